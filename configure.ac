@@ -1,0 +1,49 @@
+AC_INIT([Diorama], [0.1.0], [], [diorama])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AC_CANONICAL_HOST
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar dist-xz no-dist-gzip -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_SED
+AC_PROG_LN_S
+
+PKG_CHECK_MODULES([DEPS], [
+    alsa gdk-pixbuf-2.0 gio-2.0 glib-2.0 >= 2.74 json-c libconfig libdrm libevdev libjpeg libpng
+    libqrencode librsvg-2.0 libsystemd libwebp libwebpdemux libzstd mtdev pangocairo pangofc
+    pixman-1 sndfile sqlite3 zlib])
+AC_CHECK_LIB([gif], [DGifOpen], [DEPS_LIBS="$DEPS_LIBS -lgif"], [AC_MSG_ERROR([giflib is missing])])
+# Other people's headers are not held to our warnings.
+DEPS_CFLAGS=$(echo " $DEPS_CFLAGS" | $SED 's/ -I/ -isystem /g')
+
+PKG_CHECK_MODULES([SDL], [sdl2], [have_sdl=yes], [have_sdl=no])
+SDL_CFLAGS=$(echo " $SDL_CFLAGS" | $SED 's/ -I/ -isystem /g')
+AM_CONDITIONAL([HAVE_SDL], [test "$have_sdl" = yes])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
+
+AM_CONDITIONAL([CPU_X86_64], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([CPU_ARM32], [case "$host_cpu" in arm64) false ;; arm*) true ;; *) false ;; esac])
+
+AC_ARG_WITH([systemdsystemunitdir],
+    [AS_HELP_STRING([--with-systemdsystemunitdir=DIR], [where the unit goes])],
+    [], [with_systemdsystemunitdir='${prefix}/lib/systemd/system'])
+AC_SUBST([systemdsystemunitdir], [$with_systemdsystemunitdir])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes"
+WARNING_CFLAGS="$WARNING_CFLAGS -Wundef -Wvla -Wwrite-strings -Wfloat-conversion -Wpointer-arith"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+AC_MSG_NOTICE([
+    prefix    $prefix
+    preview   $have_sdl
+    tests     $have_cmocka])

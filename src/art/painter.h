@@ -1,0 +1,32 @@
+/*
+ * Art is used in two steps. An ArtLoader *opens* it: reads the files, learns sizes and timing and
+ * keeps the compressed bytes. An ArtPainter later *paints* it at some panel's scale. So a new
+ * screen needs no file, and no decoded original stays in memory.
+ */
+#pragma once
+
+#include "base/geometry.h"
+
+typedef struct ArtLoader ArtLoader;
+
+/* Art that would decode to more than `budget_bytes` in all is refused before it is decoded. */
+ArtLoader *art_loader_new(uint64_t budget_bytes);
+/* What it opened outlives it. */
+void art_loader_free(ArtLoader *loader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArtLoader, art_loader_free)
+
+typedef struct {
+    float x, y;  /* screen pixels to a stage pixel */
+    bool smooth; /* false: enlarge with crisp pixels */
+} ArtScale;
+
+/* One thread uses it at a time; it may be handed from one to another. */
+typedef struct ArtPainter ArtPainter;
+
+ArtPainter *art_painter_new(ArtScale scale);
+void art_painter_free(ArtPainter *painter);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArtPainter, art_painter_free)
+
+ArtScale art_painter_scale(const ArtPainter *painter);
+/* Lets go of the decoded sheets and atlases that it keeps between frames. Fonts stay warm. */
+void art_painter_trim(ArtPainter *painter);

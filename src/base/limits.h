@@ -1,0 +1,12 @@
+/* The limits that the manual states. */
+#pragma once
+
+#define LIMIT_CONFIG_BYTES (4 << 20)
+#define LIMIT_OBJECTS 65536
+#define LIMIT_BURST 256
+#define LIMIT_MIN_PERIOD_USEC 10000
+#define LIMIT_ACTION_DEPTH 16
+#define LIMIT_PICTURE_SIDE 16384
+#define LIMIT_LAYERS 1024     /* in one scene */
+#define LIMIT_TIMERS 8        /* `every` entries in one group */
+#define LIMIT_TEXT_BYTES 4096 /* one text, with its values filled in */

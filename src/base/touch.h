@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/geometry.h"
+
+typedef enum {
+    TOUCH_DOWN,
+    TOUCH_MOVE,
+    TOUCH_UP, /* also when a contact is lost: unplugged, or dropped by the kernel */
+} TouchPhase;
+
+typedef struct {
+    TouchPhase phase;
+    uint32_t finger; /* distinct among the fingers that are down, across all devices */
+    Point at;        /* in fractions of the panel's own width and height, calibrated */
+    int64_t time_usec;
+} Touch;

@@ -1,0 +1,32 @@
+/* Starts a show with no screen, for the commands that play one. */
+#include "cli/command.h"
+
+Panel play_options_panel(const PlayOptions *options, const Show *show)
+{
+    const Rotation rotation = options->rotation_given ? options->rotation : show->display.rotation;
+    return (Panel){options->size.width ? options->size : size_turn(show->stage.size, rotation),
+                   rotation};
+}
+
+Player *command_rehearse(const char *config, const PlayOptions *options, const PlayerOptions *extra)
+{
+    g_autoptr(Problems) problems = problems_new();
+    g_autoptr(Show) show = show_load(config, problems);
+    Production *production =
+        show ? production_new(show, play_options_panel(options, show), problems) : NULL;
+    if (!production) {
+        problems_print(problems);
+        return NULL;
+    }
+
+    PlayerOptions player_options = extra ? *extra : (PlayerOptions){0};
+    player_options.scene = options->scene;
+    player_options.seed = options->seed;
+    player_options.threads = options->threads;
+    player_options.rehearsal = true;
+    g_autoptr(GError) error = NULL;
+    Player *player = player_new(production, &player_options, 0, &error);
+    if (!player)
+        command_fail(error);
+    return player;
+}

@@ -1,0 +1,122 @@
+/* A show: validated, with every default filled in and every name resolved. Immutable. */
+#pragma once
+
+#include "base/panel.h"
+#include "show/hours.h"
+#include "show/scene.h"
+
+typedef enum {
+    FIT_CONTAIN,
+    FIT_COVER,
+    FIT_STRETCH,
+} Fit;
+
+typedef enum {
+    DETAIL_AUTO,
+    DETAIL_HIGH,
+    DETAIL_LOW,
+} Detail;
+
+typedef struct {
+    Size size;
+    Fit fit;
+    bool smooth;
+    float fps; /* 0: as fast as the screen */
+    Detail detail;
+    int art_megabytes;
+} StageSettings;
+
+typedef struct {
+    const char *connector; /* NULL: any */
+    Size mode;             /* 0: choose */
+    float refresh_hz;      /* 0: choose */
+    bool rotation_given;   /* if not, the panel's own orientation counts */
+    Rotation rotation;
+} DisplaySettings;
+
+typedef struct {
+    const char *device; /* a pattern for the device's name; NULL: all */
+    bool calibration_given;
+    float calibration[6];
+} TouchSettings;
+
+typedef struct {
+    const char *device; /* NULL: ALSA's default */
+    float volume;       /* 0 to 1 */
+} SoundSettings;
+
+typedef struct {
+    Name name;
+    int64_t start;
+    bool recorded; /* some action records it, or some text shows its high scores */
+} Counter;
+
+typedef struct {
+    Name name;
+    Origin origin;
+    const char *path;
+} SoundFile;
+
+#define PRIZE_UNLIMITED (-1)
+
+typedef struct {
+    Name name;
+    const char *const *labels; /* one for each language; at least one */
+    int label_count;
+    double weight;
+    int64_t stock, per_day; /* or PRIZE_UNLIMITED */
+    bool paced;             /* spread per_day over the opening hours */
+    int scene;              /* an index in Show.scenes, or -1 to stay */
+} Prize;
+
+typedef struct {
+    Name name;
+    const Prize *prizes;
+    int prize_count;
+    int fallback; /* the first prize with neither stock nor per_day */
+} PrizePool;
+
+typedef struct {
+    StageSettings stage;
+    DisplaySettings display;
+    TouchSettings touch;
+    SoundSettings sound;
+    Hours hours;
+
+    const Scene *scenes;
+    int scene_count;
+    int start;
+    const Actor *actors; /* the named ones, as `spawn` makes them */
+    int actor_count;
+    const Sprite *const *sprites; /* all that some state shows */
+    int sprite_count;
+    int map_count;
+    const Counter *counters;
+    int counter_count;
+    int language; /* an index in counters, or -1 */
+    const SoundFile *sounds;
+    int sound_count;
+    const PrizePool *pools;
+    int pool_count;
+
+    /* Every file and folder that it was read from, NULL-terminated. */
+    const char *const *files;
+} Show;
+
+/* Reads `path` and its .d folder. Returns NULL exactly when it adds to `problems`. Any thread. */
+Show *show_load(const char *path, Problems *problems);
+/* As if `text` were the file at `path`, with no .d folder. */
+Show *show_load_text(const char *path, const char *text, Problems *problems);
+Show *show_ref(Show *show);
+void show_unref(Show *show);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Show, show_unref)
+
+/* An index, or -1. */
+int show_find_scene(const Show *show, const char *name);
+int show_find_counter(const Show *show, const char *name);
+
+/*
+ * Checks an action that comes from outside, and so has no object of its own. The result is one
+ * block for g_free, valid while the show is.
+ */
+Action *show_parse_action(const Show *show, const char *text, GError **error);
