@@ -4,11 +4,11 @@
 #include <glib.h>
 
 typedef struct {
-    const char *file;
-    int line; /* 0: the file as a whole */
+    const char *file; /* NULL: the message names it */
+    int line;         /* 0: the file as a whole */
 } Origin;
 
-/* An array of strings. */
+/* An array of strings, in order of file and line. */
 typedef GPtrArray Problems;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Problems, g_ptr_array_unref)
 
