@@ -24,3 +24,6 @@ void tilemap_free(TileMap *map);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TileMap, tilemap_free)
 
 Extent tilemap_size(const TileMap *map);
+
+/* The background colour that a Tiled map names, for its scene to default to; else COLOR_CLEAR. */
+Color tilemap_background(const TileMap *map);

@@ -1,0 +1,139 @@
+#include "map/resample.h"
+
+#define WEIGHT_BITS 8
+#define WEIGHT_ONE (1 << WEIGHT_BITS)
+
+/* Four pixels, and their channels with room for a weight. */
+#define GROUP 4
+typedef uint8_t Bytes __attribute__((vector_size(GROUP * 4), aligned(4), may_alias));
+typedef uint16_t Words __attribute__((vector_size(GROUP * 8)));
+
+/* One direction. A target pixel is a weighted sum of `taps` source pixels in a row. */
+typedef struct {
+    double ratio;
+    double radius; /* of a tent, in source pixels */
+    int taps;
+    int low, high; /* the first and last source pixel there is */
+} Axis;
+
+static Axis axis_new(double ratio, bool smooth, int start, int length)
+{
+    const bool blends = smooth && ratio != 1;
+    const double radius = blends ? MAX(1, 0.5 + 0.5 / ratio) : 0.5;
+    return (Axis){ratio, radius, (int)ceil(2 * radius), start, start + length - 1};
+}
+
+static double axis_centre(const Axis *axis, int target)
+{
+    return (target + 0.5) / axis->ratio - 0.5;
+}
+
+static int axis_first_tap(const Axis *axis, int target)
+{
+    return (int)floor(axis_centre(axis, target) - axis->radius) + 1;
+}
+
+static int axis_source(const Axis *axis, int target, int tap)
+{
+    const int source = axis_first_tap(axis, target) + tap;
+    return CLAMP(source, axis->low, axis->high);
+}
+
+static double axis_tent(const Axis *axis, int target, int tap)
+{
+    const double distance = fabs(axis_first_tap(axis, target) + tap - axis_centre(axis, target));
+    return MAX(axis->radius - distance, 1e-9);
+}
+
+/* They add up to exactly WEIGHT_ONE, so what is opaque stays opaque. */
+static void axis_weights(const Axis *axis, int target, uint16_t *weights)
+{
+    double total = 0;
+    for (int tap = 0; tap < axis->taps; tap++)
+        total += axis_tent(axis, target, tap);
+    double sum = 0;
+    long given = 0;
+    for (int tap = 0; tap < axis->taps; tap++) {
+        sum += axis_tent(axis, target, tap);
+        weights[tap] = (uint16_t)(lround(sum / total * WEIGHT_ONE) - given);
+        given += weights[tap];
+    }
+}
+
+static void make_axes(const Resampling *resampling, Axis *across, Axis *down)
+{
+    const Rect bounds = resampling->bounds;
+    *across = axis_new(resampling->x, resampling->smooth, bounds.x, bounds.width);
+    *down = axis_new(resampling->y, resampling->smooth, bounds.y, bounds.height);
+}
+
+Rect resample_source(const Resampling *resampling, Rect target)
+{
+    Axis across;
+    Axis down;
+    make_axes(resampling, &across, &down);
+    const int x = axis_source(&across, target.x, 0);
+    const int y = axis_source(&down, target.y, 0);
+    return (Rect){x, y, axis_source(&across, target.x + target.width - 1, across.taps - 1) + 1 - x,
+                  axis_source(&down, target.y + target.height - 1, down.taps - 1) + 1 - y};
+}
+
+/* `out` becomes the weighted sum of `rows`. Only a row shorter than a group needs the copies. */
+static void mix_rows(const uint32_t *const *rows, const uint16_t *weights, int taps, int width,
+                     uint32_t *out)
+{
+    for (int next = 0; next < width; next += GROUP) {
+        const int x = MAX(0, MIN(next, width - GROUP));
+        Words sum = (Words){0} + WEIGHT_ONE / 2;
+        for (int tap = 0; tap < taps; tap++) {
+            Bytes group = {0};
+            if (width >= GROUP)
+                group = *(const Bytes *)(rows[tap] + x);
+            else
+                memcpy(&group, rows[tap], width * sizeof(*out));
+            sum += __builtin_convertvector(group, Words) * weights[tap];
+        }
+        const Bytes mixed = __builtin_convertvector(sum >> WEIGHT_BITS, Bytes);
+        if (width >= GROUP)
+            *(Bytes *)(out + x) = mixed;
+        else
+            memcpy(out, &mixed, width * sizeof(*out));
+    }
+}
+
+/* Scales the height of `source`, and swaps rows with columns, so that twice does both ways. */
+static Picture *scale_and_transpose(const Axis *axis, const Picture *source, int start, int length)
+{
+    Picture *result = picture_new(length, source->width);
+    g_autofree uint16_t *weights = g_new(uint16_t, axis->taps);
+    g_autofree const uint32_t **rows = g_new(const uint32_t *, axis->taps);
+    g_autofree uint32_t *mixed = g_new(uint32_t, source->width);
+    const int first_row = axis_source(axis, start, 0);
+    for (int i = 0; i < length; i++) {
+        axis_weights(axis, start + i, weights);
+        for (int tap = 0; tap < axis->taps; tap++)
+            rows[tap] = source->pixels +
+                        (size_t)(axis_source(axis, start + i, tap) - first_row) * source->width;
+        const uint32_t *row = rows[0];
+        if (axis->taps > 1) {
+            mix_rows(rows, weights, axis->taps, source->width, mixed);
+            row = mixed;
+        }
+        uint32_t *column = result->pixels + i;
+        for (int x = 0, width = source->width; x < width; x++)
+            column[(size_t)x * length] = row[x];
+    }
+    return result;
+}
+
+Picture *resample(const Resampling *resampling, Picture *source, Rect target)
+{
+    if (resampling->x == 1 && resampling->y == 1)
+        return source;
+    Axis across;
+    Axis down;
+    make_axes(resampling, &across, &down);
+    g_autoptr(Picture) half = scale_and_transpose(&down, source, target.y, target.height);
+    picture_free(source);
+    return scale_and_transpose(&across, half, target.x, target.width);
+}

@@ -1,0 +1,32 @@
+/*
+ * Turns Tiled's tile numbers into stamps. A tileset or a picture is read when one of its tiles is
+ * first asked for, so those that the map never uses may be missing.
+ */
+#pragma once
+
+#include "map/model.h"
+#include "map/tiled_file.h"
+
+typedef struct TiledTiles TiledTiles;
+
+TiledTiles *tiled_tiles_new(TileMap *map, ArtLoader *loader);
+void tiled_tiles_free(TiledTiles *tiles);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiledTiles, tiled_tiles_free)
+
+/* The bits above these hold the flips. */
+#define TILED_GID_MASK 0x0fffffffU
+
+typedef struct {
+    StampId stamp; /* STAMP_NONE after a failure */
+    Extent size;   /* of its picture */
+    TiledNode tileset;
+} TiledTile;
+
+/* `owner` is the map or the template whose tilesets `gid` counts in. `user` takes the blame. */
+TiledTile tiled_tiles_find(TiledTiles *tiles, TiledNode owner, uint32_t gid, TiledNode user);
+
+/* Where the picture of a tile goes when it is drawn to fill `box`. */
+Box tiled_tile_fit(const TiledTile *tile, Box box, uint32_t gid);
+
+/* The whole of the picture that `node` names. */
+StampId tiled_tiles_image(TiledTiles *tiles, TiledNode node);
