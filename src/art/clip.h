@@ -39,9 +39,16 @@ typedef struct {
     struct ClipContent *content;
 } Clip;
 
+/*
+ * Reads headers only, so damage deep in a file shows when it is painted. Equal specs give the same
+ * Clip, which is counted against the budget once; free it as often as it was opened.
+ */
 Clip *clip_open(ArtLoader *loader, const ClipSpec *spec, GError **error);
 void clip_free(Clip *clip);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Clip, clip_free)
+
+/* The picture file that a frame is cut from; NULL if it was written in the show. */
+const char *clip_path(const Clip *clip, int frame);
 
 /* One frame, at its size times the painter's scale, rounded. Fastest in rising order. */
 Picture *clip_paint(const Clip *clip, int frame, ArtPainter *painter, GError **error);

@@ -1,5 +1,6 @@
 #include "art/picture.h"
 
+#include <errno.h>
 #include <png.h>
 
 #include "base/error.h"
@@ -11,6 +12,13 @@ Picture *picture_new(int width, int height)
     return picture;
 }
 
+Picture *picture_copy(const Picture *picture)
+{
+    Picture *copy = g_memdup2(picture, sizeof *picture);
+    copy->pixels = g_memdup2(picture->pixels, sizeof(uint32_t) * picture->width * picture->height);
+    return copy;
+}
+
 void picture_free(Picture *picture)
 {
     if (!picture)
@@ -19,14 +27,70 @@ void picture_free(Picture *picture)
     g_free(picture);
 }
 
+static bool is_opaque(const Picture *picture)
+{
+    uint32_t all = UINT32_MAX;
+    for (size_t i = 0; i < (size_t)picture->width * picture->height; i++)
+        all &= picture->pixels[i];
+    return all >> 24 == 0xff;
+}
+
+/* To the bytes R, G, B and, with four channels, A. */
+static void unpack_row(const uint32_t *pixels, int width, int channels, uint8_t *bytes)
+{
+    for (int x = 0; x < width; x++) {
+        const uint32_t alpha = pixels[x] >> 24;
+        for (int shift = 16; shift >= 0; shift -= 8) {
+            const uint32_t value = pixels[x] >> shift & 0xff;
+            *bytes++ = alpha == 0xff || alpha == 0 ? value : (value * 0xff + alpha / 2) / alpha;
+        }
+        if (channels == 4)
+            *bytes++ = alpha;
+    }
+}
+
+static void write_rows(png_structp png, png_infop info, const Picture *picture, uint8_t *row)
+{
+    const bool opaque = is_opaque(picture);
+    png_set_IHDR(png, info, picture->width, picture->height, 8,
+                 opaque ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_RGBA, PNG_INTERLACE_NONE,
+                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    /* Several times quicker than the defaults, for a slightly larger file. */
+    png_set_filter(png, PNG_FILTER_TYPE_DEFAULT, PNG_FILTER_UP);
+    png_set_compression_level(png, 1);
+    png_write_info(png, info);
+    for (int y = 0; y < picture->height; y++) {
+        unpack_row(picture_at(picture, 0, y), picture->width, opaque ? 3 : 4, row);
+        png_write_row(png, row);
+    }
+    png_write_end(png, info);
+}
+
+static void fail_silently(png_structp png, G_GNUC_UNUSED const char *message)
+{
+    png_longjmp(png, 1);
+}
+
+static bool write_png(const Picture *picture, FILE *stream, uint8_t *row)
+{
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, fail_silently, NULL);
+    png_infop info = png_create_info_struct(png);
+    if (setjmp(png_jmpbuf(png))) {
+        png_destroy_write_struct(&png, &info);
+        return false;
+    }
+    png_init_io(png, stream);
+    write_rows(png, info, picture, row);
+    png_destroy_write_struct(&png, &info);
+    return true;
+}
+
 bool picture_save_png(const Picture *picture, const char *path, GError **error)
 {
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = picture->width,
-                       .height = picture->height,
-                       .format = PNG_FORMAT_BGRA,
-                       .flags = PNG_IMAGE_FLAG_FAST};
-    if (!png_image_write_to_file(&image, path, 0, picture->pixels, 0, NULL))
-        return error_set(error, "%s: %s", path, image.message);
+    g_autofree uint8_t *row = g_malloc_n(picture->width, 4);
+    FILE *stream = fopen(path, "wbe");
+    const bool written = stream && write_png(picture, stream, row);
+    if (!stream || fclose(stream) != 0 || !written)
+        return error_set(error, "%s: %s", path, g_strerror(errno));
     return true;
 }

@@ -10,7 +10,32 @@ typedef struct {
 
 /* All clear. */
 Picture *picture_new(int width, int height);
+Picture *picture_copy(const Picture *picture);
 void picture_free(Picture *picture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Picture, picture_free)
+
+static inline uint32_t *picture_at(const Picture *picture, int x, int y)
+{
+    return picture->pixels + (size_t)y * picture->width + x;
+}
+
+static inline Rect picture_bounds(const Picture *picture)
+{
+    return (Rect){0, 0, picture->width, picture->height};
+}
+
+/* Multiplies all four channels by `factor` / 255. */
+static inline uint32_t pixel_multiply(uint32_t pixel, uint32_t factor)
+{
+    const uint32_t even = (pixel & 0xff00ff) * factor + 0x800080;
+    const uint32_t odd = (pixel >> 8 & 0xff00ff) * factor + 0x800080;
+    return ((even + (even >> 8 & 0xff00ff)) >> 8 & 0xff00ff) |
+           ((odd + (odd >> 8 & 0xff00ff)) & 0xff00ff00);
+}
+
+static inline uint32_t pixel_premultiply(uint32_t color)
+{
+    return pixel_multiply(color | 0xff000000, color >> 24);
+}
 
 bool picture_save_png(const Picture *picture, const char *path, GError **error);

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cairo.h>
+
+#include "art/picture.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cairo_t, cairo_destroy)
+
+/* A Cairo context that draws on `picture`, which must outlive it. */
+static inline cairo_t *canvas_new(Picture *picture)
+{
+    cairo_surface_t *surface =
+        cairo_image_surface_create_for_data((uint8_t *)picture->pixels, CAIRO_FORMAT_ARGB32,
+                                            picture->width, picture->height, picture->width * 4);
+    cairo_t *canvas = cairo_create(surface);
+    cairo_surface_destroy(surface);
+    return canvas;
+}

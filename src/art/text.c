@@ -1,0 +1,178 @@
+#include "art/text.h"
+
+#include <pango/pangocairo.h>
+#include <string.h>
+
+#include "art/canvas.h"
+#include "art/painter_private.h"
+#include "base/limits.h"
+
+#define DEFAULT_FONT_SIZE 48
+/* On the stage and on the screen. FreeType fails on glyphs not much larger. */
+#define MAX_FONT_SIZE 4096
+#define MAX_TEXT_PIXELS (16 << 20)
+#define OUTLINE_PER_FONT_SIZE 0.06f
+/* How far an outline may stray from the true curve, in screen pixels. */
+#define OUTLINE_TOLERANCE 0.25
+
+/* A text laid out in stage pixels. */
+typedef struct {
+    PangoLayout *layout;
+    float outline_width;
+    Box box; /* what the picture covers, from the layout's origin */
+} Block;
+
+static void block_finish(Block *block)
+{
+    g_object_unref(block->layout);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Block, block_finish)
+
+/* Returns the font's size. */
+static float set_font(PangoLayout *layout, const char *font, ArtScale scale)
+{
+    PangoFontDescription *description = pango_font_description_from_string(font ?: "");
+    const float asked = (float)pango_font_description_get_size(description) / PANGO_SCALE;
+    const float size =
+        fminf(asked ?: DEFAULT_FONT_SIZE, MAX_FONT_SIZE / fmaxf(1, fmaxf(scale.x, scale.y)));
+    pango_font_description_set_absolute_size(description, size * PANGO_SCALE);
+    if (!pango_font_description_get_family(description))
+        pango_font_description_set_family_static(description, "Sans");
+    pango_layout_set_font_description(layout, description);
+    pango_font_description_free(description);
+    return size;
+}
+
+static Box box_from_pango(PangoRectangle rectangle)
+{
+    const float unit = 1.0f / PANGO_SCALE;
+    return (Box){rectangle.x * unit, rectangle.y * unit, rectangle.width * unit,
+                 rectangle.height * unit};
+}
+
+/* The lines' box, grown equally on opposite sides to hold all the ink, so that its centre stays. */
+static Box find_box(const Block *block)
+{
+    PangoRectangle ink_units, line_units;
+    pango_layout_get_extents(block->layout, &ink_units, &line_units);
+    if (pango_layout_get_width(block->layout) > 0) {
+        line_units.x = 0;
+        line_units.width = pango_layout_get_width(block->layout);
+    }
+    const Box lines = box_from_pango(line_units);
+    const Box ink = ink_units.width > 0 ? box_from_pango(ink_units) : lines;
+    const float over_x = fmaxf(lines.x - ink.x, ink.x + ink.width - lines.x - lines.width);
+    const float over_y = fmaxf(lines.y - ink.y, ink.y + ink.height - lines.y - lines.height);
+    const float pad_x = ceilf(fmaxf(0, over_x) + block->outline_width);
+    const float pad_y = ceilf(fmaxf(0, over_y + block->outline_width));
+    return (Box){lines.x - pad_x, lines.y - pad_y, ceilf(lines.width) + 2 * pad_x,
+                 ceilf(lines.height) + 2 * pad_y};
+}
+
+static void cut_to_limits(Box *box, ArtScale scale)
+{
+    box->width = CLAMP(box->width, 1 / scale.x, LIMIT_PICTURE_SIDE / scale.x);
+    const float max_rows = fminf(LIMIT_PICTURE_SIDE, MAX_TEXT_PIXELS / (box->width * scale.x));
+    box->height = CLAMP(box->height, 1 / scale.y, floorf(max_rows) / scale.y);
+}
+
+static Block lay_out(const TextStyle *style, const char *string, ArtPainter *painter)
+{
+    static const PangoAlignment alignments[] = {
+        [TEXT_ALIGN_CENTER] = PANGO_ALIGN_CENTER,
+        [TEXT_ALIGN_LEFT] = PANGO_ALIGN_LEFT,
+        [TEXT_ALIGN_RIGHT] = PANGO_ALIGN_RIGHT,
+    };
+    const ArtScale scale = art_painter_scale(painter);
+    Block block = {.layout = pango_layout_new(art_painter_fonts(painter))};
+    const float font_size = set_font(block.layout, style->font, scale);
+    if (style->outline >> 24)
+        block.outline_width =
+            fminf(style->outline_width ?: font_size * OUTLINE_PER_FONT_SIZE, font_size);
+
+    /* Pango's coordinates overflow beyond two million pixels, and a glyph may be several ems. */
+    const size_t max_bytes = MIN(LIMIT_TEXT_BYTES, (size_t)(1e6f / fmaxf(1, font_size)));
+    g_autofree char *text = g_utf8_make_valid(string, strnlen(string, max_bytes));
+    pango_layout_set_text(block.layout, text, -1);
+    pango_layout_set_alignment(block.layout, alignments[style->align]);
+    if (style->width > 0) {
+        pango_layout_set_width(block.layout,
+                               (int)(fminf(style->width, LIMIT_PICTURE_SIDE) * PANGO_SCALE));
+        pango_layout_set_wrap(block.layout, PANGO_WRAP_WORD_CHAR);
+    }
+    block.box = find_box(&block);
+    cut_to_limits(&block.box, scale);
+    return block;
+}
+
+static void set_color(cairo_t *canvas, Color color)
+{
+    cairo_set_source_rgba(canvas, (color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0,
+                          (color & 0xff) / 255.0, (color >> 24) / 255.0);
+}
+
+static void draw_outline(cairo_t *canvas, const Block *block, const TextStyle *style)
+{
+    set_color(canvas, style->outline);
+    cairo_set_tolerance(canvas, OUTLINE_TOLERANCE);
+    cairo_set_line_width(canvas, 2 * block->outline_width);
+    cairo_set_line_join(canvas, CAIRO_LINE_JOIN_ROUND);
+    pango_cairo_layout_path(canvas, block->layout);
+    cairo_stroke_preserve(canvas);
+    /* The inner half of the line must not show through translucent letters. */
+    if (style->color >> 24 < 0xff) {
+        cairo_set_operator(canvas, CAIRO_OPERATOR_CLEAR);
+        cairo_fill(canvas);
+        cairo_set_operator(canvas, CAIRO_OPERATOR_OVER);
+    }
+    cairo_new_path(canvas);
+}
+
+Picture *text_paint(const TextStyle *style, const char *string, ArtPainter *painter)
+{
+    if (!*string)
+        return picture_new(1, 1);
+    const ArtScale scale = art_painter_scale(painter);
+    g_auto(Block) block = lay_out(style, string, painter);
+    Picture *picture =
+        picture_new(lroundf(block.box.width * scale.x), lroundf(block.box.height * scale.y));
+    g_autoptr(cairo_t) canvas = canvas_new(picture);
+    cairo_scale(canvas, scale.x, scale.y);
+    cairo_translate(canvas, -block.box.x, -block.box.y);
+    if (block.outline_width > 0)
+        draw_outline(canvas, &block, style);
+    set_color(canvas, style->color);
+    pango_cairo_show_layout(canvas, block.layout);
+    return picture;
+}
+
+Extent text_measure(const TextStyle *style, const char *string, ArtPainter *painter)
+{
+    const ArtScale scale = art_painter_scale(painter);
+    if (!*string)
+        return (Extent){1 / scale.x, 1 / scale.y};
+    g_auto(Block) block = lay_out(style, string, painter);
+    return (Extent){block.box.width, block.box.height};
+}
+
+static void collect_missing(const PangoGlyphString *glyphs, GString *missing)
+{
+    for (int i = 0; i < glyphs->num_glyphs; i++) {
+        const PangoGlyph glyph = glyphs->glyphs[i].glyph;
+        const gunichar character = glyph & ~PANGO_GLYPH_UNKNOWN_FLAG;
+        if ((glyph & PANGO_GLYPH_UNKNOWN_FLAG) && g_unichar_validate(character) &&
+            !g_utf8_strchr(missing->str, -1, character))
+            g_string_append_unichar(missing, character);
+    }
+}
+
+char *text_missing_characters(const TextStyle *style, const char *string, ArtPainter *painter)
+{
+    g_auto(Block) block = lay_out(style, string, painter);
+    GString *missing = g_string_new(NULL);
+    for (GSList *line = pango_layout_get_lines_readonly(block.layout); line; line = line->next) {
+        for (GSList *run = ((PangoLayoutLine *)line->data)->runs; run; run = run->next)
+            collect_missing(((PangoGlyphItem *)run->data)->glyphs, missing);
+    }
+    return g_string_free(missing, missing->len == 0);
+}
