@@ -48,6 +48,10 @@ typedef struct {
     /* There is a surface again: after each frame, after on_panel and after powering on. */
     void (*on_ready)(void *data);
     void *data;
+
+    /* For tests; NULL and 0 otherwise. */
+    const char *root;  /* where dev/ and sys/ are */
+    int64_t tick_usec; /* the unit of every retry and timeout, in place of a second */
 } DisplayOptions;
 
 typedef struct Display Display;
@@ -67,6 +71,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Display, display_free)
  * presented under the new settings.
  */
 void display_configure(Display *display, const DisplaySettings *settings, Size stage);
+
+/* Looks at the screens again shortly, as it does by itself on every hot-plug event. */
+void display_rescan(Display *display);
 
 /* NULL while there is no screen. A screen that is powered off still has its panel. */
 const Panel *display_panel(const Display *display);
