@@ -1,0 +1,201 @@
+/* `diorama prizes`: what staff do with the store, whether or not the daemon is running. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/nearest.h"
+#include "cli/command.h"
+#include "store/export.h"
+#include "store/stock.h"
+#include "store/wins.h"
+
+#define MAX_RESTOCK 1000000000
+#define COLUMNS 8
+
+typedef struct {
+    Store *store;
+    Moment now;
+    char **arguments; /* those after the verb; NULL-terminated */
+} Request;
+
+static int text_width(const char *text)
+{
+    int width = 0;
+    for (const char *c = text; *c; c = g_utf8_next_char(c))
+        width += g_unichar_iswide(g_utf8_get_char(c)) ? 2 : 1;
+    return width;
+}
+
+static void print_table(const GPtrArray *cells)
+{
+    int widths[COLUMNS] = {0};
+    for (unsigned i = 0; i < cells->len; i++)
+        widths[i % COLUMNS] = MAX(widths[i % COLUMNS], text_width(cells->pdata[i]));
+    for (unsigned i = 0; i < cells->len; i++) {
+        const char *cell = cells->pdata[i];
+        if (i % COLUMNS == COLUMNS - 1)
+            puts(cell);
+        else
+            printf("%s%*s", cell, widths[i % COLUMNS] - text_width(cell) + 2, "");
+    }
+}
+
+static void add_text(GPtrArray *cells, const char *text)
+{
+    g_ptr_array_add(cells, g_strdelimit(g_utf8_make_valid(text, -1), "\t\r\n", ' '));
+}
+
+static void add_number(GPtrArray *cells, int64_t number)
+{
+    g_ptr_array_add(cells, g_strdup_printf("%" PRId64, number));
+}
+
+static void add_line(GPtrArray *cells, const StockLine *line)
+{
+    add_text(cells, line->pool);
+    add_text(cells, line->name);
+    if (line->stock == PRIZE_UNLIMITED)
+        add_text(cells, "-");
+    else
+        add_number(cells, line->stock);
+    add_number(cells, line->won);
+    if (!line->offered)
+        add_text(cells, "withdrawn");
+    else if (line->stock == PRIZE_UNLIMITED)
+        add_text(cells, "unlimited");
+    else
+        add_number(cells, MAX(line->stock - line->won, 0));
+    if (line->per_day == PRIZE_UNLIMITED)
+        add_number(cells, line->won_today);
+    else
+        g_ptr_array_add(cells,
+                        g_strdup_printf("%" PRId64 "/%" PRId64, line->won_today, line->per_day));
+    add_number(cells, line->redeemed);
+    add_text(cells, line->label);
+}
+
+static int list(const Request *request)
+{
+    static const char *const headings[COLUMNS] = {"POOL", "NAME",  "STOCK",    "WON",
+                                                  "LEFT", "TODAY", "REDEEMED", "LABEL"};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) lines = store_list(request->store, &request->now, &error);
+    if (!lines)
+        return command_fail(error);
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0; i < COLUMNS; i++)
+        add_text(cells, headings[i]);
+    for (unsigned i = 0; i < lines->len; i++)
+        add_line(cells, &g_array_index(lines, StockLine, i));
+    print_table(cells);
+    return EXIT_SUCCESS;
+}
+
+static int export(const Request *request)
+{
+    const char *what = request->arguments[0] ?: "wins";
+    const bool days = g_ascii_strcasecmp(what, "days") == 0;
+    if (!days && g_ascii_strcasecmp(what, "wins") != 0)
+        return command_misuse("export takes \"wins\" or \"days\", not \"%s\"; to write a file, "
+                              "add > and its name",
+                              what);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GString) csv = store_export(request->store, days ? EXPORT_DAYS : EXPORT_WINS, &error);
+    if (!csv)
+        return command_fail(error);
+    if (fwrite(csv->str, 1, csv->len, stdout) == csv->len && fflush(stdout) == 0)
+        return EXIT_SUCCESS;
+    error_set(&error, "cannot write the export: %s", g_strerror(errno));
+    return command_fail(error);
+}
+
+static int redeem(const Request *request)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *typed = g_strjoinv(" ", request->arguments);
+    g_autofree char *prize = store_redeem(request->store, typed, &request->now, &error);
+    if (!prize)
+        return command_fail(error);
+    printf("Redeemed %s\n", prize);
+    return EXIT_SUCCESS;
+}
+
+static int restock(const Request *request)
+{
+    const char *pool = request->arguments[0], *name = request->arguments[1];
+    gint64 amount;
+    if (!g_ascii_string_to_signed(request->arguments[2], 10, 1, MAX_RESTOCK, &amount, NULL))
+        return command_misuse("restock adds a whole number from 1 to %d, not \"%s\"", MAX_RESTOCK,
+                              request->arguments[2]);
+    g_autoptr(GError) error = NULL;
+    int64_t left;
+    if (!store_restock(request->store, pool, name, amount, &request->now, &left, &error))
+        return command_fail(error);
+    printf("Added %" PRId64 " to %s %s: %" PRId64 " left\n", (int64_t)amount, pool, name,
+           MAX(left, 0));
+    if (left < amount)
+        printf("The show's stock is %" PRId64 " below what was won already, which used that many "
+               "up\n",
+               amount - left);
+    return EXIT_SUCCESS;
+}
+
+static const struct Verb {
+    const char *name, *parameters;
+    int min_arguments, max_arguments;
+    StoreAccess access;
+    int (*run)(const Request *request);
+} verbs[] = {
+    {"list", "nothing more", 0, 0, STORE_READ, list},
+    {"export", "\"wins\" or \"days\"", 0, 1, STORE_READ, export},
+    {"redeem", "CODE", 1, G_MAXINT, STORE_WRITE, redeem},
+    {"restock", "POOL NAME N", 3, 3, STORE_WRITE, restock},
+};
+
+static int run_verb(const struct Verb *verb, const char *state_dir, int count, char **arguments)
+{
+    if (count < verb->min_arguments || count > verb->max_arguments)
+        return command_misuse("%s takes %s", verb->name, verb->parameters);
+    g_autoptr(Store) store = store_new(state_dir, verb->access);
+    g_autoptr(GDateTime) local = g_date_time_new_now_local();
+    return verb->run(&(Request){store, moment_now(local), arguments});
+}
+
+int command_prizes(int argc, char **argv)
+{
+    g_autofree char *state_dir = NULL;
+    const GOptionEntry entries[] = {
+        {"state", 0, 0, G_OPTION_ARG_FILENAME, &state_dir,
+         "The state folder (default: " STORE_DEFAULT_FOLDER ")", "DIR"},
+        {0},
+    };
+    const Usage usage = {
+        .parameters = "VERB",
+        .summary = "Looks after a promotion. Safe while the show is running.\n\n"
+                   "  list                  Each prize's stock, wins and what is left\n"
+                   "  redeem CODE           Use up a winner's code; fails the second time\n"
+                   "  restock POOL NAME N   Add N to a prize's stock\n"
+                   "  export [wins|days]    Every win, or each day's rounds and taps, as CSV",
+        .examples = "  diorama prizes redeem K7M3P-XW94C\n"
+                    "  diorama prizes restock lucky coffee 50\n"
+                    "  diorama prizes export > wins.csv\n",
+        .entries = entries,
+        .min_arguments = 1,
+        .max_arguments = G_MAXINT,
+    };
+    if (!command_parse(&usage, &argc, &argv))
+        return EXIT_USAGE;
+
+    Nearest nearest = {.typed = argv[1]};
+    for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++) {
+        if (g_ascii_strcasecmp(argv[1], verbs[i].name) == 0)
+            return run_verb(&verbs[i], state_dir ?: store_default_folder(), argc - 2, argv + 2);
+        nearest_offer(&nearest, verbs[i].name);
+    }
+    if (nearest.best)
+        return command_misuse("prizes has no verb \"%s\"; did you mean \"%s\"?", argv[1],
+                              nearest.best);
+    return command_misuse("prizes takes list, redeem, restock or export, not \"%s\"", argv[1]);
+}

@@ -1,0 +1,139 @@
+#include "sound/decoder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <sndfile.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+#define MIN_RATE_HZ 1000
+#define MAX_RATE_HZ 384000
+#define CHUNK_SAMPLES 4096
+#define FULL_SCALE 32768.0F
+/* The frames that a cubic is fitted to. The output lies between the middle two. */
+#define WINDOW 4
+
+struct Decoder {
+    SNDFILE *file;
+    SF_INFO info;
+    bool loop;
+    float chunk[CHUNK_SAMPLES];
+    int chunk_frames, chunk_used;
+    float left[WINDOW], right[WINDOW];
+    int phase;   /* how far past the window's second frame, in 1/SOUND_RATE_HZ of a frame */
+    int padding; /* silent frames taken in after the end */
+};
+
+static bool read_chunk(Decoder *decoder)
+{
+    const int capacity = CHUNK_SAMPLES / decoder->info.channels;
+    decoder->chunk_used = 0;
+    decoder->chunk_frames = (int)sf_readf_float(decoder->file, decoder->chunk, capacity);
+    if (decoder->chunk_frames <= 0 && decoder->loop && sf_seek(decoder->file, 0, SEEK_SET) == 0)
+        decoder->chunk_frames = (int)sf_readf_float(decoder->file, decoder->chunk, capacity);
+    return decoder->chunk_frames > 0;
+}
+
+static void shift_in(float *window, float sample)
+{
+    memmove(window, window + 1, (WINDOW - 1) * sizeof *window);
+    window[WINDOW - 1] = sample * FULL_SCALE;
+}
+
+static void take_frame(Decoder *decoder)
+{
+    const int channels = decoder->info.channels;
+    float left = 0, right = 0;
+    if (decoder->padding ||
+        (decoder->chunk_used == decoder->chunk_frames && !read_chunk(decoder))) {
+        decoder->padding++;
+    } else if (channels == 2) {
+        left = decoder->chunk[decoder->chunk_used * 2];
+        right = decoder->chunk[decoder->chunk_used++ * 2 + 1];
+    } else {
+        /* Formats disagree on the order of surround channels, so each goes to both sides. */
+        const float *frame = &decoder->chunk[decoder->chunk_used++ * channels];
+        for (int i = 0; i < channels; i++)
+            left += frame[i];
+        right = left /= sqrtf((float)channels);
+    }
+    shift_in(decoder->left, left);
+    shift_in(decoder->right, right);
+}
+
+static bool open_file(Decoder *decoder, const char *path, GError **error)
+{
+    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return error_set(error, "%s: %s", path, g_strerror(errno));
+    struct stat status;
+    if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode)) {
+        close(fd);
+        return error_set(error, "%s: is not a file", path);
+    }
+    /* Closes the descriptor even if it fails. */
+    decoder->file = sf_open_fd(fd, SFM_READ, &decoder->info, true);
+    if (!decoder->file)
+        return error_set(error, "%s: is not a sound that can be played; save it as WAV, Ogg or MP3",
+                         path);
+    if (decoder->info.samplerate < MIN_RATE_HZ || decoder->info.samplerate > MAX_RATE_HZ)
+        return error_set(error, "%s: has %d samples a second; the limits are %d and %d", path,
+                         decoder->info.samplerate, MIN_RATE_HZ, MAX_RATE_HZ);
+    if (!read_chunk(decoder))
+        return error_set(error, "%s: holds no sound", path);
+    return true;
+}
+
+Decoder *decoder_new(const char *path, bool loop, GError **error)
+{
+    g_autoptr(Decoder) decoder = g_new0(Decoder, 1);
+    decoder->loop = loop;
+    if (!open_file(decoder, path, error))
+        return NULL;
+    for (int i = 1; i < WINDOW; i++)
+        take_frame(decoder);
+    return g_steal_pointer(&decoder);
+}
+
+void decoder_free(Decoder *decoder)
+{
+    if (decoder && decoder->file)
+        sf_close(decoder->file);
+    g_free(decoder);
+}
+
+double decoder_seconds(const Decoder *decoder)
+{
+    return (double)decoder->info.frames / decoder->info.samplerate;
+}
+
+int16_t sound_sample_from(float value)
+{
+    /* A file of floats may hold anything. */
+    return isnan(value) ? 0 : (int16_t)lrintf(CLAMP(value, (float)INT16_MIN, (float)INT16_MAX));
+}
+
+/* The Catmull-Rom spline through a window. */
+static int16_t interpolate(const float *w, float t)
+{
+    const float cubic = 3 * (w[1] - w[2]) + w[3] - w[0];
+    const float square = 2 * w[0] - 5 * w[1] + 4 * w[2] - w[3];
+    return sound_sample_from(w[1] + 0.5F * t * (w[2] - w[0] + t * (square + t * cubic)));
+}
+
+int decoder_read(Decoder *decoder, SoundFrame *frames, int count)
+{
+    int done = 0;
+    for (; done < count && decoder->padding < WINDOW - 1; done++) {
+        const float t = (float)decoder->phase * (1.0F / SOUND_RATE_HZ);
+        frames[done] = (SoundFrame){interpolate(decoder->left, t), interpolate(decoder->right, t)};
+        decoder->phase += decoder->info.samplerate;
+        for (; decoder->phase >= SOUND_RATE_HZ; decoder->phase -= SOUND_RATE_HZ)
+            take_frame(decoder);
+    }
+    return done;
+}

@@ -1,0 +1,232 @@
+#include "sound/speaker.h"
+
+#include <pthread.h>
+#include <time.h>
+
+#include "base/log.h"
+#include "sound/mix.h"
+#include "sound/output.h"
+
+#define RETRY_SECONDS 2
+/* A television takes a moment to wake for a stream, so the gaps in a game are played as silence. */
+#define LINGER_BLOCKS (3 * SOUND_RATE_HZ / MIX_BLOCK_FRAMES)
+
+/* What the caller has asked for. */
+typedef struct {
+    char *device;
+    float volume;
+    Sound *music;
+    Sound *effects[MIX_EFFECTS];
+    int effect_count;
+    bool quit;
+} Orders;
+
+struct Speaker {
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t wake;
+    /* Under the lock. */
+    Orders orders;
+    bool orders_changed;
+    char *trouble;
+
+    /* The thread's own. */
+    Orders taken;
+    Mix *mix;
+    Output *output;
+    struct timespec retry_at;
+    int linger_blocks;
+};
+
+static void clear_effects(Orders *orders)
+{
+    while (orders->effect_count > 0)
+        sound_unref(orders->effects[--orders->effect_count]);
+}
+
+static void orders_finish(Orders *orders)
+{
+    clear_effects(orders);
+    sound_unref(orders->music);
+    g_free(orders->device);
+}
+
+/* `error` is NULL when all is well. Logs only a change. */
+static void set_trouble(Speaker *speaker, const GError *error)
+{
+    const char *device = speaker->taken.device;
+    char *trouble = error ? g_strdup_printf("device \"%s\": %s", device, error->message) : NULL;
+    if (trouble && g_strcmp0(trouble, speaker->trouble) != 0)
+        log_warning("no sound from %s", trouble);
+    else if (speaker->trouble && speaker->output)
+        log_info("sound is back on device \"%s\"", device);
+    pthread_mutex_lock(&speaker->lock);
+    g_free(speaker->trouble);
+    speaker->trouble = trouble;
+    pthread_mutex_unlock(&speaker->lock);
+}
+
+static void close_output(Speaker *speaker, const GError *error)
+{
+    output_close(g_steal_pointer(&speaker->output));
+    mix_stop(speaker->mix);
+    speaker->linger_blocks = 0;
+    clock_gettime(CLOCK_MONOTONIC, &speaker->retry_at);
+    speaker->retry_at.tv_sec += error ? RETRY_SECONDS : 0;
+    set_trouble(speaker, error);
+}
+
+static void open_output_if_due(Speaker *speaker)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    if (speaker->output || !speaker->taken.device || now.tv_sec < speaker->retry_at.tv_sec)
+        return;
+    g_autoptr(GError) error = NULL;
+    speaker->output = output_open(speaker->taken.device, &error);
+    if (speaker->output)
+        set_trouble(speaker, NULL);
+    else
+        close_output(speaker, error);
+}
+
+/* Sleeps while there is nothing to do. */
+static void take_orders(Speaker *speaker)
+{
+    Orders old = speaker->taken;
+    const bool retrying = !speaker->output && old.device && old.music;
+    pthread_mutex_lock(&speaker->lock);
+    if (!speaker->orders_changed && retrying)
+        pthread_cond_timedwait(&speaker->wake, &speaker->lock, &speaker->retry_at);
+    while (!speaker->orders_changed && !retrying && !speaker->linger_blocks)
+        pthread_cond_wait(&speaker->wake, &speaker->lock);
+    const bool changed = speaker->orders_changed;
+    if (changed) {
+        speaker->taken = speaker->orders;
+        speaker->taken.device = g_strdup(speaker->orders.device);
+        sound_ref(speaker->taken.music);
+        speaker->orders.effect_count = 0;
+        speaker->orders_changed = false;
+    }
+    pthread_mutex_unlock(&speaker->lock);
+
+    if (!changed)
+        return;
+    if (g_strcmp0(old.device, speaker->taken.device) != 0)
+        close_output(speaker, NULL);
+    orders_finish(&old);
+}
+
+static void play_block(Speaker *speaker)
+{
+    mix_set_music(speaker->mix, speaker->taken.music);
+    for (int i = 0; i < speaker->taken.effect_count; i++)
+        mix_play(speaker->mix, speaker->taken.effects[i]);
+    if (!mix_is_silent(speaker->mix))
+        speaker->linger_blocks = LINGER_BLOCKS;
+    if (!speaker->linger_blocks)
+        return;
+
+    SoundFrame block[MIX_BLOCK_FRAMES];
+    g_autoptr(GError) error = NULL;
+    mix_render(speaker->mix, speaker->taken.volume, block);
+    if (!output_write(speaker->output, block, MIX_BLOCK_FRAMES, &error))
+        close_output(speaker, error);
+    else if (--speaker->linger_blocks == 0)
+        output_rest(speaker->output);
+}
+
+static void *run(void *data)
+{
+    Speaker *speaker = data;
+    for (take_orders(speaker); !speaker->taken.quit; take_orders(speaker)) {
+        open_output_if_due(speaker);
+        if (speaker->output)
+            play_block(speaker);
+        clear_effects(&speaker->taken);
+    }
+    output_close(speaker->output);
+    return NULL;
+}
+
+Speaker *speaker_new(void)
+{
+    Speaker *speaker = g_new0(Speaker, 1);
+    speaker->mix = mix_new();
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&speaker->wake, &monotonic);
+    pthread_mutex_init(&speaker->lock, NULL);
+    if (pthread_create(&speaker->thread, NULL, run, speaker) != 0)
+        g_error("cannot start the sound thread");
+    pthread_setname_np(speaker->thread, "sound");
+    return speaker;
+}
+
+static Orders *begin_orders(Speaker *speaker)
+{
+    pthread_mutex_lock(&speaker->lock);
+    return &speaker->orders;
+}
+
+static void send_orders(Speaker *speaker)
+{
+    speaker->orders_changed = true;
+    pthread_cond_signal(&speaker->wake);
+    pthread_mutex_unlock(&speaker->lock);
+}
+
+void speaker_free(Speaker *speaker)
+{
+    if (!speaker)
+        return;
+    begin_orders(speaker)->quit = true;
+    send_orders(speaker);
+    pthread_join(speaker->thread, NULL);
+    pthread_cond_destroy(&speaker->wake);
+    pthread_mutex_destroy(&speaker->lock);
+    orders_finish(&speaker->orders);
+    orders_finish(&speaker->taken);
+    mix_free(speaker->mix);
+    g_free(speaker->trouble);
+    g_free(speaker);
+}
+
+void speaker_set_device(Speaker *speaker, const char *device, float volume)
+{
+    Orders *orders = begin_orders(speaker);
+    g_free(orders->device);
+    orders->device = g_strdup(device);
+    orders->volume = volume;
+    send_orders(speaker);
+}
+
+void speaker_play(Speaker *speaker, Sound *effect)
+{
+    Orders *orders = begin_orders(speaker);
+    /* Copies that start together would only be louder. */
+    bool wanted = orders->effect_count < MIX_EFFECTS;
+    for (int i = 0; i < orders->effect_count; i++)
+        wanted = wanted && orders->effects[i] != effect;
+    if (wanted)
+        orders->effects[orders->effect_count++] = sound_ref(effect);
+    send_orders(speaker);
+}
+
+void speaker_set_music(Speaker *speaker, Sound *music)
+{
+    Orders *orders = begin_orders(speaker);
+    sound_ref(music);
+    sound_unref(orders->music);
+    orders->music = music;
+    send_orders(speaker);
+}
+
+char *speaker_trouble(Speaker *speaker)
+{
+    pthread_mutex_lock(&speaker->lock);
+    char *trouble = g_strdup(speaker->trouble);
+    pthread_mutex_unlock(&speaker->lock);
+    return trouble;
+}

@@ -1,0 +1,272 @@
+#include "store/database.h"
+
+#include <errno.h>
+#include <linux/magic.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "store/schema.h"
+
+#define LOCK_WAIT_MSEC 5000
+#define DAMAGE_ADVICE "it is left as it is: restore a backup, or move it away to start afresh"
+
+struct Store {
+    char *folder, *path; /* NULL in memory */
+    StoreAccess access;
+    sqlite3 *connection;    /* NULL until needed, and after trouble with the file */
+    GHashTable *statements; /* by the address of their SQL */
+    GError *failure;        /* the first of this transaction */
+    bool file_failed;
+    DayWatch day_watch;
+};
+
+static void finalize_statement(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+const char *store_default_folder(void)
+{
+    return g_getenv("STATE_DIRECTORY") ?: STORE_DEFAULT_FOLDER;
+}
+
+Store *store_new(const char *folder, StoreAccess access)
+{
+    Store *store = g_new0(Store, 1);
+    if (folder) {
+        store->folder = g_canonicalize_filename(folder, NULL);
+        store->path = g_build_filename(store->folder, STORE_FILE_NAME, NULL);
+    }
+    store->access = access;
+    store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
+    return store;
+}
+
+static void disconnect(Store *store)
+{
+    g_hash_table_remove_all(store->statements);
+    sqlite3_close(g_steal_pointer(&store->connection));
+}
+
+void store_free(Store *store)
+{
+    if (!store)
+        return;
+    disconnect(store);
+    g_hash_table_unref(store->statements);
+    g_free(store->folder);
+    g_free(store->path);
+    g_free(store);
+}
+
+const char *store_path(const Store *store)
+{
+    return store->path;
+}
+
+const char *store_volatile_file_system(const Store *store)
+{
+    struct statfs status;
+    if (!store->folder || statfs(store->folder, &status) < 0)
+        return NULL;
+    switch ((uint32_t)status.f_type) {
+    case TMPFS_MAGIC:
+        return "tmpfs";
+    case RAMFS_MAGIC:
+        return "ramfs";
+    case OVERLAYFS_SUPER_MAGIC:
+        return "overlay";
+    default:
+        return NULL;
+    }
+}
+
+DayWatch *database_day_watch(Store *store)
+{
+    return &store->day_watch;
+}
+
+void database_refuse(Store *store, const char *format, ...)
+{
+    if (store->failure)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    error_set(&store->failure, "%s", message);
+}
+
+/* `detail` may be NULL. */
+static void fail_file(Store *store, const char *what, const char *detail)
+{
+    store->file_failed = true;
+    database_refuse(store, "%s: %s%s%s", store->path ?: "the store", what, detail ? ": " : "",
+                    detail ?: "");
+}
+
+static void fail_sqlite(Store *store)
+{
+    const int system_error = sqlite3_system_errno(store->connection);
+    switch (sqlite3_errcode(store->connection)) {
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+        fail_file(store, "is damaged; " DAMAGE_ADVICE, NULL);
+        break;
+    case SQLITE_FULL:
+        fail_file(store, "the disk is full", NULL);
+        break;
+    case SQLITE_BUSY:
+        fail_file(store, "another program keeps it locked", NULL);
+        break;
+    default:
+        fail_file(store, sqlite3_errmsg(store->connection),
+                  system_error ? g_strerror(system_error) : NULL);
+    }
+}
+
+sqlite3_stmt *database_query(Store *store, const char *sql, const SqlValue *values)
+{
+    if (store->failure)
+        return NULL;
+    sqlite3_stmt *statement = g_hash_table_lookup(store->statements, sql);
+    if (!statement) {
+        if (sqlite3_prepare_v2(store->connection, sql, -1, &statement, NULL) != SQLITE_OK) {
+            fail_sqlite(store);
+            return NULL;
+        }
+        g_hash_table_insert(store->statements, (void *)sql, statement);
+    }
+    sqlite3_reset(statement);
+    for (int i = 0; values && i < sqlite3_bind_parameter_count(statement); i++) {
+        if (values[i].text)
+            sqlite3_bind_text(statement, i + 1, values[i].text, -1, SQLITE_TRANSIENT);
+        else
+            sqlite3_bind_int64(statement, i + 1, values[i].number);
+    }
+    return statement;
+}
+
+bool database_next(Store *store, sqlite3_stmt *rows)
+{
+    if (store->failure)
+        return false;
+    const int result = sqlite3_step(rows);
+    if (result != SQLITE_ROW && result != SQLITE_DONE)
+        fail_sqlite(store);
+    return result == SQLITE_ROW;
+}
+
+const char *database_text(sqlite3_stmt *row, int column)
+{
+    return (const char *)sqlite3_column_text(row, column) ?: "";
+}
+
+static void run(Store *store, const char *sql)
+{
+    database_next(store, database_query(store, sql, NULL));
+}
+
+/* A statement that still has rows keeps the file locked. */
+static void reset_statements(Store *store)
+{
+    sqlite3_stmt *statement = NULL;
+    while (store->connection && (statement = sqlite3_next_stmt(store->connection, statement)))
+        sqlite3_reset(statement);
+}
+
+static int64_t ask_number(Store *store, const char *sql)
+{
+    sqlite3_stmt *row = database_query(store, sql, NULL);
+    return database_next(store, row) ? sqlite3_column_int64(row, 0) : 0;
+}
+
+/* A store is made whole, so even an empty file is one that has lost its wins. */
+static void check_contents(Store *store)
+{
+    if (ask_number(store, "PRAGMA application_id") != SCHEMA_APPLICATION_ID)
+        fail_file(store, "is damaged, or not a Diorama store; " DAMAGE_ADVICE, NULL);
+    else if (ask_number(store, "PRAGMA user_version") != SCHEMA_VERSION)
+        fail_file(store, "was written by a newer version of Diorama, which it needs", NULL);
+    else if (!ask_number(store, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)"))
+        fail_file(store, "is damaged; " DAMAGE_ADVICE, NULL);
+    reset_statements(store);
+}
+
+static void find_file(Store *store)
+{
+    g_autoptr(GError) error = NULL;
+    struct stat status;
+    if (store->access == STORE_CREATE && !schema_create_file(store->path, &error))
+        fail_file(store, "cannot be created", error->message);
+    else if (stat(store->path, &status) < 0)
+        fail_file(store,
+                  errno == ENOENT ? "there is no store here: play a show that has prizes first, "
+                                    "or name its state folder with --state"
+                                  : "cannot be read",
+                  errno == ENOENT ? NULL : g_strerror(errno));
+    else if (!S_ISREG(status.st_mode))
+        fail_file(store, "is not a file", NULL);
+    else if (store->access != STORE_READ &&
+             (eaccess(store->path, W_OK) < 0 || eaccess(store->folder, W_OK) < 0))
+        fail_file(store, "is read-only", g_strerror(errno));
+}
+
+/*
+ * A rollback journal, not a write-ahead log: between transactions the one file is the whole store,
+ * so a copy is a backup, and nothing of root's is left beside it. Even a reader opens it for
+ * writing where it may, to roll back what a power cut interrupted.
+ */
+static void connect_file(Store *store)
+{
+    find_file(store);
+    if (store->failure)
+        return;
+    if (sqlite3_open_v2(store->path, &store->connection, SQLITE_OPEN_READWRITE, NULL)) {
+        fail_sqlite(store);
+        return;
+    }
+    sqlite3_busy_timeout(store->connection, LOCK_WAIT_MSEC);
+    /* EXTRA also syncs the folder, without which a power cut could bring the journal back. */
+    run(store, "PRAGMA synchronous = EXTRA");
+    run(store, "PRAGMA cache_size = -256");
+    run(store, "PRAGMA temp_store = MEMORY");
+    check_contents(store);
+}
+
+/* As when a backup is put in its place. */
+static bool file_was_replaced(Store *store)
+{
+    int moved = 0;
+    sqlite3_file_control(store->connection, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved;
+}
+
+void database_begin(Store *store, Transaction kind)
+{
+    if (store->connection && file_was_replaced(store))
+        disconnect(store);
+    if (!store->connection && store->path)
+        connect_file(store);
+    else if (!store->connection)
+        store->connection = schema_new_database();
+    run(store, kind == TRANSACTION_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
+}
+
+bool database_end(Store *store, GError **error)
+{
+    reset_statements(store);
+    run(store, "COMMIT");
+    if (!store->failure)
+        return true;
+
+    if (store->file_failed && store->path)
+        disconnect(store);
+    else
+        sqlite3_exec(store->connection, "ROLLBACK", NULL, NULL, NULL);
+    store->file_failed = false;
+    g_propagate_error(error, g_steal_pointer(&store->failure));
+    return false;
+}

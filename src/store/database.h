@@ -1,0 +1,48 @@
+/*
+ * Transactions, for the files of this folder. After a failure every statement does nothing and
+ * has no rows, and database_end reports the first cause:
+ *
+ *     database_begin(store, TRANSACTION_WRITE);
+ *     SQL_RUN(store, "UPDATE wins SET shown = 1 WHERE id = ?", SQL_INT(id));
+ *     return database_end(store, error);
+ */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "store/calendar.h"
+#include "store/store.h"
+
+typedef enum {
+    TRANSACTION_READ,
+    TRANSACTION_WRITE,
+} Transaction;
+
+typedef struct {
+    const char *text; /* NULL for a number */
+    int64_t number;
+} SqlValue;
+
+#define SQL_INT(value) ((SqlValue){.number = (value)})
+#define SQL_TEXT(value) ((SqlValue){.text = (value)})
+
+void database_begin(Store *store, Transaction kind);
+/* Commits, and syncs to disk; or rolls back if anything failed. */
+bool database_end(Store *store, GError **error);
+/* Fails the transaction, for a reason that is not the file's. */
+void database_refuse(Store *store, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* `sql` is a literal. The statement is the store's, and may be NULL. */
+sqlite3_stmt *database_query(Store *store, const char *sql, const SqlValue *values);
+/* Moves to the next row, if there is one. */
+bool database_next(Store *store, sqlite3_stmt *rows);
+
+/* One value for each parameter of the SQL. */
+#define SQL_QUERY(store, sql, ...) database_query(store, sql, (const SqlValue[]){__VA_ARGS__})
+#define SQL_RUN(store, ...) database_next(store, SQL_QUERY(store, __VA_ARGS__))
+
+/* Never NULL. Valid until the next row. */
+const char *database_text(sqlite3_stmt *row, int column);
+
+/* Outlasts the connection, as the run does. */
+DayWatch *database_day_watch(Store *store);

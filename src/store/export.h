@@ -1,0 +1,12 @@
+/* The store as CSV that a spreadsheet opens as it is. */
+#pragma once
+
+#include "store/store.h"
+
+typedef enum {
+    EXPORT_WINS,
+    EXPORT_DAYS,
+} ExportTable;
+
+/* The whole text at once, so that a slow reader of it never keeps the store locked. */
+GString *store_export(Store *store, ExportTable table, GError **error);
