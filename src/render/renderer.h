@@ -27,3 +27,5 @@ Picture *renderer_capture(Renderer *renderer);
 int renderer_thread_count(const Renderer *renderer);
 /* The instruction set of the kernels in use, such as "neon". */
 const char *renderer_simd_name(const Renderer *renderer);
+/* To surfaces, by every draw so far. */
+int64_t renderer_bytes_written(const Renderer *renderer);

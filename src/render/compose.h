@@ -1,0 +1,45 @@
+/*
+ * Draws one region. Its moving stamps are sifted first, which gives each tile a hash of those that
+ * show in it. Only where that differs from what the surface holds are the still stamps sifted too,
+ * and the tile painted and written out.
+ */
+#pragma once
+
+#include "render/kernels.h"
+
+/* What one frame put over the still stamps of a region. */
+typedef struct {
+    uint64_t tiles; /* the entries of all others are stale, and stand for zero */
+    uint64_t hashes[REGION_TILES];
+    Spans touched[REGION_TILES];
+} RegionRecord;
+
+/* One frame on its way to one surface. The arrays have an entry for each region. */
+typedef struct {
+    const Kernels *kernels;
+    const Surface *surface;
+    const Layout *layout;
+    const Layout *fading_out; /* may be NULL; if not, `held` and `previous` must be */
+    int share;                /* of `layout`, out of MIX_WHOLE */
+
+    /* Either is NULL unless it was drawn over the same still stamps. */
+    const RegionRecord *held;     /* the frame that the surface holds */
+    const RegionRecord *previous; /* the frame before this one */
+
+    RegionRecord *record; /* filled in; may be NULL */
+    Rect *changes;        /* since `previous`; filled in if there is one */
+} Composition;
+
+/* One thread's working memory. */
+typedef struct Easel Easel;
+
+typedef struct {
+    int64_t work; /* roughly, in strokes painted */
+    int64_t pixels_written;
+} Effort;
+
+Easel *easel_new(void);
+void easel_free(Easel *easel);
+/* Makes room, so that drawing allocates nothing. */
+void easel_prepare(Easel *easel, const Composition *composition);
+void easel_draw(Easel *easel, const Composition *composition, int region, Effort *effort);

@@ -1,0 +1,161 @@
+#include "render/image_private.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/random.h"
+#include "render/kernels.h"
+
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
+
+Image *image_new(Rect part, bool opaque)
+{
+    static atomic_uint_fast64_t images_made;
+    const Size size = {part.width, part.height};
+    const size_t bytes = raster_bytes(size, opaque);
+    const bool huge = bytes >= HUGE_PAGE_BYTES;
+    Image *image = g_new0(Image, 1);
+    image->memory = g_aligned_alloc(1, bytes, huge ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES);
+    /* Each row of a tile lies in another small page, which makes a backdrop slow to read. */
+    if (huge)
+        madvise(image->memory, bytes - bytes % HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    image->raster = raster_in(image->memory, size, opaque);
+    image->left = part.x;
+    image->top = part.y;
+    image->name = random_next(&(Random){atomic_fetch_add(&images_made, 1)});
+    atomic_init(&image->references, 1);
+    return image;
+}
+
+static void survey(Image *image)
+{
+    if (image->raster.masks)
+        kernels_choose()->find_masks(&image->raster);
+    raster_find_core(&image->raster);
+}
+
+/* The smallest part of a picture that holds all that is not clear. */
+static Rect find_content(const Picture *picture)
+{
+    Rect content = {0};
+    for (int y = 0; y < picture->height; y++) {
+        const uint32_t *row = picture->pixels + (size_t)y * picture->width;
+        int left = 0;
+        int right = picture->width;
+        while (left < right && !row[left])
+            left++;
+        while (left < right && !row[right - 1])
+            right--;
+        if (left < right)
+            content = rect_union(content, (Rect){left, y, right - left, 1});
+    }
+    return content;
+}
+
+static Raster view_of(const Picture *picture, Rect part)
+{
+    return (Raster){.pixels = picture->pixels + (size_t)part.y * picture->width + part.x,
+                    .width = part.width,
+                    .height = part.height,
+                    .stride = picture->width};
+}
+
+static void copy_turned(const Raster *to, const Raster *from, Rotation rotation)
+{
+    if (rotation == ROTATION_0) {
+        for (int y = 0; y < to->height; y++)
+            memcpy(raster_row(to, y), raster_row(from, y), to->width * sizeof *to->pixels);
+        return;
+    }
+    const ptrdiff_t down = from->stride;
+    const ptrdiff_t last_row = (from->height - 1) * down;
+    const struct {
+        ptrdiff_t first, step_x, step_y;
+    } walks[] = {[ROTATION_90] = {last_row, -down, 1},
+                 [ROTATION_180] = {last_row + from->width - 1, -1, -down},
+                 [ROTATION_270] = {from->width - 1, down, -1}};
+    /* In strips, so that the rows being read stay in the cache. */
+    for (int left = 0; left < to->width; left += TILE_WIDTH) {
+        const int right = MIN(to->width, left + TILE_WIDTH);
+        for (int y = 0; y < to->height; y++) {
+            const ptrdiff_t first = walks[rotation].first + y * walks[rotation].step_y;
+            uint32_t *row = raster_row(to, y);
+            for (int x = left; x < right; x++)
+                row[x] = from->pixels[first + x * walks[rotation].step_x];
+        }
+    }
+}
+
+Image *image_bake(Picture *picture, Rotation rotation)
+{
+    const Size size = {picture->width, picture->height};
+    const Rect content = find_content(picture);
+    const Raster view = view_of(picture, content);
+    Image *image =
+        image_new(rect_turn(content, size, rotation), kernels_choose()->is_opaque(&view));
+    image->size = size;
+    copy_turned(&image->raster, &view, rotation);
+    picture_free(picture);
+    survey(image);
+    return image;
+}
+
+static uint32_t mean_of_four(const uint32_t *upper, const uint32_t *lower)
+{
+    const uint32_t four[] = {upper[0], upper[1], lower[0], lower[1]};
+    uint32_t even = 0x00020002;
+    uint32_t odd = 0x00020002;
+    for (int i = 0; i < 4; i++) {
+        even += four[i] & 0x00ff00ff;
+        odd += four[i] >> 8 & 0x00ff00ff;
+    }
+    return (even >> 2 & 0x00ff00ff) | (odd << 6 & 0xff00ff00);
+}
+
+static Image *halve(const Image *image)
+{
+    const Raster *from = &image->raster;
+    /* Pairs are counted from the untrimmed corner, so an odd margin starts in the border. */
+    const int odd_x = image->left % 2;
+    const int odd_y = image->top % 2;
+    Image *half =
+        image_new((Rect){image->left / 2, image->top / 2, divide_up(from->width + odd_x, 2),
+                         divide_up(from->height + odd_y, 2)},
+                  false);
+    for (int y = 0; y < half->raster.height; y++) {
+        const uint32_t *upper = raster_row(from, 2 * y - odd_y) - odd_x;
+        uint32_t *row = raster_row(&half->raster, y);
+        for (int x = 0; x < half->raster.width; x++, upper += 2)
+            row[x] = mean_of_four(upper, upper + from->stride);
+    }
+    survey(half);
+    return half;
+}
+
+Image *image_half(Image *image)
+{
+    if (g_once_init_enter(&image->half))
+        g_once_init_leave(&image->half, halve(image));
+    return image->half;
+}
+
+Image *image_ref(Image *image)
+{
+    atomic_fetch_add(&image->references, 1);
+    return image;
+}
+
+void image_unref(Image *image)
+{
+    while (image && atomic_fetch_sub(&image->references, 1) == 1) {
+        Image *half = image->half;
+        g_aligned_free(image->memory);
+        g_free(image);
+        image = half;
+    }
+}
+
+Size image_size(const Image *image)
+{
+    return image->size;
+}

@@ -1,0 +1,74 @@
+/* The loops over pixels and masks. Those under simd/ are compiled once for each instruction set. */
+#pragma once
+
+#include "base/surface.h"
+#include "render/layout.h"
+
+/* A span is half a row of a tile. In a set of them, bit 2r is the left half of row r. */
+typedef uint64_t Spans;
+#define SPAN_WIDTH (TILE_WIDTH / 2)
+#define SPANS_ALL UINT64_MAX
+#define SPANS_LEFT UINT64_C(0x5555555555555555)
+
+/* The left span of each row that has either. */
+static inline Spans spans_rows(Spans spans)
+{
+    return (spans | spans >> 1) & SPANS_LEFT;
+}
+
+/* What can be seen of one stamp in one tile. */
+typedef struct {
+    Spans copied;  /* nothing behind these shows */
+    Spans blended; /* the rest */
+    uint32_t stamp;
+    uint32_t next; /* the stroke in front; 0 if none */
+} Stroke;
+
+/* Takes one region's stamps from front to back, and keeps the strokes that are not hidden. */
+typedef struct {
+    /* Each of these has an entry for each tile. */
+    _Alignas(CACHE_LINE_BYTES) uint16_t covered[REGION_TILES][TILE_HEIGHT]; /* a bit a pixel */
+    Spans wanted[REGION_TILES];      /* to be drawn, and not yet covered */
+    Spans touched[REGION_TILES];     /* by any stroke */
+    uint64_t hashes[REGION_TILES];   /* of the stamps that show */
+    uint32_t hindmost[REGION_TILES]; /* stroke */
+
+    uint64_t open_tiles; /* those with spans wanted */
+    uint64_t touched_tiles;
+    const Layout *layout;
+    int region;
+    Rect area;
+    Stroke *strokes; /* the first is not used */
+    uint32_t stroke_count;
+} Sieve;
+
+typedef struct {
+    _Alignas(CACHE_LINE_BYTES) uint32_t pixels[TILE_HEIGHT][TILE_WIDTH];
+} Tile;
+
+#define MIX_WHOLE 256
+
+typedef struct {
+    const char *name;
+    bool (*is_opaque)(const Raster *raster);
+    void (*find_masks)(const Raster *raster);
+    /* Fills `to` with the warp's bounds. Spoils the border. */
+    void (*warp)(const Raster *to, const Warp *warp, uint32_t tint);
+
+    /* Passes the stamps from `end` - 1 down to `first` through the sieve. */
+    void (*sift)(Sieve *sieve, int first, int end);
+    /* Paints the strokes of one of the region's tiles. Returns a rough measure of the work. */
+    int (*paint)(const Sieve *sieve, int index, Tile *tile);
+    /* `tile` becomes `share` / MIX_WHOLE of itself and the rest of `other`. */
+    void (*mix)(Tile *tile, const Tile *other, int share);
+    /* Writes whole rows of `count` tiles that lie side by side, the first at (x, y). */
+    void (*emit)(const Surface *surface, int x, int y, const Tile *tiles, const Spans *rows,
+                 int count);
+    /* Makes what this thread has emitted visible to others. */
+    void (*flush)(void);
+} Kernels;
+
+/* Those that this processor can run, best first. The list ends with NULL. */
+const Kernels *const *kernels_available(void);
+/* The best, or those named by the environment variable DIORAMA_SIMD. */
+const Kernels *kernels_choose(void);

@@ -1,0 +1,89 @@
+#include "render/raster.h"
+
+#include <string.h>
+
+#define WIDE_RASTER 256
+
+/* Wide rows take an odd number of cache lines, so that a tile's rows do not share cache sets. */
+static int stride_for(int width)
+{
+    return width < WIDE_RASTER ? width + 1 : (divide_up(width + 1, TILE_WIDTH) | 1) * TILE_WIDTH;
+}
+
+static size_t lead_pixels(int stride)
+{
+    return (size_t)(divide_up(stride, TILE_WIDTH) + 1) * TILE_WIDTH;
+}
+
+static size_t all_pixels(Size size)
+{
+    const int stride = stride_for(size.width);
+    return (size_t)size.height * stride + 3 * lead_pixels(stride);
+}
+
+static size_t lead_mask_words(Size size)
+{
+    return 2 * (size_t)size.height + TILE_HEIGHT;
+}
+
+size_t raster_bytes(Size size, bool opaque)
+{
+    const size_t strip_words = 2 * (size_t)size.height * divide_up(size.width, TILE_WIDTH);
+    const size_t mask_words = opaque ? 0 : strip_words + 2 * lead_mask_words(size);
+    const size_t bytes = all_pixels(size) * sizeof(uint32_t) + mask_words * sizeof(uint16_t);
+    return (bytes / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
+}
+
+Raster raster_in(void *memory, Size size, bool opaque)
+{
+    uint32_t *const start = memory;
+    uint32_t *const end = start + all_pixels(size);
+    const int stride = stride_for(size.width);
+    const Raster raster = {.pixels = start + lead_pixels(stride),
+                           .masks = opaque ? NULL : (uint16_t *)end + lead_mask_words(size),
+                           .width = size.width,
+                           .height = size.height,
+                           .stride = stride};
+    memset(start, 0, lead_pixels(stride) * sizeof *start);
+    for (int y = 0; y < size.height; y++) {
+        raster_row(&raster, y)[size.width] = 0;
+        raster_row(&raster, y)[stride - 1] = 0;
+    }
+    memset(raster_row(&raster, size.height), 0, 2 * lead_pixels(stride) * sizeof *start);
+    return raster;
+}
+
+static bool is_opaque(const Raster *raster, Rect part)
+{
+    if (part.x < 0 || part.y < 0 || part.x + part.width > raster->width ||
+        part.y + part.height > raster->height)
+        return false;
+    uint32_t common = UINT32_MAX;
+    for (int y = part.y; y < part.y + part.height; y++)
+        for (int x = part.x; x < part.x + part.width; x++)
+            common &= raster_row(raster, y)[x];
+    return common >> 24 == 0xff;
+}
+
+/* Grows from the middle, a side at a time, until each side meets a pixel that is not opaque. */
+void raster_find_core(Raster *raster)
+{
+    if (!raster->masks) {
+        raster->core = (Rect){0, 0, raster->width, raster->height};
+        return;
+    }
+    Rect core = {raster->width / 2, raster->height / 2, 1, 1};
+    if (!is_opaque(raster, core))
+        return;
+    for (unsigned growing = 0xf, side = 0; growing; side = (side + 1) % 4) {
+        const Rect edges[] = {{core.x - 1, core.y, 1, core.height},
+                              {core.x, core.y - 1, core.width, 1},
+                              {core.x + core.width, core.y, 1, core.height},
+                              {core.x, core.y + core.height, core.width, 1}};
+        if (growing >> side & 1 && is_opaque(raster, edges[side]))
+            core = rect_union(core, edges[side]);
+        else
+            growing &= ~(1U << side);
+    }
+    raster->core = core;
+}

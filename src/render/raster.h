@@ -1,0 +1,47 @@
+/* Pixels laid out for the kernels, with a record of which are clear and which are opaque. */
+#pragma once
+
+#include "base/geometry.h"
+
+/* The panel is drawn in tiles. A row of a tile is one cache line, and its mask one uint16_t. */
+#define TILE_WIDTH 16
+#define TILE_HEIGHT 32
+#define CACHE_LINE_BYTES 64
+
+/*
+ * Premultiplied, in the panel's orientation. Kernels may read a tile's width past the end of any
+ * row, and the masks of any tile that overlaps the raster; they ignore what they find there.
+ */
+typedef struct {
+    uint32_t *pixels; /* with a clear border, one pixel wide, for filtering */
+    /*
+     * For each strip of TILE_WIDTH columns: a word for each row with a bit for each pixel that is
+     * not clear, then as many for the opaque ones. NULL if every pixel is opaque.
+     */
+    uint16_t *masks;
+    int width, height;
+    int stride; /* in pixels */
+    Rect core;  /* a large part that is wholly opaque; may be empty */
+} Raster;
+
+/* A multiple of CACHE_LINE_BYTES. */
+size_t raster_bytes(Size size, bool opaque);
+/* `memory` is aligned to a cache line. Clears the border; pixels and masks are left to fill. */
+Raster raster_in(void *memory, Size size, bool opaque);
+/* Once the pixels are filled. */
+void raster_find_core(Raster *raster);
+
+static inline uint32_t *raster_row(const Raster *raster, int y)
+{
+    return raster->pixels + (ptrdiff_t)y * raster->stride;
+}
+
+static inline uint16_t *raster_strip(const Raster *raster, int strip)
+{
+    return raster->masks + (ptrdiff_t)strip * 2 * raster->height;
+}
+
+static inline int divide_up(int count, int unit)
+{
+    return (count + unit - 1) / unit;
+}

@@ -1,0 +1,291 @@
+#include "render/renderer.h"
+
+#include "render/compose.h"
+#include "render/crew.h"
+#include "render/hash.h"
+#include "render/image_private.h"
+
+/* The oldest surface that is brought up to date rather than repainted. */
+#define MAX_AGE 3
+#define HISTORY_LENGTH (MAX_AGE + 1)
+/* With less than this to do, waking a thread costs more than it saves. */
+#define WORK_PER_THREAD 2000
+#define VARIANT_BUDGET_BYTES (12 << 20)
+
+typedef struct {
+    bool drawn;
+    uint64_t hash;
+    /* Frames with the same one differ only where their regions' records do. */
+    uint64_t base_hash;
+    RegionRecord *regions;
+} FrameRecord;
+
+struct Renderer {
+    Panel panel;
+    const Kernels *kernels;
+    int thread_count;
+    Crew *crew;
+    Easel *easels[CREW_MAX_THREADS];
+    Variants *variants;
+
+    /* The planned frame. */
+    Layout layout, fading_layout;
+    bool fading;
+    int share;
+    uint64_t hash;
+
+    /* The still stamps as one picture, where that saves time. */
+    Image *backdrop;
+    uint64_t backdrop_hash;
+
+    FrameRecord history[HISTORY_LENGTH]; /* by age; the first is for the frame being drawn */
+    Rect *changes;
+    Effort effort; /* of the last draw */
+    int64_t bytes_written;
+};
+
+Renderer *renderer_new(Panel panel, int threads)
+{
+    Renderer *renderer = g_new0(Renderer, 1);
+    renderer->panel = panel;
+    renderer->kernels = kernels_choose();
+    renderer->thread_count =
+        MIN(threads > 0 ? threads : (int)g_get_num_processors(), CREW_MAX_THREADS);
+    renderer->crew = crew_new();
+    renderer->variants = variants_new(VARIANT_BUDGET_BYTES);
+    layout_init(&renderer->layout, panel);
+    layout_init(&renderer->fading_layout, panel);
+    for (int age = 0; age < HISTORY_LENGTH; age++)
+        renderer->history[age].regions = g_new0(RegionRecord, renderer->layout.region_count);
+    renderer->changes = g_new0(Rect, renderer->layout.region_count);
+    return renderer;
+}
+
+void renderer_free(Renderer *renderer)
+{
+    if (!renderer)
+        return;
+    crew_free(renderer->crew);
+    for (int i = 0; i < CREW_MAX_THREADS; i++)
+        easel_free(renderer->easels[i]);
+    variants_free(renderer->variants);
+    layout_finish(&renderer->layout);
+    layout_finish(&renderer->fading_layout);
+    image_unref(renderer->backdrop);
+    for (int age = 0; age < HISTORY_LENGTH; age++)
+        g_free(renderer->history[age].regions);
+    g_free(renderer->changes);
+    g_free(renderer);
+}
+
+typedef struct {
+    const Composition *composition;
+    Easel *const *easels;
+    atomic_int next_region;
+    Effort efforts[CREW_MAX_THREADS];
+} Shift;
+
+static void draw_regions(void *data, int member)
+{
+    Shift *shift = data;
+    const Composition *composition = shift->composition;
+    Effort effort = {0};
+    for (int region; (region = shift->next_region++) < composition->layout->region_count;)
+        easel_draw(shift->easels[member], composition, region, &effort);
+    composition->kernels->flush();
+    shift->efforts[member].work += effort.work;
+    shift->efforts[member].pixels_written += effort.pixels_written;
+}
+
+static Effort compose(Renderer *renderer, const Composition *composition)
+{
+    /* A frame is usually much like the last. */
+    const Size size = renderer->panel.size;
+    const int64_t repaint = (int64_t)size.width * size.height / (TILE_WIDTH * TILE_HEIGHT);
+    const int64_t work = MAX(renderer->effort.work, composition->held ? 0 : repaint);
+    const int threads = (int)CLAMP(work / WORK_PER_THREAD, 1, renderer->thread_count);
+    for (int i = 0; i < threads; i++) {
+        if (!renderer->easels[i])
+            renderer->easels[i] = easel_new();
+        easel_prepare(renderer->easels[i], composition);
+    }
+
+    Shift shift = {.composition = composition, .easels = renderer->easels};
+    crew_run(renderer->crew, threads, draw_regions, &shift);
+    Effort total = {0};
+    for (int i = 0; i < threads; i++) {
+        total.work += shift.efforts[i].work;
+        total.pixels_written += shift.efforts[i].pixels_written;
+    }
+    return total;
+}
+
+/*
+ * Still stamps cost time only under moving ones, and a single opaque layer of them costs no more
+ * than a backdrop would. So the memory is spent only if much has to be blended.
+ */
+static bool is_worth_folding(const Layout *layout)
+{
+    int64_t blended_pixels = 0;
+    for (const Stamp *stamp = layout->stamps; stamp < layout->stamps + layout->still_count; stamp++)
+        if (stamp->warp || stamp->raster->masks || stamp->tint != TINT_NONE)
+            blended_pixels += (int64_t)(stamp->right - stamp->left) * (stamp->bottom - stamp->top);
+    return blended_pixels > (int64_t)layout->panel.size.width * layout->panel.size.height * 3 / 4;
+}
+
+static Surface surface_over(void *pixels, Size size, int stride_pixels)
+{
+    return (Surface){.pixels = pixels,
+                     .size = size,
+                     .stride_bytes = stride_pixels * (int)sizeof(uint32_t),
+                     .format = PIXEL_FORMAT_XRGB8888};
+}
+
+/* `layout` holds only still stamps so far. They are folded once they have lasted a frame. */
+static void update_backdrop(Renderer *renderer, Layout *layout)
+{
+    if (renderer->backdrop_hash != layout->still_hash) {
+        g_clear_pointer(&renderer->backdrop, image_unref);
+        renderer->backdrop_hash = layout->still_hash;
+    } else if (!renderer->backdrop && is_worth_folding(layout)) {
+        const Size size = renderer->panel.size;
+        renderer->backdrop = image_new((Rect){0, 0, size.width, size.height}, true);
+        const Raster *raster = &renderer->backdrop->raster;
+        const Surface surface = surface_over(raster->pixels, size, raster->stride);
+        layout_fill_bins(layout);
+        compose(renderer, &(Composition){
+                              .kernels = renderer->kernels, .surface = &surface, .layout = layout});
+    }
+}
+
+static void lay_out(Renderer *renderer, Layout *layout, const DrawList *list)
+{
+    layout_place_still(layout, list, renderer->variants);
+    /* During a cross-fade the scene that is leaving keeps its backdrop. */
+    if (!renderer->fading)
+        update_backdrop(renderer, layout);
+    if (renderer->backdrop && renderer->backdrop_hash == layout->still_hash)
+        layout_replace_still(layout, &renderer->backdrop->raster);
+    layout_place_moving(layout, list, renderer->variants);
+    layout_fill_bins(layout);
+}
+
+bool renderer_plan(Renderer *renderer, const DrawList *list)
+{
+    renderer->fading = list->fading_out && list->fade < 1;
+    variants_begin_frame(renderer->variants);
+    lay_out(renderer, &renderer->layout, list);
+    renderer->hash = renderer->layout.hash;
+    if (renderer->fading) {
+        renderer->share = (int)lrintf(MAX(list->fade, 0) * MIX_WHOLE);
+        lay_out(renderer, &renderer->fading_layout, list->fading_out);
+        renderer->hash =
+            hash_add(hash_add(renderer->hash, renderer->share), renderer->fading_layout.hash);
+    }
+    return !renderer->history[1].drawn || renderer->history[1].hash != renderer->hash;
+}
+
+static Composition planned_frame(const Renderer *renderer, const Surface *surface)
+{
+    return (Composition){.kernels = renderer->kernels,
+                         .surface = surface,
+                         .layout = &renderer->layout,
+                         .fading_out = renderer->fading ? &renderer->fading_layout : NULL,
+                         .share = renderer->share};
+}
+
+/* The records of the frame of this age, if the planned frame can be compared with them. */
+static const RegionRecord *comparable_records(const Renderer *renderer, int age)
+{
+    if (age < 1 || age > MAX_AGE || renderer->fading)
+        return NULL;
+    const FrameRecord *frame = &renderer->history[age];
+    return frame->drawn && frame->base_hash == renderer->layout.still_hash ? frame->regions : NULL;
+}
+
+static int64_t rect_area(Rect rect)
+{
+    return (int64_t)rect.width * rect.height;
+}
+
+/* Joins `rect` to whichever that wastes least on, if it wastes nothing or there is no room. */
+static void add_damage(Damage *damage, Rect rect)
+{
+    Rect *best = NULL;
+    int64_t least_waste = damage->count < DAMAGE_MAX_RECTS ? 1 : INT64_MAX;
+    for (Rect *other = damage->rects; other < damage->rects + damage->count; other++) {
+        const int64_t waste =
+            rect_area(rect_union(*other, rect)) - rect_area(*other) - rect_area(rect);
+        if (waste < least_waste) {
+            least_waste = waste;
+            best = other;
+        }
+    }
+    if (best)
+        *best = rect_union(*best, rect);
+    else
+        damage->rects[damage->count++] = rect;
+}
+
+static void report_damage(const Renderer *renderer, bool compared, Damage *damage)
+{
+    damage->count = 0;
+    if (!compared)
+        add_damage(damage, (Rect){0, 0, renderer->panel.size.width, renderer->panel.size.height});
+    for (int region = 0; compared && region < renderer->layout.region_count; region++)
+        if (!rect_is_empty(renderer->changes[region]))
+            add_damage(damage, renderer->changes[region]);
+}
+
+void renderer_draw(Renderer *renderer, const Surface *surface, Damage *damage)
+{
+    g_assert(renderer->layout.count > 0);
+    g_assert(surface->size.width == renderer->panel.size.width &&
+             surface->size.height == renderer->panel.size.height);
+    Composition composition = planned_frame(renderer, surface);
+    composition.held = comparable_records(renderer, surface->age);
+    composition.previous = damage ? comparable_records(renderer, 1) : NULL;
+    composition.record = renderer->history[0].regions;
+    composition.changes = renderer->changes;
+    renderer->effort = compose(renderer, &composition);
+    renderer->bytes_written +=
+        renderer->effort.pixels_written * (surface->format == PIXEL_FORMAT_RGB565 ? 2 : 4);
+    if (damage)
+        report_damage(renderer, composition.previous, damage);
+
+    RegionRecord *spare = renderer->history[MAX_AGE].regions;
+    for (int age = MAX_AGE; age > 1; age--)
+        renderer->history[age] = renderer->history[age - 1];
+    renderer->history[1] =
+        (FrameRecord){.drawn = true,
+                      .hash = renderer->hash,
+                      .base_hash = renderer->fading ? renderer->hash : renderer->layout.still_hash,
+                      .regions = composition.record};
+    renderer->history[0].regions = spare;
+}
+
+Picture *renderer_capture(Renderer *renderer)
+{
+    g_assert(renderer->layout.count > 0);
+    const Size size = renderer->panel.size;
+    Picture *picture = picture_new(size.width, size.height);
+    const Surface surface = surface_over(picture->pixels, size, size.width);
+    const Composition composition = planned_frame(renderer, &surface);
+    compose(renderer, &composition);
+    return picture;
+}
+
+int renderer_thread_count(const Renderer *renderer)
+{
+    return renderer->thread_count;
+}
+
+const char *renderer_simd_name(const Renderer *renderer)
+{
+    return renderer->kernels->name;
+}
+
+int64_t renderer_bytes_written(const Renderer *renderer)
+{
+    return renderer->bytes_written;
+}

@@ -1,0 +1,11 @@
+/* This instruction set's kernels, as described in kernels.h. */
+#pragma once
+
+#include "render/simd/vector.h"
+
+bool SIMD(kernel_is_opaque)(const Raster *raster);
+void SIMD(kernel_find_masks)(const Raster *raster);
+void SIMD(kernel_warp)(const Raster *to, const Warp *warp, uint32_t tint);
+void SIMD(kernel_sift)(Sieve *sieve, int first, int end);
+int SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile);
+void SIMD(kernel_mix)(Tile *tile, const Tile *other, int share);
