@@ -1,5 +1,3 @@
-#include <pango/pangocairo.h>
-
 #include "art/painter_private.h"
 #include "base/error.h"
 #include "base/limits.h"
@@ -11,6 +9,7 @@ struct ArtPainter {
     ArtScale scale;
     GHashTable *decoders; /* by Source */
     PangoContext *fonts;
+    Glyphs *glyphs;
 };
 
 ArtPainter *art_painter_new(ArtScale scale)
@@ -18,6 +17,7 @@ ArtPainter *art_painter_new(ArtScale scale)
     ArtPainter *painter = g_new0(ArtPainter, 1);
     painter->scale = scale;
     painter->decoders = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)decoder_free);
+    painter->glyphs = glyphs_new(scale);
     return painter;
 }
 
@@ -26,6 +26,7 @@ void art_painter_free(ArtPainter *painter)
     if (!painter)
         return;
     g_hash_table_unref(painter->decoders);
+    glyphs_free(painter->glyphs);
     g_clear_object(&painter->fonts);
     g_free(painter);
 }
@@ -70,6 +71,11 @@ PangoContext *art_painter_fonts(ArtPainter *painter)
     cairo_font_options_destroy(options);
     pango_context_set_round_glyph_positions(painter->fonts, false);
     return painter->fonts;
+}
+
+Glyphs *art_painter_glyphs(ArtPainter *painter)
+{
+    return painter->glyphs;
 }
 
 bool art_painter_measure(const ArtPainter *painter, Extent extent, Size *size, GError **error)

@@ -1,9 +1,8 @@
 /* What a painter offers the rest of this folder. */
 #pragma once
 
-#include <pango/pango.h>
-
 #include "art/decoder.h"
+#include "art/glyphs.h"
 #include "art/painter.h"
 
 /* Kept until art_painter_trim. */
@@ -11,6 +10,7 @@ Decoder *art_painter_decoder(ArtPainter *painter, Source *source);
 
 /* Lays out in stage pixels. Fonts are first looked for here, so a show without text never pays. */
 PangoContext *art_painter_fonts(ArtPainter *painter);
+Glyphs *art_painter_glyphs(ArtPainter *painter);
 
 /* A size on the stage in whole screen pixels, at least one each way. Refuses an absurd one. */
 bool art_painter_measure(const ArtPainter *painter, Extent extent, Size *size, GError **error);

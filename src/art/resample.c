@@ -155,12 +155,16 @@ static Picture *enlarge_crisply(const Picture *picture, Size size)
     g_autofree int *columns = g_new(int, size.width);
     for (int x = 0; x < size.width; x++)
         columns[x] = (2 * x + 1) * picture->width / (2 * size.width);
+    const uint32_t *before = NULL;
     for (int y = 0; y < size.height; y++) {
         const uint32_t *from =
             picture_at(picture, 0, (2 * y + 1) * picture->height / (2 * size.height));
         uint32_t *to = picture_at(result, 0, y);
-        for (int x = 0; x < size.width; x++)
+        if (from == before)
+            memcpy(to, to - size.width, sizeof *to * size.width);
+        for (int x = 0; from != before && x < size.width; x++)
             to[x] = from[columns[x]];
+        before = from;
     }
     return result;
 }

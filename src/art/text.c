@@ -1,9 +1,7 @@
 #include "art/text.h"
 
-#include <pango/pangocairo.h>
 #include <string.h>
 
-#include "art/canvas.h"
 #include "art/painter_private.h"
 #include "base/limits.h"
 
@@ -12,8 +10,6 @@
 #define MAX_FONT_SIZE 4096
 #define MAX_TEXT_PIXELS (16 << 20)
 #define OUTLINE_PER_FONT_SIZE 0.06f
-/* How far an outline may stray from the true curve, in screen pixels. */
-#define OUTLINE_TOLERANCE 0.25
 
 /* A text laid out in stage pixels. */
 typedef struct {
@@ -105,29 +101,6 @@ static Block lay_out(const TextStyle *style, const char *string, ArtPainter *pai
     return block;
 }
 
-static void set_color(cairo_t *canvas, Color color)
-{
-    cairo_set_source_rgba(canvas, (color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0,
-                          (color & 0xff) / 255.0, (color >> 24) / 255.0);
-}
-
-static void draw_outline(cairo_t *canvas, const Block *block, const TextStyle *style)
-{
-    set_color(canvas, style->outline);
-    cairo_set_tolerance(canvas, OUTLINE_TOLERANCE);
-    cairo_set_line_width(canvas, 2 * block->outline_width);
-    cairo_set_line_join(canvas, CAIRO_LINE_JOIN_ROUND);
-    pango_cairo_layout_path(canvas, block->layout);
-    cairo_stroke_preserve(canvas);
-    /* The inner half of the line must not show through translucent letters. */
-    if (style->color >> 24 < 0xff) {
-        cairo_set_operator(canvas, CAIRO_OPERATOR_CLEAR);
-        cairo_fill(canvas);
-        cairo_set_operator(canvas, CAIRO_OPERATOR_OVER);
-    }
-    cairo_new_path(canvas);
-}
-
 Picture *text_paint(const TextStyle *style, const char *string, ArtPainter *painter)
 {
     if (!*string)
@@ -136,13 +109,9 @@ Picture *text_paint(const TextStyle *style, const char *string, ArtPainter *pain
     g_auto(Block) block = lay_out(style, string, painter);
     Picture *picture =
         picture_new(lroundf(block.box.width * scale.x), lroundf(block.box.height * scale.y));
-    g_autoptr(cairo_t) canvas = canvas_new(picture);
-    cairo_scale(canvas, scale.x, scale.y);
-    cairo_translate(canvas, -block.box.x, -block.box.y);
-    if (block.outline_width > 0)
-        draw_outline(canvas, &block, style);
-    set_color(canvas, style->color);
-    pango_cairo_show_layout(canvas, block.layout);
+    const GlyphPaint paint = {
+        {block.box.x, block.box.y}, style->color, style->outline, block.outline_width};
+    glyphs_draw(art_painter_glyphs(painter), block.layout, &paint, picture);
     return picture;
 }
 
