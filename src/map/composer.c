@@ -11,7 +11,7 @@
 struct Composer {
     const TileMap *map;
     ArtScale scale;
-    GPtrArray *sheets;     /* of Picture */
+    GPtrArray *sheets;     /* of Picture; NULL where the map has it painted */
     pixman_image_t **cuts; /* one for each of the map's frames, looking into its sheet */
 };
 
@@ -64,6 +64,10 @@ static bool paint_sheets(Composer *composer, GError **error)
     g_autoptr(ArtPainter) painter = art_painter_new(composer->scale);
     for (guint i = 0; i < composer->map->sheets->len; i++) {
         const Sheet *sheet = &g_array_index(composer->map->sheets, Sheet, i);
+        if (sheet->painted) {
+            g_ptr_array_add(composer->sheets, NULL);
+            continue;
+        }
         Picture *picture = clip_paint(sheet->clip, sheet->frame, painter, error);
         if (!picture)
             return false;
@@ -98,7 +102,8 @@ Composer *composer_new(const TileMap *map, ArtScale screen_scale, GError **error
     }
     for (guint i = 0; i < map->frames->len; i++) {
         const StampFrame *frame = &g_array_index(map->frames, StampFrame, i);
-        const Picture *sheet = composer->sheets->pdata[frame->sheet];
+        const Picture *sheet = composer->sheets->pdata[frame->sheet]
+                                   ?: g_array_index(map->sheets, Sheet, frame->sheet).painted;
         composer->cuts[i] =
             wrap(sheet, rect_is_empty(frame->cut) ? whole(sheet)
                                                   : rect_intersect(frame->cut, whole(sheet)));

@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "map/composer.h"
-#include "map/resample.h"
+#include "map/scaling.h"
 
 #define CHUNK_SIDE 128
 /* A chunk with animated tiles keeps each way it has looked, within these. */
@@ -30,13 +30,14 @@ typedef struct {
 struct MapView {
     const TileMap *map;
     Composer *composer;
-    Resampling resampling;
+    Scaling scaling;
     Rotation rotation;
     int side;    /* of a chunk, in screen pixels */
     Rect bounds; /* in screen pixels from the map's corner, like `last_view` */
     Chunk *chunks;
     Size table;
     int spare_look_count; /* those after each chunk's first */
+    uint64_t baked_count;
     Rect last_view;
     int64_t last_time_usec;
 };
@@ -57,7 +58,7 @@ MapView *map_view_new(const TileMap *map, ArtPainter *painter, Rotation rotation
     *view = (MapView){
         .map = map,
         .composer = composer,
-        .resampling = {x, y, scale.smooth, canvas},
+        .scaling = {x, y, scale.smooth, canvas},
         .rotation = rotation,
         /* A shrunken map has smaller chunks, so that each is still little work. */
         .side = CLAMP((int)(2 * CHUNK_SIDE * MIN(x, y)), 8, CHUNK_SIDE),
@@ -191,13 +192,14 @@ static void drop_spare_look(MapView *view, Chunk *chunk)
 
 static const Look *bake(MapView *view, Chunk *chunk, int64_t time_usec)
 {
+    view->baked_count++;
     drop_spare_look(view, chunk);
     const Rect area = chunk_area(view, chunk);
-    Picture *canvas = composer_draw(view->composer, resample_source(&view->resampling, area),
-                                    time_usec, chunk->animated);
+    Picture *canvas = composer_draw(view->composer, scaling_source(&view->scaling, area), time_usec,
+                                    chunk->animated);
     const Look look = {
         hash_frames(view, chunk, time_usec, &(int64_t){USEC_NEVER}),
-        canvas ? image_bake(resample(&view->resampling, canvas, area), view->rotation) : NULL,
+        canvas ? image_bake(scaling_apply(&view->scaling, canvas, area), view->rotation) : NULL,
     };
     view->spare_look_count += chunk->looks->len > 0;
     g_array_append_val(chunk->looks, look);
@@ -281,4 +283,12 @@ int64_t map_view_emit(MapView *view, int x, int y, int64_t time_usec, DrawList *
         bake_next_looks(view, range, frame_usec);
     view->last_view = seen;
     return until_usec;
+}
+
+MapViewCounts map_view_counts(const MapView *view)
+{
+    MapViewCounts counts = {.baked = view->baked_count};
+    for (int i = 0; i < view->table.width * view->table.height; i++)
+        counts.held += (int)view->chunks[i].looks->len;
+    return counts;
 }

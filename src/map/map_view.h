@@ -21,3 +21,10 @@ int64_t map_view_emit(MapView *view, int x, int y, int64_t time_usec, DrawList *
 
 /* Lets go of the baked chunks, when the map's scene is left. */
 void map_view_rest(MapView *view);
+
+typedef struct {
+    uint64_t baked; /* chunks, ever */
+    int held;       /* now */
+} MapViewCounts;
+
+MapViewCounts map_view_counts(const MapView *view);

@@ -54,6 +54,8 @@ void tilemap_free(TileMap *map)
     if (!map)
         return;
     g_ptr_array_unref(map->owned_clips);
+    for (guint i = 0; i < map->sheets->len; i++)
+        picture_free(g_array_index(map->sheets, Sheet, i).painted);
     g_array_unref(map->sheets);
     g_array_unref(map->frames);
     g_array_unref(map->stamps);

@@ -17,7 +17,8 @@
 typedef struct {
     const Clip *clip;
     int frame;
-    Color key; /* pixels of this colour are clear */
+    Color key;        /* pixels of this colour are clear */
+    Picture *painted; /* in place of a clip; the map's own */
 } Sheet;
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Reads the layers of a Tiled map, and places them where Tiled does. */
 #include "base/limits.h"
 #include "map/tiled_data.h"
-#include "map/tiled_tiles.h"
+#include "map/tiled_object.h"
 
 /* Tiled grows an infinite map in squares of this many cells. */
 #define INFINITE_STEP 16
@@ -11,6 +11,7 @@ typedef struct {
     TiledNode root;
     TileMap *map;
     TiledTiles *tiles;
+    TiledObjects objects;
     bool infinite;
     Size grid;
     Rect used_cells; /* in any layer, even a hidden one */
@@ -27,11 +28,6 @@ typedef struct {
     bool visible;
     Point parallax;
 } Style;
-
-static float read_pixels(TiledNode node, const char *key, float fallback)
-{
-    return (float)tiled_number(node, key, fallback, -MAP_MAX_PIXELS, MAP_MAX_PIXELS);
-}
 
 /* Tiled's own place for grid pixel (0, 0), which matters to what is not on the grid. */
 static Point tiled_origin(const Reader *reader)
@@ -52,13 +48,13 @@ static Color multiply_colors(Color a, Color b)
 static Style read_style(TiledNode node, Style outer)
 {
     return (Style){
-        .offset = {outer.offset.x + read_pixels(node, "offsetx", 0),
-                   outer.offset.y + read_pixels(node, "offsety", 0)},
+        .offset = {outer.offset.x + tiled_pixels(node, "offsetx", 0),
+                   outer.offset.y + tiled_pixels(node, "offsety", 0)},
         .opacity = outer.opacity * (float)tiled_number(node, "opacity", 1, 0, 1),
         .tint = multiply_colors(outer.tint, tiled_color(node, "tintcolor", COLOR_WHITE)),
         .visible = outer.visible && tiled_flag(node, "visible", true),
-        .parallax = {outer.parallax.x * read_pixels(node, "parallaxx", 1),
-                     outer.parallax.y * read_pixels(node, "parallaxy", 1)},
+        .parallax = {outer.parallax.x * tiled_pixels(node, "parallaxx", 1),
+                     outer.parallax.y * tiled_pixels(node, "parallaxy", 1)},
     };
 }
 
@@ -126,71 +122,6 @@ static void read_tile_layer(Reader *reader, TiledNode node, const Style *style)
         read_cells(reader, node, node, style, &layer);
 }
 
-/* The point of a tile object that its x and y name, in fractions of its size. */
-static Point object_anchor(const TileMap *map, TiledNode tileset)
-{
-    const int word =
-        tiled_word(tileset, "objectalignment",
-                   TILED_WORDS("unspecified", "topleft", "top", "topright", "left", "center",
-                               "right", "bottomleft", "bottom", "bottomright"));
-    if (word == 0)
-        return (Point){map->projection == PROJECTION_ISOMETRIC ? 0.5F : 0, 1};
-    const div_t place = div(word - 1, 3);
-    return (Point){(float)place.rem / 2, (float)place.quot / 2};
-}
-
-/* Isometric objects are placed along the two axes, with a cell's height as the unit of both. */
-static Point object_place(const TileMap *map, TiledNode object)
-{
-    const Point at = {read_pixels(object, "x", 0), read_pixels(object, "y", 0)};
-    if (map->projection == PROJECTION_ORTHOGONAL)
-        return at;
-    return (Point){(at.x - at.y) * (float)map->cell.width / (float)map->cell.height / 2,
-                   (at.x + at.y) / 2};
-}
-
-/* The object, or its template's where it leaves `key` out. */
-static TiledNode holder_of(TiledNode object, TiledNode template, const char *key)
-{
-    return tiled_child(object, key).json ? object : tiled_child(template, "object");
-}
-
-/* False for what is not drawn: points and shapes only mark places for a game. */
-static bool read_object(Reader *reader, TiledNode object, Prop *prop)
-{
-    g_autofree char *path = tiled_path(object, "template");
-    const TiledNode template =
-        path ? tiled_load(object.files, path, "template") : (TiledNode){.files = object.files};
-#define FIELD(key) holder_of(object, template, key), key
-    if (!tiled_flag(FIELD("visible"), true))
-        return false;
-    if (tiled_child(FIELD("text")).json)
-        return tiled_fail(object, "a text object is not supported; hide it, and use a text sprite");
-    const uint32_t gid = (uint32_t)tiled_number(FIELD("gid"), 0, 0, UINT32_MAX);
-    if ((gid & TILED_GID_MASK) == 0)
-        return false;
-    const TiledNode owner = tiled_child(object, "gid").json ? reader->root : template;
-    const TiledTile tile = tiled_tiles_find(reader->tiles, owner, gid, object);
-    if (tile.stamp == STAMP_NONE)
-        return false;
-
-    Extent size = {(float)tiled_number(FIELD("width"), 0, 0, MAP_MAX_PIXELS),
-                   (float)tiled_number(FIELD("height"), 0, 0, MAP_MAX_PIXELS)};
-    size.width = size.width > 0 ? size.width : tile.size.width;
-    size.height = size.height > 0 ? size.height : tile.size.height;
-    const Point anchor = object_anchor(reader->map, tile.tileset);
-    const Box box = {-anchor.x * size.width, -anchor.y * size.height, size.width, size.height};
-    *prop = (Prop){
-        .stamp = tile.stamp,
-        .at = object_place(reader->map, object),
-        .box = tiled_tile_fit(&tile, box, gid),
-        .angle = fmodf(read_pixels(FIELD("rotation"), 0), 360),
-        .opacity = (float)tiled_number(FIELD("opacity"), 1, 0, 1),
-    };
-#undef FIELD
-    return true;
-}
-
 static int compare_depth(gconstpointer a, gconstpointer b)
 {
     const float first = ((const Prop *)a)->at.y;
@@ -204,7 +135,7 @@ static void read_object_layer(Reader *reader, TiledNode node, const Style *style
     const TiledNode objects = tiled_child(node, "objects");
     for (size_t i = 0; style->visible && i < tiled_count(objects) && !tiled_failed(node); i++) {
         Prop prop;
-        if (read_object(reader, tiled_item(objects, i), &prop) &&
+        if (tiled_object_read(&reader->objects, tiled_item(objects, i), &prop) &&
             need_layer(reader, node, style, &layer))
             g_array_append_val(layer->props, prop);
     }
@@ -222,7 +153,7 @@ static void read_image_layer(Reader *reader, TiledNode node, const Style *style)
     const Point origin = tiled_origin(reader);
     const Prop prop = {
         .stamp = stamp,
-        .at = {origin.x + read_pixels(node, "x", 0), origin.y + read_pixels(node, "y", 0)},
+        .at = {origin.x + tiled_pixels(node, "x", 0), origin.y + tiled_pixels(node, "y", 0)},
         .box = tilemap_stamp(reader->map, stamp)->box,
         .opacity = 1,
         .repeat_x = tiled_flag(node, "repeatx", false),
@@ -296,6 +227,8 @@ static TileMap *read_map(ArtLoader *loader, TiledNode root)
 
     g_autoptr(TileMap) map = reader.map = tilemap_new(projection, cell);
     g_autoptr(TiledTiles) tiles = reader.tiles = tiled_tiles_new(map, loader);
+    g_autoptr(ArtPainter) painter = art_painter_new((ArtScale){1, 1, true});
+    reader.objects = (TiledObjects){.root = root, .map = map, .tiles = tiles, .painter = painter};
     const int order = tiled_word(root, "renderorder",
                                  TILED_WORDS("right-down", "right-up", "left-down", "left-up"));
     map->upward = order % 2;

@@ -243,13 +243,19 @@ TiledTile tiled_tiles_find(TiledTiles *tiles, TiledNode owner, uint32_t gid, Til
     return tile;
 }
 
+StampId tiled_tiles_still(TiledTiles *tiles, int sheet, Size size, TiledNode user)
+{
+    const Stamp stamp = {.first_frame = (int)tiles->map->frames->len,
+                         .box = {0, 0, (float)size.width, (float)size.height}};
+    const StampFrame frame = {.sheet = sheet};
+    g_array_append_val(tiles->map->frames, frame);
+    return add_stamp(tiles->map, stamp, user);
+}
+
 StampId tiled_tiles_image(TiledTiles *tiles, TiledNode node)
 {
     StampFrame frame = {0};
     if (!names_image(node) || !open_sheet(tiles, node, &frame))
         return STAMP_NONE;
-    const Stamp stamp = {.first_frame = (int)tiles->map->frames->len,
-                         .box = {0, 0, (float)frame.cut.width, (float)frame.cut.height}};
-    g_array_append_val(tiles->map->frames, frame);
-    return add_stamp(tiles->map, stamp, node);
+    return tiled_tiles_still(tiles, frame.sheet, (Size){frame.cut.width, frame.cut.height}, node);
 }

@@ -30,3 +30,12 @@ Box tiled_tile_fit(const TiledTile *tile, Box box, uint32_t gid);
 
 /* The whole of the picture that `node` names. */
 StampId tiled_tiles_image(TiledTiles *tiles, TiledNode node);
+
+/* A stamp of one frame, which is all of `sheet`. */
+StampId tiled_tiles_still(TiledTiles *tiles, int sheet, Size size, TiledNode user);
+
+/* A place or a distance on the map. */
+static inline float tiled_pixels(TiledNode node, const char *key, float fallback)
+{
+    return (float)tiled_number(node, key, fallback, -MAP_MAX_PIXELS, MAP_MAX_PIXELS);
+}

@@ -10,10 +10,10 @@ typedef struct {
     double x, y; /* target pixels to a source pixel */
     bool smooth;
     Rect bounds; /* of the whole source, whose edge pixels count as going on for ever */
-} Resampling;
+} Scaling;
 
 /* The source pixels that `target` is made from. */
-Rect resample_source(const Resampling *resampling, Rect target);
+Rect scaling_source(const Scaling *scaling, Rect target);
 
 /* Takes `source`, which holds exactly those pixels. */
-Picture *resample(const Resampling *resampling, Picture *source, Rect target);
+Picture *scaling_apply(const Scaling *scaling, Picture *source, Rect target);

@@ -1,4 +1,4 @@
-#include "map/resample.h"
+#include "map/scaling.h"
 
 #define WEIGHT_BITS 8
 #define WEIGHT_ONE (1 << WEIGHT_BITS)
@@ -60,18 +60,18 @@ static void axis_weights(const Axis *axis, int target, uint16_t *weights)
     }
 }
 
-static void make_axes(const Resampling *resampling, Axis *across, Axis *down)
+static void make_axes(const Scaling *scaling, Axis *across, Axis *down)
 {
-    const Rect bounds = resampling->bounds;
-    *across = axis_new(resampling->x, resampling->smooth, bounds.x, bounds.width);
-    *down = axis_new(resampling->y, resampling->smooth, bounds.y, bounds.height);
+    const Rect bounds = scaling->bounds;
+    *across = axis_new(scaling->x, scaling->smooth, bounds.x, bounds.width);
+    *down = axis_new(scaling->y, scaling->smooth, bounds.y, bounds.height);
 }
 
-Rect resample_source(const Resampling *resampling, Rect target)
+Rect scaling_source(const Scaling *scaling, Rect target)
 {
     Axis across;
     Axis down;
-    make_axes(resampling, &across, &down);
+    make_axes(scaling, &across, &down);
     const int x = axis_source(&across, target.x, 0);
     const int y = axis_source(&down, target.y, 0);
     return (Rect){x, y, axis_source(&across, target.x + target.width - 1, across.taps - 1) + 1 - x,
@@ -126,13 +126,13 @@ static Picture *scale_and_transpose(const Axis *axis, const Picture *source, int
     return result;
 }
 
-Picture *resample(const Resampling *resampling, Picture *source, Rect target)
+Picture *scaling_apply(const Scaling *scaling, Picture *source, Rect target)
 {
-    if (resampling->x == 1 && resampling->y == 1)
+    if (scaling->x == 1 && scaling->y == 1)
         return source;
     Axis across;
     Axis down;
-    make_axes(resampling, &across, &down);
+    make_axes(scaling, &across, &down);
     g_autoptr(Picture) half = scale_and_transpose(&down, source, target.y, target.height);
     picture_free(source);
     return scale_and_transpose(&across, half, target.x, target.width);
