@@ -17,7 +17,7 @@
 /* The frames that a cubic is fitted to. The output lies between the middle two. */
 #define WINDOW 4
 
-struct Decoder {
+struct SoundDecoder {
     SNDFILE *file;
     SF_INFO info;
     bool loop;
@@ -28,7 +28,7 @@ struct Decoder {
     int padding; /* silent frames taken in after the end */
 };
 
-static bool read_chunk(Decoder *decoder)
+static bool read_chunk(SoundDecoder *decoder)
 {
     const int capacity = CHUNK_SAMPLES / decoder->info.channels;
     decoder->chunk_used = 0;
@@ -44,7 +44,7 @@ static void shift_in(float *window, float sample)
     window[WINDOW - 1] = sample * FULL_SCALE;
 }
 
-static void take_frame(Decoder *decoder)
+static void take_frame(SoundDecoder *decoder)
 {
     const int channels = decoder->info.channels;
     float left = 0, right = 0;
@@ -65,7 +65,7 @@ static void take_frame(Decoder *decoder)
     shift_in(decoder->right, right);
 }
 
-static bool open_file(Decoder *decoder, const char *path, GError **error)
+static bool open_file(SoundDecoder *decoder, const char *path, GError **error)
 {
     const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
@@ -88,9 +88,9 @@ static bool open_file(Decoder *decoder, const char *path, GError **error)
     return true;
 }
 
-Decoder *decoder_new(const char *path, bool loop, GError **error)
+SoundDecoder *sound_decoder_new(const char *path, bool loop, GError **error)
 {
-    g_autoptr(Decoder) decoder = g_new0(Decoder, 1);
+    g_autoptr(SoundDecoder) decoder = g_new0(SoundDecoder, 1);
     decoder->loop = loop;
     if (!open_file(decoder, path, error))
         return NULL;
@@ -99,14 +99,14 @@ Decoder *decoder_new(const char *path, bool loop, GError **error)
     return g_steal_pointer(&decoder);
 }
 
-void decoder_free(Decoder *decoder)
+void sound_decoder_free(SoundDecoder *decoder)
 {
     if (decoder && decoder->file)
         sf_close(decoder->file);
     g_free(decoder);
 }
 
-double decoder_seconds(const Decoder *decoder)
+double sound_decoder_seconds(const SoundDecoder *decoder)
 {
     return (double)decoder->info.frames / decoder->info.samplerate;
 }
@@ -125,7 +125,7 @@ static int16_t interpolate(const float *w, float t)
     return sound_sample_from(w[1] + 0.5F * t * (w[2] - w[0] + t * (square + t * cubic)));
 }
 
-int decoder_read(Decoder *decoder, SoundFrame *frames, int count)
+int sound_decoder_read(SoundDecoder *decoder, SoundFrame *frames, int count)
 {
     int done = 0;
     for (; done < count && decoder->padding < WINDOW - 1; done++) {

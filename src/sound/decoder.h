@@ -11,17 +11,17 @@ typedef struct {
     int16_t left, right;
 } SoundFrame;
 
-typedef struct Decoder Decoder;
+typedef struct SoundDecoder SoundDecoder;
 
 /* With `loop`, the end runs into the beginning for ever. Errors begin with the path. */
-Decoder *decoder_new(const char *path, bool loop, GError **error);
-void decoder_free(Decoder *decoder);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decoder, decoder_free)
+SoundDecoder *sound_decoder_new(const char *path, bool loop, GError **error);
+void sound_decoder_free(SoundDecoder *decoder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SoundDecoder, sound_decoder_free)
 
 /* Of one pass, as far as the file's header tells. */
-double decoder_seconds(const Decoder *decoder);
+double sound_decoder_seconds(const SoundDecoder *decoder);
 /* Returns fewer than `count` only at the end. */
-int decoder_read(Decoder *decoder, SoundFrame *frames, int count);
+int sound_decoder_read(SoundDecoder *decoder, SoundFrame *frames, int count);
 
 /* Rounds, and clips to what a sample holds. */
 int16_t sound_sample_from(float value);

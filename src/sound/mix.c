@@ -9,9 +9,9 @@
 #define LIMITER_RECOVERY_PER_BLOCK 0.02F
 
 typedef struct {
-    Sound *sound;     /* NULL: not playing */
-    Decoder *decoder; /* for a sound that is not in memory */
-    int position;     /* in one that is */
+    Sound *sound;          /* NULL: not playing */
+    SoundDecoder *decoder; /* for a sound that is not in memory */
+    int position;          /* in one that is */
     bool loop;
     float gain, fade_per_frame;
 } Voice;
@@ -27,7 +27,7 @@ struct Mix {
 static Voice voice_start(Sound *sound, bool loop)
 {
     g_autoptr(GError) error = NULL;
-    Decoder *decoder = sound->frames ? NULL : decoder_new(sound->path, loop, &error);
+    SoundDecoder *decoder = sound->frames ? NULL : sound_decoder_new(sound->path, loop, &error);
     if (error) {
         log_warning("sound: %s", error->message);
         return (Voice){0};
@@ -38,14 +38,14 @@ static Voice voice_start(Sound *sound, bool loop)
 static void voice_stop(Voice *voice)
 {
     sound_unref(voice->sound);
-    decoder_free(voice->decoder);
+    sound_decoder_free(voice->decoder);
     *voice = (Voice){0};
 }
 
 static int voice_read(Voice *voice, SoundFrame *frames)
 {
     if (voice->decoder)
-        return decoder_read(voice->decoder, frames, MIX_BLOCK_FRAMES);
+        return sound_decoder_read(voice->decoder, frames, MIX_BLOCK_FRAMES);
     const Sound *sound = voice->sound;
     int done = 0;
     while (done < MIX_BLOCK_FRAMES && voice->position < sound->frame_count) {

@@ -11,7 +11,7 @@
 /* No real device's clock is this much faster than ours. */
 #define MAX_SPEED 1.005
 
-struct Output {
+struct SoundOutput {
     snd_pcm_t *pcm;
     int64_t written_until_usec;
 };
@@ -23,7 +23,7 @@ static void ignore_message(const char *file G_GNUC_UNUSED, int line G_GNUC_UNUSE
 {
 }
 
-Output *output_open(const char *device, GError **error)
+SoundOutput *sound_output_open(const char *device, GError **error)
 {
     snd_lib_error_set_local(ignore_message);
     snd_pcm_t *pcm;
@@ -41,12 +41,12 @@ Output *output_open(const char *device, GError **error)
         snd_pcm_close(pcm);
         return NULL;
     }
-    Output *output = g_new0(Output, 1);
+    SoundOutput *output = g_new0(SoundOutput, 1);
     output->pcm = pcm;
     return output;
 }
 
-void output_close(Output *output)
+void sound_output_close(SoundOutput *output)
 {
     if (output)
         snd_pcm_close(output->pcm);
@@ -54,7 +54,7 @@ void output_close(Output *output)
 }
 
 /* A device with no clock, such as "null" or a file, would otherwise take a whole core. */
-static void keep_to_real_time(Output *output, int count)
+static void keep_to_real_time(SoundOutput *output, int count)
 {
     const int64_t now_usec = g_get_monotonic_time();
     const int64_t ahead_usec = output->written_until_usec - now_usec;
@@ -67,7 +67,7 @@ static void keep_to_real_time(Output *output, int count)
                                  usec_from_seconds(count / (SOUND_RATE_HZ * MAX_SPEED));
 }
 
-bool output_write(Output *output, const SoundFrame *frames, int count, GError **error)
+bool sound_output_write(SoundOutput *output, const SoundFrame *frames, int count, GError **error)
 {
     keep_to_real_time(output, count);
     const int64_t deadline_usec = g_get_monotonic_time() + STUCK_USEC;
@@ -87,7 +87,7 @@ bool output_write(Output *output, const SoundFrame *frames, int count, GError **
     return true;
 }
 
-void output_rest(Output *output)
+void sound_output_rest(SoundOutput *output)
 {
     snd_pcm_drop(output->pcm);
     snd_pcm_prepare(output->pcm);

@@ -3,12 +3,12 @@
 
 #include "sound/decoder.h"
 
-typedef struct Output Output;
+typedef struct SoundOutput SoundOutput;
 
-Output *output_open(const char *device, GError **error);
-void output_close(Output *output);
+SoundOutput *sound_output_open(const char *device, GError **error);
+void sound_output_close(SoundOutput *output);
 
 /* Waits until the device has room. After a failure, close it. */
-bool output_write(Output *output, const SoundFrame *frames, int count, GError **error);
+bool sound_output_write(SoundOutput *output, const SoundFrame *frames, int count, GError **error);
 /* Stops the device, dropping what it has not played, until the next write. */
-void output_rest(Output *output);
+void sound_output_rest(SoundOutput *output);

@@ -4,9 +4,9 @@
 
 #define MAX_SECONDS_IN_MEMORY 5
 
-static void keep_in_memory(Sound *sound, Decoder *decoder, size_t *budget_bytes)
+static void keep_in_memory(Sound *sound, SoundDecoder *decoder, size_t *budget_bytes)
 {
-    const double seconds = decoder_seconds(decoder);
+    const double seconds = sound_decoder_seconds(decoder);
     if (seconds > MAX_SECONDS_IN_MEMORY)
         return;
     /* With some to spare, as the length of an MP3 can be a guess. */
@@ -14,7 +14,7 @@ static void keep_in_memory(Sound *sound, Decoder *decoder, size_t *budget_bytes)
     if (capacity * sizeof(SoundFrame) > *budget_bytes)
         return;
     g_autofree SoundFrame *frames = g_new(SoundFrame, capacity);
-    const int count = decoder_read(decoder, frames, capacity);
+    const int count = sound_decoder_read(decoder, frames, capacity);
     if (count == capacity)
         return;
     sound->frames = g_renew(SoundFrame, g_steal_pointer(&frames), count);
@@ -24,7 +24,7 @@ static void keep_in_memory(Sound *sound, Decoder *decoder, size_t *budget_bytes)
 
 Sound *sound_load(const char *path, size_t *budget_bytes, GError **error)
 {
-    g_autoptr(Decoder) decoder = decoder_new(path, false, error);
+    g_autoptr(SoundDecoder) decoder = sound_decoder_new(path, false, error);
     if (!decoder)
         return NULL;
     Sound *sound = g_new0(Sound, 1);

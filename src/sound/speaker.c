@@ -33,7 +33,7 @@ struct Speaker {
     /* The thread's own. */
     Orders taken;
     Mix *mix;
-    Output *output;
+    SoundOutput *output;
     struct timespec retry_at;
     int linger_blocks;
 };
@@ -68,7 +68,7 @@ static void set_trouble(Speaker *speaker, const GError *error)
 
 static void close_output(Speaker *speaker, const GError *error)
 {
-    output_close(g_steal_pointer(&speaker->output));
+    sound_output_close(g_steal_pointer(&speaker->output));
     mix_stop(speaker->mix);
     speaker->linger_blocks = 0;
     clock_gettime(CLOCK_MONOTONIC, &speaker->retry_at);
@@ -83,7 +83,7 @@ static void open_output_if_due(Speaker *speaker)
     if (speaker->output || !speaker->taken.device || now.tv_sec < speaker->retry_at.tv_sec)
         return;
     g_autoptr(GError) error = NULL;
-    speaker->output = output_open(speaker->taken.device, &error);
+    speaker->output = sound_output_open(speaker->taken.device, &error);
     if (speaker->output)
         set_trouble(speaker, NULL);
     else
@@ -130,10 +130,10 @@ static void play_block(Speaker *speaker)
     SoundFrame block[MIX_BLOCK_FRAMES];
     g_autoptr(GError) error = NULL;
     mix_render(speaker->mix, speaker->taken.volume, block);
-    if (!output_write(speaker->output, block, MIX_BLOCK_FRAMES, &error))
+    if (!sound_output_write(speaker->output, block, MIX_BLOCK_FRAMES, &error))
         close_output(speaker, error);
     else if (--speaker->linger_blocks == 0)
-        output_rest(speaker->output);
+        sound_output_rest(speaker->output);
 }
 
 static void *run(void *data)
@@ -145,7 +145,7 @@ static void *run(void *data)
             play_block(speaker);
         clear_effects(&speaker->taken);
     }
-    output_close(speaker->output);
+    sound_output_close(speaker->output);
     return NULL;
 }
 
