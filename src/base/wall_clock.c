@@ -1,6 +1,7 @@
 #include "base/wall_clock.h"
 
 #include <glib.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/timex.h>
 
@@ -40,12 +41,12 @@ static bool is_synchronised(void)
 
 bool wall_clock_is_trusted(void)
 {
-    static GMutex mutex;
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     static ClockEvidence evidence;
     static int64_t first_offset_usec;
     static bool looked;
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&mutex);
 
+    pthread_mutex_lock(&mutex);
     const int64_t now_usec = g_get_real_time();
     const int64_t offset_usec = now_usec - g_get_monotonic_time();
     if (!looked) {
@@ -59,5 +60,7 @@ bool wall_clock_is_trusted(void)
     /* Once set, it stays right, even if the network goes away again. */
     if (evidence.restored && !evidence.set)
         evidence.set = llabs(offset_usec - first_offset_usec) > STEP_USEC || is_synchronised();
-    return wall_clock_judge(&evidence);
+    const bool trusted = wall_clock_judge(&evidence);
+    pthread_mutex_unlock(&mutex);
+    return trusted;
 }

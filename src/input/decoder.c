@@ -7,7 +7,6 @@
 #include "input/decoder.h"
 
 #include <float.h>
-#include <string.h>
 
 #include "input/protocol_a.h"
 
@@ -33,12 +32,12 @@ enum {
     PRESSED_BY_BUTTON = 1 << 1,
 };
 
-struct Decoder {
+struct InputDecoder {
     Protocol protocol;
     InputHandler handler;
     uint32_t first_finger;
     struct input_absinfo axes[ABS_CNT];
-    float matrix[6];
+    Calibration calibration;
     ProtocolA *converter;
 
     Contact contacts[DECODER_MAX_CONTACTS];
@@ -101,7 +100,7 @@ bool is_named_by(const Evdev *evdev, const char *pattern)
 }
 
 /* As libinput scales, so that its calibration numbers mean the same here. */
-static float axis_fraction(const Decoder *decoder, unsigned code, int32_t value)
+static float axis_fraction(const InputDecoder *decoder, unsigned code, int32_t value)
 {
     const struct input_absinfo *axis = &decoder->axes[code];
     return (float)(((double)value - axis->minimum) / ((double)axis->maximum - axis->minimum + 1));
@@ -113,21 +112,19 @@ static float onto_panel(float fraction)
     return fminf(fmaxf(fraction, 0), 1 - FLT_EPSILON);
 }
 
-static void report(const Decoder *decoder, const Contact *contact, TouchPhase phase)
+static void report(const InputDecoder *decoder, const Contact *contact, TouchPhase phase)
 {
-    const float *m = decoder->matrix;
-    const Point at = contact->at;
+    const Point at = calibration_apply(decoder->calibration, contact->at);
     const Touch touch = {
         .phase = phase,
         .finger = decoder->first_finger + (uint32_t)(contact - decoder->contacts),
-        .at = {onto_panel(m[0] * at.x + m[1] * at.y + m[2]),
-               onto_panel(m[3] * at.x + m[4] * at.y + m[5])},
+        .at = {onto_panel(at.x), onto_panel(at.y)},
         .time_usec = decoder->frame_usec,
     };
     decoder->handler.on_touch(decoder->handler.data, &touch);
 }
 
-static void lift(const Decoder *decoder, Contact *contact)
+static void lift(const InputDecoder *decoder, Contact *contact)
 {
     if (contact->state == CONTACT_LANDING)
         report(decoder, contact, TOUCH_DOWN);
@@ -137,7 +134,7 @@ static void lift(const Decoder *decoder, Contact *contact)
     contact->id = NO_ID;
 }
 
-static void set_id(const Decoder *decoder, Contact *contact, int32_t id)
+static void set_id(const InputDecoder *decoder, Contact *contact, int32_t id)
 {
     if (contact->state != CONTACT_ABSENT && id == contact->id)
         return;
@@ -148,13 +145,14 @@ static void set_id(const Decoder *decoder, Contact *contact, int32_t id)
     }
 }
 
-static void move(const Decoder *decoder, Contact *contact, float *coordinate, KernelEvent event)
+static void move(const InputDecoder *decoder, Contact *contact, float *coordinate,
+                 KernelEvent event)
 {
     *coordinate = axis_fraction(decoder, event.code, event.value);
     contact->moved = true;
 }
 
-static void feed_slots(Decoder *decoder, KernelEvent event)
+static void feed_slots(InputDecoder *decoder, KernelEvent event)
 {
     if (event.type != EV_ABS)
         return;
@@ -172,13 +170,13 @@ static void feed_slots(Decoder *decoder, KernelEvent event)
         move(decoder, contact, &contact->at.y, event);
 }
 
-static void press(Decoder *decoder, unsigned cause, bool pressed)
+static void press(InputDecoder *decoder, unsigned cause, bool pressed)
 {
     decoder->pressed_by = pressed ? decoder->pressed_by | cause : decoder->pressed_by & ~cause;
     set_id(decoder, &decoder->contacts[0], decoder->pressed_by ? 0 : NO_ID);
 }
 
-static void feed_single_axis(Decoder *decoder, KernelEvent event)
+static void feed_single_axis(InputDecoder *decoder, KernelEvent event)
 {
     Contact *contact = &decoder->contacts[0];
     /* Some eGalax panels declare X and Y, and then send their positions as Z and RX. */
@@ -193,7 +191,7 @@ static void feed_single_axis(Decoder *decoder, KernelEvent event)
         press(decoder, PRESSED_BY_TOUCH, event.value > decoder->axes[ABS_PRESSURE].minimum);
 }
 
-static void feed_single(Decoder *decoder, KernelEvent event)
+static void feed_single(InputDecoder *decoder, KernelEvent event)
 {
     if (event.type == EV_ABS) {
         feed_single_axis(decoder, event);
@@ -206,7 +204,7 @@ static void feed_single(Decoder *decoder, KernelEvent event)
     }
 }
 
-static void feed_key(const Decoder *decoder, KernelEvent event)
+static void feed_key(const InputDecoder *decoder, KernelEvent event)
 {
     const bool is_repeat = event.value == 2;
     const bool is_tool = event.code >= BTN_DIGI && event.code <= BTN_TOOL_QUADTAP;
@@ -217,7 +215,7 @@ static void feed_key(const Decoder *decoder, KernelEvent event)
                                 decoder->frame_usec);
 }
 
-static void end_frame(Decoder *decoder)
+static void end_frame(InputDecoder *decoder)
 {
     for (int i = 0; i < decoder->contact_count; i++) {
         Contact *contact = &decoder->contacts[i];
@@ -232,13 +230,13 @@ static void end_frame(Decoder *decoder)
     decoder->in_frame = decoder->dropping = false;
 }
 
-void decoder_feed(Decoder *decoder, KernelEvent event)
+void input_decoder_feed(InputDecoder *decoder, KernelEvent event)
 {
     if (!decoder->in_frame)
         decoder->frame_usec = event.time_usec;
     decoder->in_frame = true;
     if (event.type == EV_SYN && event.code == SYN_DROPPED) {
-        decoder_cancel(decoder, event.time_usec);
+        input_decoder_cancel(decoder, event.time_usec);
         decoder->dropping = true;
     }
 
@@ -257,7 +255,7 @@ void decoder_feed(Decoder *decoder, KernelEvent event)
         end_frame(decoder);
 }
 
-void decoder_cancel(Decoder *decoder, int64_t time_usec)
+void input_decoder_cancel(InputDecoder *decoder, int64_t time_usec)
 {
     decoder->frame_usec = time_usec;
     for (int i = 0; i < decoder->contact_count; i++) {
@@ -269,7 +267,7 @@ void decoder_cancel(Decoder *decoder, int64_t time_usec)
     }
 }
 
-static void start_slots(Decoder *decoder, const Evdev *evdev)
+static void start_slots(InputDecoder *decoder, const Evdev *evdev)
 {
     const int count = MIN(libevdev_get_num_slots(evdev), DECODER_MAX_CONTACTS);
     for (int i = 0; i < count; i++) {
@@ -281,7 +279,7 @@ static void start_slots(Decoder *decoder, const Evdev *evdev)
     decoder->slot = MAX(libevdev_get_current_slot(evdev), 0);
 }
 
-static void start_single(Decoder *decoder, const Evdev *evdev)
+static void start_single(InputDecoder *decoder, const Evdev *evdev)
 {
     decoder->contact_count = 1;
     decoder->contacts[0].at = (Point){axis_fraction(decoder, ABS_X, decoder->axes[ABS_X].value),
@@ -289,14 +287,14 @@ static void start_single(Decoder *decoder, const Evdev *evdev)
     decoder->pressure_presses = !has_press_button(evdev);
 }
 
-Decoder *decoder_new(const Evdev *evdev, Protocol protocol, uint32_t first_finger,
-                     InputHandler handler)
+InputDecoder *input_decoder_new(const Evdev *evdev, Protocol protocol, uint32_t first_finger,
+                                InputHandler handler)
 {
-    Decoder *decoder = g_new0(Decoder, 1);
+    InputDecoder *decoder = g_new0(InputDecoder, 1);
     decoder->protocol = protocol;
     decoder->handler = handler;
     decoder->first_finger = first_finger;
-    decoder_set_calibration(decoder, NULL);
+    decoder->calibration = CALIBRATION_NONE;
     for (unsigned code = 0; code < ABS_CNT; code++)
         if (has_range(evdev, code))
             decoder->axes[code] = *libevdev_get_abs_info(evdev, code);
@@ -310,7 +308,7 @@ Decoder *decoder_new(const Evdev *evdev, Protocol protocol, uint32_t first_finge
     return decoder;
 }
 
-void decoder_free(Decoder *decoder)
+void input_decoder_free(InputDecoder *decoder)
 {
     if (!decoder)
         return;
@@ -318,8 +316,7 @@ void decoder_free(Decoder *decoder)
     g_free(decoder);
 }
 
-void decoder_set_calibration(Decoder *decoder, const float *matrix)
+void input_decoder_set_calibration(InputDecoder *decoder, Calibration calibration)
 {
-    static const float identity[6] = {1, 0, 0, 0, 1, 0};
-    memcpy(decoder->matrix, matrix ? matrix : identity, sizeof decoder->matrix);
+    decoder->calibration = calibration;
 }

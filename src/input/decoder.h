@@ -4,6 +4,7 @@
 #include <libevdev/libevdev.h>
 
 #include "base/touch.h"
+#include "input/calibration.h"
 #include "input/kernel_event.h"
 
 typedef struct libevdev Evdev;
@@ -31,20 +32,19 @@ typedef struct {
     void *data;
 } InputHandler;
 
-typedef struct Decoder Decoder;
+typedef struct InputDecoder InputDecoder;
 
 /*
  * Starts from the state that `evdev` holds; fingers that are already down are ignored. Fingers
  * are numbered from `first_finger`, for DECODER_MAX_CONTACTS.
  */
-Decoder *decoder_new(const Evdev *evdev, Protocol protocol, uint32_t first_finger,
-                     InputHandler handler);
-void decoder_free(Decoder *decoder);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decoder, decoder_free)
+InputDecoder *input_decoder_new(const Evdev *evdev, Protocol protocol, uint32_t first_finger,
+                                InputHandler handler);
+void input_decoder_free(InputDecoder *decoder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(InputDecoder, input_decoder_free)
 
-/* libinput's six numbers, or NULL for none. */
-void decoder_set_calibration(Decoder *decoder, const float *matrix);
+void input_decoder_set_calibration(InputDecoder *decoder, Calibration calibration);
 
-void decoder_feed(Decoder *decoder, KernelEvent event);
+void input_decoder_feed(InputDecoder *decoder, KernelEvent event);
 /* Lifts every finger. One that is really still down is ignored until it lands again. */
-void decoder_cancel(Decoder *decoder, int64_t time_usec);
+void input_decoder_cancel(InputDecoder *decoder, int64_t time_usec);

@@ -20,7 +20,7 @@ typedef struct {
     const TouchSettings *settings;
     Evdev *evdev;
     unsigned property_bytes, key_bytes; /* read so far; the bits run on from line to line */
-    Decoder *decoder;                   /* from the first event on */
+    InputDecoder *decoder;              /* from the first event on */
     int64_t first_usec, last_usec;
     GArray *touches;
 } Reader;
@@ -117,10 +117,11 @@ static bool start_decoding(Reader *reader, GError **error)
     if (is_touchpad(reader->evdev) && !is_named_by(reader->evdev, reader->settings->device))
         return error_set(error, "the device is a touchpad, not a touch screen; to use it "
                                 "anyway, give its name as touch.device");
-    reader->decoder = decoder_new(reader->evdev, protocol, 0,
-                                  (InputHandler){.on_touch = collect, .data = reader->touches});
-    if (reader->settings->calibration_given)
-        decoder_set_calibration(reader->decoder, reader->settings->calibration);
+    reader->decoder = input_decoder_new(
+        reader->evdev, protocol, 0, (InputHandler){.on_touch = collect, .data = reader->touches});
+    Calibration calibration;
+    if (calibration_from_show(reader->settings, &calibration))
+        input_decoder_set_calibration(reader->decoder, calibration);
     return true;
 }
 
@@ -144,7 +145,7 @@ static bool read_event(Reader *reader, char *rest, GError **error)
     reader->last_usec = MAX(reader->last_usec, time_usec - reader->first_usec);
     if (reader->last_usec > usec_from_seconds(MAX_SECONDS))
         return error_set(error, "the times add up to thousands of years");
-    decoder_feed(reader->decoder, (KernelEvent){reader->last_usec, type, code, value});
+    input_decoder_feed(reader->decoder, (KernelEvent){reader->last_usec, type, code, value});
     return true;
 }
 
@@ -223,7 +224,7 @@ GArray *recording_parse(const char *path, const char *text, size_t size,
     g_autoptr(GArray) touches = g_array_new(false, false, sizeof(Touch));
     Reader reader = {.settings = settings, .evdev = evdev, .touches = touches};
     const bool read = read_lines(&reader, path, copy, error);
-    decoder_free(reader.decoder);
+    input_decoder_free(reader.decoder);
     return read ? g_steal_pointer(&touches) : NULL;
 }
 
