@@ -1,0 +1,193 @@
+/* Runs a list of actions. Changes of state, removal and changes of scene wait for its end. */
+#include "world/internal.h"
+
+#define MAX_WAITING_LAYERS 16
+
+typedef struct {
+    World *world;
+    Object *object;
+    const State *next_state;
+    bool remove;
+    const Action *layer_states[MAX_WAITING_LAYERS]; /* the last for each layer */
+    int layer_state_count;
+} Run;
+
+static int64_t read_operand(const Run *run, Operand operand)
+{
+    switch (operand.kind) {
+    case OPERAND_NUMBER:
+        return operand.number;
+    case OPERAND_COUNTER:
+        return run->world->counters[operand.number];
+    case OPERAND_HP:
+        return run->object ? run->object->hp : 0;
+    case OPERAND_TIME_LEFT:
+        return scene_seconds_left(run->world);
+    }
+    g_assert_not_reached();
+}
+
+static void write_operand(const Run *run, Operand operand, int64_t value)
+{
+    if (operand.kind == OPERAND_COUNTER)
+        run->world->counters[operand.number] = value;
+    else if (operand.kind == OPERAND_HP && run->object)
+        run->object->hp = MAX(value, 0);
+}
+
+static int64_t add_saturating(int64_t a, int64_t b)
+{
+    int64_t sum;
+    if (__builtin_add_overflow(a, b, &sum))
+        return b > 0 ? INT64_MAX : INT64_MIN;
+    return sum;
+}
+
+static bool holds(const Run *run, const Action *condition)
+{
+    const int64_t left = read_operand(run, condition->target);
+    const int64_t right = read_operand(run, condition->amount);
+    const bool results[] = {
+        [COMPARE_LESS] = (left < right),      [COMPARE_AT_MOST] = (left <= right),
+        [COMPARE_EQUAL] = (left == right),    [COMPARE_UNEQUAL] = (left != right),
+        [COMPARE_AT_LEAST] = (left >= right), [COMPARE_MORE] = (left > right),
+    };
+    return results[condition->comparison];
+}
+
+static void change_layer_state(World *world, const Action *action)
+{
+    const uint64_t newest_id = world->last_id;
+    for (int i = 0; i < world->scene->layer_count; i++) {
+        if (world->scene->layers[i].name != action->layer)
+            continue;
+        FOR_EACH_OBJECT (object, &world->layers[i]) {
+            const State *const state = actor_find_state(object->actor, action->name);
+            if (world->actions_left-- <= 0)
+                return;
+            if (state && !object->removed && object->id <= newest_id)
+                object_enter_state(world, object, state);
+        }
+    }
+}
+
+static void change_layer_states(Run *run)
+{
+    for (int i = 0; i < run->layer_state_count; i++)
+        change_layer_state(run->world, run->layer_states[i]);
+    run->layer_state_count = 0;
+}
+
+static void defer_layer_state(Run *run, const Action *action)
+{
+    if (run->layer_state_count == MAX_WAITING_LAYERS)
+        change_layer_states(run);
+    int i = 0;
+    while (i < run->layer_state_count && run->layer_states[i]->layer != action->layer)
+        i++;
+    run->layer_states[i] = action;
+    run->layer_state_count = MAX(run->layer_state_count, i + 1);
+
+    const Object *const object = run->object;
+    if (object && run->world->scene->layers[object->layer].name == action->layer &&
+        actor_find_state(object->actor, action->name))
+        run->next_state = NULL;
+}
+
+static void spawn(const Run *run, const Action *action)
+{
+    const int64_t count = action->verb == VERB_BURST ? read_operand(run, action->amount) : 1;
+    if (count > LIMIT_BURST)
+        world_drop(run->world, G_STRINGIFY(LIMIT_BURST) " objects in a burst");
+    if (run->object)
+        object_spawn(run->world, run->object, &run->world->show->actors[action->index],
+                     (int)CLAMP(count, 0, LIMIT_BURST));
+}
+
+static void perform(Run *run, const Action *action)
+{
+    World *const world = run->world;
+    switch (action->verb) {
+    case VERB_IF:
+        if (holds(run, action))
+            perform(run, action->then);
+        break;
+    case VERB_STATE:
+        if (run->object)
+            run->next_state = actor_find_state(run->object->actor, action->name) ?: run->next_state;
+        break;
+    case VERB_LAYER_STATE:
+        defer_layer_state(run, action);
+        break;
+    case VERB_REMOVE:
+        run->remove = true;
+        break;
+    case VERB_SPAWN:
+    case VERB_BURST:
+        spawn(run, action);
+        break;
+    case VERB_SET:
+        write_operand(run, action->target, read_operand(run, action->amount));
+        break;
+    case VERB_ADD:
+        write_operand(
+            run, action->target,
+            add_saturating(read_operand(run, action->target), read_operand(run, action->amount)));
+        break;
+    case VERB_SCENE:
+        world->next_scene = action->index < 0 ? world->start_scene : action->index;
+        break;
+    case VERB_PLAY:
+        world_report(world, (Event){.kind = EVENT_PLAY, .index = action->index});
+        break;
+    case VERB_EMIT:
+        world_report(world, (Event){.kind = EVENT_EMIT, .name = action->name});
+        break;
+    case VERB_RECORD:
+        values_record(world, action->index);
+        break;
+    case VERB_DRAW:
+        values_request_draw(world, action->index);
+        break;
+    }
+}
+
+static void conclude(const Run *run, const State *struck_in, bool destroyed)
+{
+    Object *const object = run->object;
+    if (run->next_state && !run->remove && !object->removed)
+        object_enter_state(run->world, object, run->next_state);
+    if (destroyed) {
+        const Actions latest = object->state->on_destroyed;
+        actions_run(run->world, object, latest.count ? latest : struck_in->on_destroyed);
+    }
+    if (run->remove)
+        object_remove(run->world, object);
+}
+
+void actions_run(World *world, Object *object, Actions actions)
+{
+    if (!actions.count || (object && object->removed))
+        return;
+    if (world->depth == LIMIT_ACTION_DEPTH) {
+        world_drop(world, "actions " G_STRINGIFY(LIMIT_ACTION_DEPTH) " deep");
+        return;
+    }
+    if (world->actions_left <= 0) {
+        world_drop(world, "a million actions at one instant");
+        return;
+    }
+    world->actions_left -= actions.count;
+
+    Run run = {.world = world, .object = object};
+    const State *const state = object ? object->state : NULL;
+    const bool was_alive = object && object->hp > 0;
+    world->depth++;
+    for (int i = 0; i < actions.count; i++)
+        perform(&run, &actions.items[i]);
+    const bool destroyed = was_alive && object->hp == 0;
+    change_layer_states(&run);
+    if (object)
+        conclude(&run, state, destroyed);
+    world->depth--;
+}

@@ -1,0 +1,187 @@
+/* Brings a layer's own objects on: placed, arriving as a crowd, or raining. */
+#include "world/internal.h"
+
+/* A filled layer is made to look as if it had run for at most this long. */
+#define LONGEST_PAST_USEC (600 * USEC_PER_SEC)
+/* Objects that begin together start this far apart in their clips, at most. */
+#define STAGGER_USEC (10 * USEC_PER_SEC)
+
+static const Emitter *emitter_of(const World *world, int layer)
+{
+    return &world->scene->layers[layer].emitter;
+}
+
+static const Actor *choose_actor(World *world, const Emitter *emitter)
+{
+    float total = 0;
+    for (int i = 0; i < emitter->cast_count; i++)
+        total += emitter->cast[i].weight;
+    float ticket = total * random_fraction(&world->random);
+    int chosen = 0;
+    while (chosen + 1 < emitter->cast_count && ticket >= emitter->cast[chosen].weight)
+        ticket -= emitter->cast[chosen++].weight;
+    return emitter->cast[chosen].actor;
+}
+
+/* On a whole pixel where there is one, which keeps a crowd's depths few and quick to sort. */
+static float scatter(World *world, float low, float high)
+{
+    const float anywhere = random_in(&world->random, (Range){low, high});
+    return CLAMP(rintf(anywhere), low, high);
+}
+
+static Point choose_place(World *world, const Object *object, const State *state,
+                          Placement placement)
+{
+    const Emitter *const emitter = emitter_of(world, object->layer);
+    if (placement == PLACE_AT_POINT) {
+        const bool on_path = state->motion && state->motion->type == MOTION_PATH;
+        return on_path && !emitter->at_given ? state->motion->path.points[0] : emitter->at;
+    }
+
+    const Box area = emitter->area;
+    const Box outline = object_outline(object, state);
+    const Limits inside = limits_inside(area, outline);
+    const float x = scatter(world, inside.low.x, inside.high.x);
+    if (placement == PLACE_ABOVE_AREA)
+        return (Point){x, area.y - outline.y - outline.height};
+    if (placement == PLACE_BELOW_AREA)
+        return (Point){x, area.y + area.height - outline.y};
+    return (Point){x, scatter(world, inside.low.y, inside.high.y)};
+}
+
+/* `settled`: as one that has been there a while. Returns NULL past the limit. */
+static Object *emit(World *world, int layer, bool settled)
+{
+    const Emitter *const emitter = emitter_of(world, layer);
+    const Actor *const actor = choose_actor(world, emitter);
+    Object *const object = object_new(world, actor, layer, false);
+    if (!object)
+        return NULL;
+    const State *const state = (settled ? actor_find_state(actor, emitter->settled_state) : NULL)
+                                   ?: &actor->states[actor->start];
+    const bool falls = state->motion && state->motion->type == MOTION_FALL;
+    const bool rains = emitter->placement >= PLACE_ABOVE_AREA;
+    const Placement placement = settled && rains && !falls ? PLACE_INSIDE_AREA : emitter->placement;
+    object->scale = random_in(&world->random, emitter->scale);
+    object->spin = random_in(&world->random, emitter->spin);
+    object_begin(world, object, state, choose_place(world, object, state, placement));
+    return object;
+}
+
+/* So that a flock does not flap in step. */
+static void stagger(World *world, Object *object)
+{
+    const Sprite *const sprite = object->state->sprite;
+    if (sprite && sprite->loop) {
+        object->clip_start_usec -= random_below(&world->random, STAGGER_USEC);
+        object->frame_end_usec = INT64_MIN;
+    }
+    if (object->mover.type == MOTION_WANDER)
+        object->mover.next_drift_usec -= random_below(&world->random, 50 * USEC_PER_MSEC);
+}
+
+static void fill_area(World *world, int layer)
+{
+    const Emitter *const emitter = emitter_of(world, layer);
+    for (int i = 0; i < emitter->count; i++) {
+        Object *const object = emit(world, layer, emitter->filled);
+        if (!object)
+            return;
+        if (emitter->count > 1)
+            stagger(world, object);
+    }
+}
+
+static int64_t find_lifetime_usec(const World *world, const Object *object)
+{
+    if (object->mover.type != MOTION_FALL)
+        return MIN(object->state->duration_usec, STAGGER_USEC);
+    const Box region = layer_region(world, object->layer);
+    const Box outline = object_outline(object, object->state);
+    int64_t low_usec = 0;
+    for (int64_t high_usec = LONGEST_PAST_USEC; high_usec - low_usec > USEC_PER_MSEC;) {
+        const int64_t age_usec = (low_usec + high_usec) / 2;
+        Mover trial = object->mover;
+        const Point at = mover_place(&trial, world->now_usec + age_usec);
+        const Box bounds = {at.x + outline.x, at.y + outline.y, outline.width, outline.height};
+        if (mover_has_escaped(&trial, bounds, region, world->now_usec + age_usec))
+            high_usec = age_usec;
+        else
+            low_usec = age_usec;
+    }
+    return low_usec;
+}
+
+/* Spreads objects over their flights, oldest first: `count` if it is capped, else by the rate. */
+static void fill_sky(World *world, int layer)
+{
+    const Emitter *const emitter = emitter_of(world, layer);
+    double flown = 1;
+    for (int i = 0; i < emitter->count && flown > 0; i++) {
+        Object *const object = emit(world, layer, true);
+        if (!object)
+            return;
+        const double lifetime_usec = (double)MAX(find_lifetime_usec(world, object), 1);
+        const double share = emitter->count < LIMIT_OBJECTS
+                                 ? 1.0 / emitter->count
+                                 : (double)emitter->interval_usec / lifetime_usec;
+        object_backdate(world, object, (int64_t)(MAX(flown - share / 2, 0) * lifetime_usec));
+        flown -= share;
+    }
+}
+
+static void schedule(World *world, int layer)
+{
+    const int owner = OWNER_FIRST_LAYER + layer;
+    agenda_set(&world->agenda,
+               (Appointment){world->now_usec + MAX(emitter_of(world, layer)->interval_usec, 1),
+                             RANK_OF_OWNER(owner), owner});
+}
+
+static void admit_to_crowd(World *world, int layer)
+{
+    const Emitter *const emitter = emitter_of(world, layer);
+    const ObjectList *const crowd = &world->layers[layer].lists[false];
+    if (crowd->first && crowd->first->state->name == emitter->leaving_state)
+        return;
+    const bool was_over = crowd->count > emitter->count;
+    if (!was_over)
+        emit(world, layer, false);
+    if (crowd->count <= emitter->count)
+        return;
+
+    Object *const oldest = layer_oldest(&world->layers[layer]);
+    const State *const leaving = actor_find_state(oldest->actor, emitter->leaving_state);
+    /* A tap may have called the leaver back: it is sent again once it has settled. */
+    const bool has_settled =
+        oldest->state->name == emitter->settled_state || oldest->state->duration_usec >= USEC_NEVER;
+    if (leaving && (!was_over || has_settled))
+        object_enter_state(world, oldest, leaving);
+}
+
+void emitter_keep_appointment(World *world, int layer)
+{
+    const Emitter *const emitter = emitter_of(world, layer);
+    schedule(world, layer);
+    if (emitter->leaving_state)
+        admit_to_crowd(world, layer);
+    else if (world->layers[layer].lists[false].count < emitter->count)
+        emit(world, layer, false);
+}
+
+void emitter_start(World *world, int layer)
+{
+    const Emitter *const emitter = emitter_of(world, layer);
+    if (!emitter->cast_count || !emitter->count)
+        return;
+    if (!emitter->filled && emitter->interval_usec < USEC_NEVER) {
+        emitter_keep_appointment(world, layer);
+        return;
+    }
+    if (emitter->placement >= PLACE_ABOVE_AREA)
+        fill_sky(world, layer);
+    else
+        fill_area(world, layer);
+    schedule(world, layer);
+}

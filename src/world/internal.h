@@ -1,0 +1,221 @@
+/* The world's state, and what its parts ask of each other. */
+#pragma once
+
+#include "base/limits.h"
+#include "world/agenda.h"
+#include "world/mover.h"
+#include "world/world.h"
+
+#define MAX_FINGERS 32
+#define MAX_CODE_BYTES 64
+
+/* Owners in the agenda. Objects come first, by slot. */
+#define OWNER_FIRST_LAYER LIMIT_OBJECTS
+#define OWNER_SCENE (OWNER_FIRST_LAYER + LIMIT_LAYERS)
+/* At one instant objects act, oldest first, then layers, then the scene. */
+#define RANK_OF_OWNER(owner) (UINT64_MAX - OWNER_SCENE + (owner))
+
+/* What every frame needs comes first. */
+typedef struct Object {
+    uint64_t id; /* 0 once its slot is free */
+    struct Object *next;
+    const State *state;
+    int64_t frame_end_usec; /* `frame` holds until then */
+    int frame;
+    float scale, angle, spin;
+    Mover mover;
+
+    const Actor *actor;
+    struct Object *previous, *next_doomed;
+    struct Object *parent; /* the one that spawned it, while parent_id matches */
+    uint64_t parent_id;
+    int64_t birth_usec, state_start_usec, clip_start_usec;
+    int64_t timed_usec; /* its timers have run up to here */
+    int64_t hp;
+    Point turn;            /* a burst's share of the circle, as a unit vector */
+    uint32_t state_serial; /* rises each time that it enters a state */
+    int next_cue;
+    int layer;
+    int first_contact, contact_count; /* those of the last step */
+    uint8_t ride_depth;
+    bool spawned, removed, has_riders;
+} Object;
+
+/* Oldest first. */
+typedef struct {
+    Object *first, *last;
+    int count; /* not counting those that are removed but not yet swept */
+} ObjectList;
+
+typedef struct {
+    ObjectList lists[2]; /* by Object.spawned */
+    int stepped_count;   /* objects whose motion needs the fixed steps */
+    int collider_count;
+    bool lost_a_carrier; /* an object with riders was removed */
+    Point camera;        /* where it was last left */
+} LayerState;
+
+/* The layer's own objects, then the spawned ones, with those that are removed but not swept. */
+#define FOR_EACH_OBJECT(object, layer_state)                                                       \
+    for (Object *object = (layer_state)->lists[0].first ?: (layer_state)->lists[1].first; object;  \
+         object = object->next ?: (object->spawned ? NULL : (layer_state)->lists[1].first))
+
+typedef struct {
+    uint32_t id;
+    Point landed, at;
+} Finger;
+
+typedef struct {
+    int64_t values[HIGH_SCORE_RANKS];
+    int count;
+} HighScores;
+
+typedef struct {
+    const PrizePool *pool; /* NULL while none is showing */
+    const Prize *prize;
+    char code[MAX_CODE_BYTES];
+} Award;
+
+typedef struct Contacts Contacts;
+typedef struct Viewfinder Viewfinder;
+
+struct World {
+    const Show *show;
+    EventHandler *on_event;
+    void *event_data;
+    Random random;
+    int64_t now_usec;
+    int64_t stepped_usec; /* the steps up to here have run, or were not needed */
+    bool stirred;         /* something happened that the next step has to look at */
+    Agenda agenda;
+
+    Object *objects;
+    Object *free_objects, *doomed;
+    int slots_used, object_count;
+    uint64_t last_id;
+
+    const Scene *scene;
+    LayerState *layers;
+    uint64_t scene_serial;
+    int64_t scene_start_usec, transition_end_usec, idle_usec;
+    int64_t scene_timed_usec; /* the scene's timers have run up to here */
+    int next_scene_cue;
+    int next_scene; /* asked for by actions; -1 for none */
+    int start_scene;
+    bool detail_shed;
+
+    Finger fingers[MAX_FINGERS]; /* oldest first */
+    int finger_count;
+    int64_t last_input_usec;
+
+    int64_t *counters;
+    HighScores *high_scores;
+    Award award;
+    bool draw_pending, draw_begun, awarding;
+    int draws_in_a_row;
+
+    int depth;        /* of actions within actions */
+    int actions_left; /* at this instant */
+    uint64_t dropped;
+    const char *last_limit;
+
+    Contacts *contacts;
+    Viewfinder *viewfinder;
+};
+
+/* world.c */
+void world_report(World *world, Event event);
+void world_drop(World *world, const char *limit);
+/* Around each thing that happens. Ending it frees the removed objects and changes scene. */
+void world_begin_turn(World *world);
+void world_end_turn(World *world);
+
+static inline bool world_layer_is_shown(const World *world, int layer)
+{
+    return !(world->detail_shed && world->scene->layers[layer].high_detail);
+}
+
+/* The object that a figure was taken from, or NULL if that has been removed. */
+Object *world_find_object(const World *world, const Figure *figure);
+
+/* pool.c. A new object is NULL past the limit, and has no state until object_begin. */
+Object *object_new(World *world, const Actor *actor, int layer, bool spawned);
+void object_remove(World *world, Object *object);
+void pool_sweep(World *world);
+Object *layer_oldest(const LayerState *layer);
+
+/* object.c */
+void object_begin(World *world, Object *object, const State *state, Point at);
+void object_enter_state(World *world, Object *object, const State *state);
+/* Makes it as it would be had it begun that long ago, without acting on what it missed. */
+void object_backdate(World *world, Object *object, int64_t age_usec);
+void object_keep_appointment(World *world, Object *object);
+void object_spawn(World *world, Object *parent, const Actor *actor, int count);
+const State *actor_find_state(const Actor *actor, Name name);
+/* The box that its sprite takes up about the anchor, whichever way it faces. */
+Box object_outline(const Object *object, const State *state);
+
+static inline bool motion_needs_steps(MotionType type)
+{
+    return type == MOTION_FALL || type == MOTION_PATH || type == MOTION_FOLLOW;
+}
+
+/* pose.c */
+float object_angle(const Object *object, int64_t now_usec);
+/* Returns the time until which the figure will hold. */
+int64_t object_pose(const World *world, Object *object, Figure *figure);
+Shape object_shape(const World *world, Object *object, Point offset);
+
+/* timers.c: for timers that count from `start_usec`. `object` is NULL for a scene's. */
+int64_t cues_next_usec(Timers cues, int next_cue, int64_t start_usec);
+int64_t every_next_usec(Timers every, int64_t start_usec, int64_t after_usec);
+/* The cues from `*next_cue` on that are due by `age_usec`, which it then counts as done. */
+Timers cues_take_due(Timers cues, int *next_cue, int64_t age_usec);
+void cues_run(World *world, Object *object, Timers cues);
+void every_run_due(World *world, Object *object, Timers every, int64_t start_usec);
+
+/* actions.c. `object` may be NULL. */
+void actions_run(World *world, Object *object, Actions actions);
+
+/* emitter.c */
+void emitter_start(World *world, int layer);
+void emitter_keep_appointment(World *world, int layer);
+
+/* scene.c */
+void scene_enter(World *world, int scene);
+void scene_keep_appointment(World *world);
+/* Someone is there: idling starts again from now. */
+void scene_note_input(World *world);
+int64_t scene_seconds_left(const World *world);
+
+/* camera.c */
+/* Fills in `pin` and `camera`. Returns whether the camera is moving by itself. */
+bool layer_find_view(const World *world, int layer, LayerView *view);
+Point layer_offset(const World *world, int layer);
+/* Where the layer's objects live, in its own pixels: its map, or else its viewport. */
+Box layer_region(const World *world, int layer);
+/* Leaves the cameras that follow a layer where they now are. */
+void cameras_hold(World *world, int followed_layer);
+void cameras_drag(World *world, const Finger *finger, Point to);
+
+/* fingers.c */
+const Finger *newest_finger_in(const World *world, int layer);
+void followers_aim(World *world, int layer);
+
+/* contacts.c */
+Contacts *contacts_new(const Show *show);
+void contacts_free(Contacts *contacts);
+void contacts_step(World *world);
+
+/* step.c. The next step is at USEC_NEVER while nothing needs one. */
+int64_t step_next_usec(const World *world);
+void step_run(World *world);
+
+/* snapshot.c */
+Viewfinder *viewfinder_new(void);
+void viewfinder_free(Viewfinder *viewfinder);
+
+/* values.c */
+void values_request_draw(World *world, int pool);
+void values_record(World *world, int counter);
+void values_inherit(World *world, const World *predecessor);

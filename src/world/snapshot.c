@@ -1,0 +1,81 @@
+/* The whole stage at one moment, in drawing order. */
+#include "world/depth_sort.h"
+#include "world/internal.h"
+
+struct Viewfinder {
+    Figure figures[LIMIT_OBJECTS];
+    uint32_t order[LIMIT_OBJECTS];
+    Depth depths[LIMIT_OBJECTS], spare_depths[LIMIT_OBJECTS];
+    LayerView layers[LIMIT_LAYERS];
+};
+
+Viewfinder *viewfinder_new(void)
+{
+    return g_new(Viewfinder, 1);
+}
+
+void viewfinder_free(Viewfinder *viewfinder)
+{
+    g_free(viewfinder);
+}
+
+static void add_objects(World *world, Snapshot *snapshot, const ObjectList *list, bool by_depth)
+{
+    Viewfinder *const finder = world->viewfinder;
+    const int first = snapshot->figure_count;
+    int64_t steady_until_usec = snapshot->steady_until_usec;
+    int next = first;
+    for (Object *object = list->first; object; object = object->next, next++) {
+        Figure *const figure = &finder->figures[next];
+        const int64_t until_usec = object_pose(world, object, figure);
+        steady_until_usec = MIN(steady_until_usec, until_usec);
+        if (by_depth)
+            finder->depths[next] = (Depth){depth_key(figure->at.y), (uint32_t)next};
+        else
+            finder->order[next] = (uint32_t)next;
+    }
+    if (by_depth)
+        depth_sort(&finder->depths[first], finder->spare_depths, next - first,
+                   &finder->order[first]);
+    snapshot->figure_count = next;
+    snapshot->steady_until_usec = steady_until_usec;
+}
+
+static void add_layer(World *world, Snapshot *snapshot, int layer)
+{
+    LayerView *const view = &world->viewfinder->layers[layer];
+    const LayerState *const state = &world->layers[layer];
+    *view =
+        (LayerView){.shown = world_layer_is_shown(world, layer), .first = snapshot->figure_count};
+    if (!view->shown)
+        return;
+    if (layer_find_view(world, layer, view))
+        snapshot->steady_until_usec = world->now_usec;
+    add_objects(world, snapshot, &state->lists[false], world->scene->layers[layer].by_depth);
+    add_objects(world, snapshot, &state->lists[true], false);
+    view->count = snapshot->figure_count - view->first;
+}
+
+Snapshot world_snapshot(World *world)
+{
+    Snapshot snapshot = {
+        .scene = world->scene,
+        .scene_serial = world->scene_serial,
+        .time_usec = world->now_usec,
+        .steady_until_usec = agenda_first(&world->agenda).time_usec,
+        .fade = 1,
+        .layers = world->viewfinder->layers,
+        .figures = world->viewfinder->figures,
+        .order = world->viewfinder->order,
+    };
+    if (world->stirred)
+        snapshot.steady_until_usec = MIN(snapshot.steady_until_usec, step_next_usec(world));
+    if (world->now_usec < world->transition_end_usec) {
+        snapshot.fade = (float)(world->now_usec - world->scene_start_usec) /
+                        (float)world->scene->transition_usec;
+        snapshot.steady_until_usec = world->now_usec;
+    }
+    for (int i = 0; i < world->scene->layer_count; i++)
+        add_layer(world, &snapshot, i);
+    return snapshot;
+}

@@ -1,0 +1,176 @@
+/* A world's life, and the order in which things happen in it. */
+#include <string.h>
+
+#include "world/internal.h"
+
+#define ACTIONS_PER_INSTANT 1000000
+/* A round that follows a countdown belongs to whoever touched the screen just before. */
+#define ROUND_LEAD_USEC (10 * USEC_PER_SEC)
+
+static int most_layers(const Show *show)
+{
+    int most = 1;
+    for (int i = 0; i < show->scene_count; i++)
+        most = MAX(most, show->scenes[i].layer_count);
+    return most;
+}
+
+static void inherit(World *world, const World *predecessor, int scene)
+{
+    world->now_usec = world->stepped_usec = predecessor->now_usec;
+    world->last_id = predecessor->last_id;
+    world->scene_serial = predecessor->scene_serial;
+    world->dropped = predecessor->dropped;
+    world->finger_count = predecessor->finger_count;
+    memcpy(world->fingers, predecessor->fingers, sizeof world->fingers);
+    values_inherit(world, predecessor);
+    if (!g_str_equal(world->show->scenes[scene].name, predecessor->scene->name))
+        world->award = (Award){0};
+}
+
+World *world_new(const Show *show, const WorldOptions *options)
+{
+    World *const world = g_new(World, 1);
+    /* The large arrays are not cleared, so the pages that a show never needs cost nothing. */
+    *world = (World){
+        .show = show,
+        .on_event = options->on_event,
+        .event_data = options->event_data,
+        .random = {options->seed},
+        .objects = g_new(Object, LIMIT_OBJECTS),
+        .layers = g_new(LayerState, most_layers(show)),
+        .next_scene = -1,
+        .start_scene = show->start,
+        .detail_shed = show->stage.detail == DETAIL_LOW,
+        .last_input_usec = -USEC_NEVER,
+        .counters = g_new0(int64_t, show->counter_count + 1),
+        .high_scores = g_new0(HighScores, show->counter_count + 1),
+        .contacts = contacts_new(show),
+        .viewfinder = viewfinder_new(),
+    };
+    agenda_init(&world->agenda, OWNER_SCENE + 1);
+    for (int i = 0; i < show->counter_count; i++)
+        world->counters[i] = show->counters[i].start;
+    if (options->predecessor)
+        inherit(world, options->predecessor, options->scene);
+
+    world_begin_turn(world);
+    scene_enter(world, options->scene);
+    world_end_turn(world);
+    return world;
+}
+
+void world_free(World *world)
+{
+    if (!world)
+        return;
+    agenda_finish(&world->agenda);
+    contacts_free(world->contacts);
+    viewfinder_free(world->viewfinder);
+    g_free(world->objects);
+    g_free(world->layers);
+    g_free(world->counters);
+    g_free(world->high_scores);
+    g_free(world);
+}
+
+void world_report(World *world, Event event)
+{
+    event.time_usec = world->now_usec;
+    if (world->on_event)
+        world->on_event(world->event_data, &event);
+}
+
+void world_drop(World *world, const char *limit)
+{
+    world->dropped++;
+    world->last_limit = limit;
+}
+
+void world_begin_turn(World *world)
+{
+    world->actions_left = ACTIONS_PER_INSTANT;
+    world->stirred = true;
+}
+
+void world_end_turn(World *world)
+{
+    for (int changes = 0; world->next_scene >= 0; changes++) {
+        const int scene = world->next_scene;
+        world->next_scene = -1;
+        if (changes == LIMIT_ACTION_DEPTH) {
+            world_drop(world, "scenes changed " G_STRINGIFY(LIMIT_ACTION_DEPTH) " times at once");
+            break;
+        }
+        world->award = (Award){0};
+        world->stirred = true;
+        scene_enter(world, scene);
+    }
+    pool_sweep(world);
+}
+
+static void keep_appointment(World *world, int owner)
+{
+    if (owner == OWNER_SCENE)
+        scene_keep_appointment(world);
+    else if (owner >= OWNER_FIRST_LAYER)
+        emitter_keep_appointment(world, owner - OWNER_FIRST_LAYER);
+    else
+        object_keep_appointment(world, &world->objects[owner]);
+}
+
+bool world_advance(World *world, int64_t time_usec)
+{
+    while (!world->draw_begun) {
+        const Appointment first = agenda_first(&world->agenda);
+        const int64_t step_usec = step_next_usec(world);
+        const int64_t next_usec = MIN(first.time_usec, step_usec);
+        if (next_usec > time_usec) {
+            world->now_usec = world->stepped_usec = MAX(world->now_usec, time_usec);
+            return true;
+        }
+        world->now_usec = next_usec;
+        world->stepped_usec = MAX(world->stepped_usec, next_usec - 1);
+        world_begin_turn(world);
+        if (first.time_usec <= step_usec)
+            keep_appointment(world, first.owner);
+        else
+            step_run(world);
+        world_end_turn(world);
+    }
+    world->draw_begun = false;
+    return false;
+}
+
+void world_perform(World *world, const Action *action)
+{
+    world_begin_turn(world);
+    actions_run(world, NULL, (Actions){action, 1});
+    world_end_turn(world);
+}
+
+void world_set_start(World *world, int scene)
+{
+    world->start_scene = scene < 0 ? world->show->start : scene;
+}
+
+void world_shed_detail(World *world, bool shed)
+{
+    if (world->show->stage.detail == DETAIL_AUTO)
+        world->detail_shed = shed;
+}
+
+WorldStatus world_status(const World *world)
+{
+    const bool played = world->last_input_usec >= world->scene_start_usec - ROUND_LEAD_USEC;
+    return (WorldStatus){
+        .time_usec = world->now_usec,
+        .scene = (int)(world->scene - world->show->scenes),
+        .object_count = world->object_count,
+        .counters = world->counters,
+        .dropped = world->dropped,
+        .last_limit = world->last_limit,
+        .in_round = scene_seconds_left(world) > 0 && (played || world->award.prize),
+        .drawing_prize = world->draw_pending,
+    };
+}

@@ -1,0 +1,100 @@
+/*
+ * The simulation: a show, time and inputs in; snapshots and events out. It has no clock and does
+ * no I/O, and it allocates only in world_new. Timers fire at their exact times; contacts, followers
+ * and departures are looked at on fixed steps. So a seed and its inputs give one show, however
+ * often it is advanced or looked at.
+ */
+#pragma once
+
+#include "world/event.h"
+#include "world/figure.h"
+#include "world/outside.h"
+
+#define WORLD_STEPS_PER_SECOND 120
+
+typedef struct {
+    uint64_t seed;
+    int scene; /* to begin in */
+    /* May be NULL. Its time, counters, fingers and prize carry over. */
+    const World *predecessor;
+    EventHandler *on_event;
+    void *event_data;
+} WorldOptions;
+
+/* `show` must outlive it. */
+World *world_new(const Show *show, const WorldOptions *options);
+void world_free(World *world);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(World, world_free)
+
+/* Returns false if it stopped early because a prize draw began: answer that, and call again. */
+bool world_advance(World *world, int64_t time_usec);
+
+/* Something that could be tapped, as it stood in a frame. */
+typedef struct {
+    Figure figure; /* in stage pixels */
+    Extent size;
+    int layer;
+} Target;
+
+typedef struct {
+    uint64_t scene_serial;
+    Target *targets; /* in drawing order */
+    int target_count;
+} TapFrame;
+
+/* Inputs happen at the world's own time, in stage pixels. `seen` is what was on the glass. */
+void world_finger_down(World *world, uint32_t finger, Point at, const TapFrame *seen);
+void world_finger_move(World *world, uint32_t finger, Point at);
+void world_finger_up(World *world, uint32_t finger);
+void world_key(World *world, int code);
+void world_perform(World *world, const Action *action);
+
+/* Where idling leads; -1 for the show's own start. */
+void world_set_start(World *world, int scene);
+/* For `detail = "auto"`: high-detail layers play on, but unseen and untouchable. */
+void world_shed_detail(World *world, bool shed);
+
+typedef struct {
+    bool shown;
+    /* The layer's pixel `camera` is at the stage's pixel `pin`. */
+    Point pin, camera;
+    int first, count; /* in Snapshot.order */
+} LayerView;
+
+typedef struct {
+    const Scene *scene;
+    uint64_t scene_serial; /* rises each time that a scene begins */
+    int64_t time_usec;
+    /* Until then, and barring input, the world will look like this. */
+    int64_t steady_until_usec;
+    float fade; /* below 1 during a transition */
+    const LayerView *layers;
+    const Figure *figures;
+    const uint32_t *order; /* indexes of figures, in drawing order */
+    int figure_count;
+} Snapshot;
+
+/* Valid until the world is next changed or looked at. */
+Snapshot world_snapshot(World *world);
+
+static inline Point layer_view_offset(const LayerView *view)
+{
+    return (Point){view->pin.x - view->camera.x, view->pin.y - view->camera.y};
+}
+
+/* What a text or QR figure of the last snapshot says. `text` has room for LIMIT_TEXT_BYTES. */
+void world_format_text(const World *world, const Figure *figure, char *text);
+const Actor *world_actor_of(const World *world, const Figure *figure);
+
+typedef struct {
+    int64_t time_usec;
+    int scene;
+    int object_count;
+    const int64_t *counters;
+    uint64_t dropped;       /* objects, actions and contacts past a limit */
+    const char *last_limit; /* the one last passed, in words */
+    bool in_round;          /* someone is playing a timed scene, or is being shown a prize */
+    bool drawing_prize;
+} WorldStatus;
+
+WorldStatus world_status(const World *world);
