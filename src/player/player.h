@@ -45,6 +45,8 @@ bool player_prepare(Player *player, int64_t now_usec);
 void player_draw(Player *player, const Surface *surface, Damage *damage);
 /* The frame last drawn is on the glass. `late`: it missed the refresh that it was meant for. */
 void player_presented(Player *player, int64_t time_usec, bool late);
+/* A frame that reaches the glass on time, but whose pixels nobody will look at. */
+void player_skim(Player *player, int64_t now_usec);
 /* When to prepare again: in the past while things move, USEC_NEVER if only input can change it. */
 int64_t player_next_frame_usec(const Player *player);
 /* When this is readable, prepare a frame. */

@@ -7,11 +7,14 @@ struct Viewfinder {
     uint32_t order[LIMIT_OBJECTS];
     Depth depths[LIMIT_OBJECTS], spare_depths[LIMIT_OBJECTS];
     LayerView layers[LIMIT_LAYERS];
+    int64_t figures_steady_until_usec; /* as of the last snapshot */
 };
 
 Viewfinder *viewfinder_new(void)
 {
-    return g_new(Viewfinder, 1);
+    Viewfinder *const viewfinder = g_new(Viewfinder, 1);
+    viewfinder->figures_steady_until_usec = USEC_NEVER;
+    return viewfinder;
 }
 
 void viewfinder_free(Viewfinder *viewfinder)
@@ -68,8 +71,6 @@ Snapshot world_snapshot(World *world)
         .figures = world->viewfinder->figures,
         .order = world->viewfinder->order,
     };
-    if (world->stirred)
-        snapshot.steady_until_usec = MIN(snapshot.steady_until_usec, step_next_usec(world));
     if (world->now_usec < world->transition_end_usec) {
         snapshot.fade = (float)(world->now_usec - world->scene_start_usec) /
                         (float)world->scene->transition_usec;
@@ -77,5 +78,11 @@ Snapshot world_snapshot(World *world)
     }
     for (int i = 0; i < world->scene->layer_count; i++)
         add_layer(world, &snapshot, i);
+
+    /* What has just moved or come may be in a contact that only the next step will find. */
+    const bool moved = world->viewfinder->figures_steady_until_usec <= world->now_usec;
+    world->viewfinder->figures_steady_until_usec = snapshot.steady_until_usec;
+    if (moved || world->stirred)
+        snapshot.steady_until_usec = MIN(snapshot.steady_until_usec, step_next_usec(world));
     return snapshot;
 }

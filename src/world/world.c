@@ -172,5 +172,6 @@ WorldStatus world_status(const World *world)
         .last_limit = world->last_limit,
         .in_round = scene_seconds_left(world) > 0 && (played || world->award.prize),
         .drawing_prize = world->draw_pending,
+        .detail_shed = world->detail_shed,
     };
 }

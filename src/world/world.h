@@ -95,6 +95,7 @@ typedef struct {
     const char *last_limit; /* the one last passed, in words */
     bool in_round;          /* someone is playing a timed scene, or is being shown a prize */
     bool drawing_prize;
+    bool detail_shed;
 } WorldStatus;
 
 WorldStatus world_status(const World *world);

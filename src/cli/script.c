@@ -1,0 +1,131 @@
+#include "cli/script.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "input/recording.h"
+
+/* Thirty years: far more than a rehearsal needs, and far less than a time can hold. */
+#define LARGEST_NUMBER 1e9
+
+typedef enum {
+    INPUT_TAP,
+    INPUT_ACTION,
+    INPUT_TOUCH,
+} InputKind;
+
+typedef struct {
+    InputKind kind;
+    Touch touch; /* has the time of every kind, and a tap's place in stage pixels */
+    const char *action;
+} Input;
+
+struct Script {
+    GArray *inputs;
+    unsigned played;
+};
+
+Script *script_new(void)
+{
+    Script *const script = g_new0(Script, 1);
+    script->inputs = g_array_new(FALSE, FALSE, sizeof(Input));
+    return script;
+}
+
+void script_free(Script *script)
+{
+    if (script)
+        g_array_unref(script->inputs);
+    g_free(script);
+}
+
+static bool parse_number(const char *text, double *number)
+{
+    char *end;
+    *number = g_ascii_strtod(text, &end);
+    return end != text && !end[strspn(end, " ")] && fabs(*number) <= LARGEST_NUMBER;
+}
+
+bool script_parse_seconds(const char *text, int64_t *usec)
+{
+    double seconds;
+    if (!parse_number(text, &seconds) || seconds < 0)
+        return false;
+    *usec = usec_from_seconds(seconds);
+    return true;
+}
+
+bool script_add_tap(Script *script, const char *text, GError **error)
+{
+    g_auto(GStrv) fields = g_strsplit(text, ",", 0);
+    Input input = {.kind = INPUT_TAP};
+    double x, y;
+    if (g_strv_length(fields) != 3 || !script_parse_seconds(fields[0], &input.touch.time_usec) ||
+        !parse_number(fields[1], &x) || !parse_number(fields[2], &y))
+        return error_set(error, "--tap takes seconds, x and y, like 1.5,400,300, not \"%s\"", text);
+    input.touch.at = (Point){(float)x, (float)y};
+    g_array_append_val(script->inputs, input);
+    return true;
+}
+
+bool script_add_action(Script *script, const char *text, GError **error)
+{
+    g_auto(GStrv) fields = g_strsplit(text, ",", 2);
+    Input input = {.kind = INPUT_ACTION};
+    if (g_strv_length(fields) != 2 || !script_parse_seconds(fields[0], &input.touch.time_usec))
+        return error_set(
+            error, "--send takes seconds and an action, like \"2,add score 1\", not \"%s\"", text);
+    input.action = text + strlen(fields[0]) + 1;
+    g_array_append_val(script->inputs, input);
+    return true;
+}
+
+bool script_add_recording(Script *script, const char *path, const Show *show, GError **error)
+{
+    g_autoptr(GArray) touches = recording_load(path, &show->touch, error);
+    for (unsigned i = 0; touches && i < touches->len; i++) {
+        const Input input = {INPUT_TOUCH, g_array_index(touches, Touch, i), NULL};
+        g_array_append_val(script->inputs, input);
+    }
+    return touches;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    const int64_t first_usec = ((const Input *)a)->touch.time_usec;
+    const int64_t second_usec = ((const Input *)b)->touch.time_usec;
+    return (first_usec > second_usec) - (first_usec < second_usec);
+}
+
+bool script_settle(Script *script, const Show *show, GError **error)
+{
+    for (unsigned i = 0; i < script->inputs->len; i++) {
+        const char *const action = g_array_index(script->inputs, Input, i).action;
+        g_autofree Action *parsed = action ? show_parse_action(show, action, error) : NULL;
+        if (action && !parsed) {
+            g_prefix_error(error, "--send: ");
+            return false;
+        }
+    }
+    /* This sort is stable, so inputs at one time play in the order given. */
+    g_array_sort(script->inputs, compare_times);
+    return true;
+}
+
+bool script_play(Script *script, Player *player, int64_t time_usec)
+{
+    const unsigned first = script->played;
+    for (; script->played < script->inputs->len; script->played++) {
+        const Input *const input = &g_array_index(script->inputs, Input, script->played);
+        if (input->touch.time_usec > time_usec)
+            break;
+        if (input->kind == INPUT_TAP)
+            player_tap(player, input->touch.at, input->touch.time_usec);
+        else if (input->kind == INPUT_ACTION)
+            player_send(player, input->action, input->touch.time_usec, NULL);
+        else
+            player_touch(player, &input->touch);
+    }
+    return script->played > first;
+}

@@ -1,0 +1,25 @@
+/* The inputs that `render` is told to play: taps, actions and recorded touches, in time order. */
+#pragma once
+
+#include "player/player.h"
+
+typedef struct Script Script;
+
+Script *script_new(void);
+void script_free(Script *script);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
+
+/* "T,X,Y" */
+bool script_add_tap(Script *script, const char *text, GError **error);
+/* "T,ACTION"; `text` must outlive the script. */
+bool script_add_action(Script *script, const char *text, GError **error);
+bool script_add_recording(Script *script, const char *path, const Show *show, GError **error);
+
+/* After the last is added: checks the actions against the show, and puts all in order. */
+bool script_settle(Script *script, const Show *show, GError **error);
+
+/* Plays those up to and including `time_usec`. Returns whether there were any. */
+bool script_play(Script *script, Player *player, int64_t time_usec);
+
+/* Reads a time of 0 or more. */
+bool script_parse_seconds(const char *text, int64_t *usec);

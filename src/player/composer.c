@@ -1,0 +1,231 @@
+#include "player/composer.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+
+/* One layer's way from its own pixels to the stage and to the screen. */
+typedef struct {
+    int layer;
+    Point stage_offset;
+    Point screen_offset, scale;
+    bool crisp;  /* objects stand on whole stage pixels */
+    bool pinned; /* objects stand on whole screen pixels of a map, so they do not shiver on it */
+} Placing;
+
+void composer_init(Composer *composer)
+{
+    *composer = (Composer){0};
+    draw_list_init(&composer->list);
+    draw_list_init(&composer->outgoing);
+}
+
+static void drop_outgoing(Composer *composer)
+{
+    for (int i = 0; i < composer->outgoing.item_count; i++)
+        image_unref(composer->outgoing.items[i].image);
+    composer->outgoing.item_count = composer->outgoing.group_count = 0;
+    composer->list.fading_out = NULL;
+}
+
+void composer_finish(Composer *composer)
+{
+    drop_outgoing(composer);
+    draw_list_finish(&composer->list);
+    draw_list_finish(&composer->outgoing);
+}
+
+void composer_forget(Composer *composer)
+{
+    drop_outgoing(composer);
+    composer->scene = NULL;
+}
+
+static void keep_for_fading(Composer *composer)
+{
+    DrawItem *const spare_items = composer->outgoing.items;
+    composer->outgoing = composer->list;
+    composer->list.items = spare_items;
+    composer->list.fading_out = &composer->outgoing;
+    for (int i = 0; i < composer->outgoing.item_count; i++)
+        image_ref(composer->outgoing.items[i].image);
+}
+
+static bool layer_is_still(const Layer *layer)
+{
+    const Emitter *const emitter = &layer->emitter;
+    if (layer->map || layer->world >= 0 || layer->high_detail || emitter->cast_count != 1 ||
+        emitter->interval_usec < USEC_NEVER)
+        return false;
+    const Actor *const actor = emitter->cast[0].actor;
+    const State *const state = actor->states;
+    const Sprite *const sprite = state->sprite;
+    for (int i = 0; i < TRACK_COUNT; i++) {
+        if (state->tracks[i].key_count > 1)
+            return false;
+    }
+    return actor->state_count == 1 && !actor->every.count && !actor->collides &&
+           !state->on_tap.count && !state->on_enter.count && !state->on_end.count &&
+           !state->cues.count && !state->every.count &&
+           (!state->motion || state->motion->type == MOTION_STILL) &&
+           (!sprite || (sprite->kind == SPRITE_CLIP ? sprite->clip->frame_count == 1
+                                                    : !sprite_is_live(sprite)));
+}
+
+static void change_scene(Composer *composer, const Production *production, const Snapshot *snapshot)
+{
+    const Scene *const old = composer->scene;
+    const Scene *const scene = snapshot->scene;
+    drop_outgoing(composer);
+    if (old && snapshot->fade < 1)
+        keep_for_fading(composer);
+    for (int i = 0; old && old != scene && i < old->layer_count; i++) {
+        if (old->layers[i].map)
+            map_view_rest(production_map(production, &old->layers[i]));
+    }
+    composer->scene = scene;
+    composer->scene_serial = snapshot->scene_serial;
+
+    DrawList *const list = &composer->list;
+    list->stage = production_framing(production)->visible;
+    list->background = scene->background | COLOR_BLACK;
+    list->smooth = production_show(production)->stage.smooth;
+    list->still_group_count = 0;
+    while (list->still_group_count < scene->layer_count &&
+           layer_is_still(&scene->layers[list->still_group_count]))
+        list->still_group_count++;
+}
+
+static Point round_point(Point point)
+{
+    return (Point){floorf(point.x + 0.5F), floorf(point.y + 0.5F)};
+}
+
+static Point scale_point(Point point, Point scale)
+{
+    return (Point){point.x * scale.x, point.y * scale.y};
+}
+
+static Placing place_layer(const Production *production, const Snapshot *snapshot, int index)
+{
+    const Framing *const framing = production_framing(production);
+    const Layer *const layer = &snapshot->scene->layers[index];
+    const bool crisp = !production_show(production)->stage.smooth;
+    LayerView view = snapshot->layers[index];
+    if (crisp) {
+        view.pin = round_point(view.pin);
+        view.camera = round_point(view.camera);
+    }
+    /* Rounded apart, so that a followed object, rounded like the camera, stays on one pixel. */
+    const Point pin = round_point(framing_to_screen(framing, view.pin));
+    const Point camera = round_point(scale_point(view.camera, framing->scale));
+    return (Placing){
+        .layer = index,
+        .stage_offset = layer_view_offset(&view),
+        .screen_offset = {pin.x - camera.x, pin.y - camera.y},
+        .scale = framing->scale,
+        .crisp = crisp,
+        .pinned = layer->world >= 0,
+    };
+}
+
+/* Moves the anchor so that the sprite's corner is on a whole stage pixel. */
+static Point snap_to_stage(const Figure *figure, Extent size)
+{
+    const Point anchor = figure->state->anchor;
+    const Point pivot = {(figure->mirrored ? 1 - anchor.x : anchor.x) * size.width,
+                         anchor.y * size.height};
+    const Point at = round_point(figure->at);
+    const Point corner = round_point((Point){at.x - pivot.x, at.y - pivot.y});
+    return (Point){corner.x + pivot.x, corner.y + pivot.y};
+}
+
+static void add_item(DrawList *list, const Placing *placing, const Figure *figure, const Cel *cel,
+                     Point at)
+{
+    Color tint = figure->tint;
+    if (figure->alpha < 1)
+        tint = (tint & 0xffffff) | (Color)((float)(tint >> 24) * MAX(figure->alpha, 0) + 0.5F)
+                                       << 24;
+    if (tint >> 24 == 0 || figure->scale <= 0)
+        return;
+    at = scale_point(at, placing->scale);
+    if (placing->pinned)
+        at = round_point(at);
+    draw_list_add(list,
+                  (DrawItem){
+                      .image = cel->image,
+                      .at = {at.x + placing->screen_offset.x, at.y + placing->screen_offset.y},
+                      .pivot = {figure->state->anchor.x * cel->size.width,
+                                figure->state->anchor.y * cel->size.height},
+                      .angle = figure->angle,
+                      .scale = figure->scale,
+                      .tint = tint,
+                      .mirrored = figure->mirrored,
+                  });
+}
+
+static Extent size_on_stage(const Placing *placing, const Figure *figure, const Cel *cel)
+{
+    if (cel && cel->text)
+        return (Extent){cel->size.width / placing->scale.x, cel->size.height / placing->scale.y};
+    return figure_size(figure);
+}
+
+static void add_figures(Composer *composer, Costume *costumes, const World *world,
+                        const Snapshot *snapshot, const Placing *placing, TapFrame *taps)
+{
+    const LayerView view = snapshot->layers[placing->layer];
+    for (int i = view.first; i < view.first + view.count; i++) {
+        const Figure *const figure = &snapshot->figures[snapshot->order[i]];
+        const Sprite *const sprite = figure->state->sprite;
+        const Cel *cel = NULL;
+        if (sprite && sprite->kind == SPRITE_CLIP)
+            cel = &costumes[sprite->index].cels[figure->frame];
+        else if (sprite)
+            cel = costume_say(&costumes[sprite->index], world, figure, composer->frame);
+
+        const Point at = placing->crisp ? snap_to_stage(figure, size_on_stage(placing, figure, cel))
+                                        : figure->at;
+        if (cel)
+            add_item(&composer->list, placing, figure, cel, at);
+        if (figure->state->on_tap.count) {
+            Target *const target = &taps->targets[taps->target_count++];
+            *target = (Target){*figure, size_on_stage(placing, figure, cel), placing->layer};
+            target->figure.at =
+                (Point){at.x + placing->stage_offset.x, at.y + placing->stage_offset.y};
+        }
+    }
+}
+
+int64_t composer_compose(Composer *composer, const Production *production, const World *world,
+                         const Snapshot *snapshot, TapFrame *taps)
+{
+    DrawList *const list = &composer->list;
+    if (!composer->scene || composer->scene_serial != snapshot->scene_serial)
+        change_scene(composer, production, snapshot);
+    else if (snapshot->fade >= 1)
+        drop_outgoing(composer);
+    composer->frame++;
+    list->fade = list->fading_out ? snapshot->fade : 1;
+    list->item_count = list->group_count = 0;
+    taps->scene_serial = snapshot->scene_serial;
+    taps->target_count = 0;
+
+    int64_t steady_until_usec = snapshot->steady_until_usec;
+    for (int i = 0; i < snapshot->scene->layer_count; i++) {
+        const Layer *const layer = &snapshot->scene->layers[i];
+        draw_list_begin_group(list, framing_clip(production_framing(production), layer->viewport));
+        if (!snapshot->layers[i].shown)
+            continue;
+        const Placing placing = place_layer(production, snapshot, i);
+        if (layer->map) {
+            const int64_t change_usec = map_view_emit(
+                production_map(production, layer), framing_whole_pixel(placing.screen_offset.x),
+                framing_whole_pixel(placing.screen_offset.y), snapshot->time_usec, list);
+            steady_until_usec = MIN(steady_until_usec, change_usec);
+        }
+        add_figures(composer, production_costumes(production), world, snapshot, &placing, taps);
+    }
+    return steady_until_usec;
+}

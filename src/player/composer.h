@@ -1,0 +1,23 @@
+/* Turns snapshots of the world into what to draw and what can be tapped. */
+#pragma once
+
+#include "player/production.h"
+
+typedef struct {
+    DrawList list;
+    /* The last frame of the scene before, with a reference on each image, during a cross-fade. */
+    DrawList outgoing;
+    const Scene *scene; /* of `list`; NULL if its images may be gone */
+    uint64_t scene_serial;
+    uint64_t frame;
+} Composer;
+
+void composer_init(Composer *composer);
+void composer_finish(Composer *composer);
+
+/* Before the production that it last used goes. */
+void composer_forget(Composer *composer);
+
+/* Fills the list and `taps`. Returns the show time until which both will hold. */
+int64_t composer_compose(Composer *composer, const Production *production, const World *world,
+                         const Snapshot *snapshot, TapFrame *taps);

@@ -1,0 +1,23 @@
+/* The player's state, for the files that make it up. */
+#pragma once
+
+#include "player/composer.h"
+#include "player/glass.h"
+#include "player/governor.h"
+#include "player/player.h"
+
+struct Player {
+    PlayerOptions options;
+    Production *production;
+    World *world;
+    Renderer *renderer;
+    Backstage *backstage;
+    Composer composer;
+    Glass glass;
+    Governor governor;
+
+    int64_t epoch_usec; /* the caller's time at show time 0; it moves on when show time slips */
+    int64_t due_usec;   /* the show time at which the next frame is wanted */
+    bool planned;       /* the renderer has the composer's list */
+    const char *logged_limit;
+};

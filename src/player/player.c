@@ -1,0 +1,298 @@
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/log.h"
+#include "base/nearest.h"
+#include "player/internal.h"
+
+#define MAX_CATCH_UP_USEC (250 * USEC_PER_MSEC)
+/* Fingers from devices count up from 0. */
+#define PRETEND_FINGER UINT32_MAX
+
+static void route_event(void *data, const Event *event)
+{
+    Player *const player = data;
+    backstage_handle(player->backstage, event);
+    if (event->kind < EVENT_PLAY && player->options.on_event)
+        player->options.on_event(player->options.event_data, event);
+}
+
+static void begin_world(Player *player, int scene)
+{
+    Show *const show = production_show(player->production);
+    g_autoptr(World) predecessor = player->world;
+    backstage_set_show(player->backstage, show, production_sounds(player->production));
+    player->world = world_new(show, &(WorldOptions){
+                                        .seed = player->options.seed++,
+                                        .scene = scene < 0 ? show->start : scene,
+                                        .predecessor = predecessor,
+                                        .on_event = route_event,
+                                        .event_data = player,
+                                    });
+    player->governor = (Governor){0};
+    player->logged_limit = NULL;
+}
+
+static bool refuse_scene(const Show *show, const char *name, GError **error)
+{
+    Nearest nearest = {.typed = name};
+    for (int i = 0; i < show->scene_count; i++)
+        nearest_offer(&nearest, show->scenes[i].name);
+    if (nearest.best)
+        return error_set(error, "there is no scene \"%s\"; did you mean \"%s\"?", name,
+                         nearest.best);
+    return error_set(error, "there is no scene \"%s\"; the show starts with \"%s\"", name,
+                     show->scenes[show->start].name);
+}
+
+Player *player_new(Production *production, const PlayerOptions *options, int64_t now_usec,
+                   GError **error)
+{
+    const Show *const show = production_show(production);
+    const int scene = options->scene ? show_find_scene(show, options->scene) : show->start;
+    if (scene < 0) {
+        refuse_scene(show, options->scene, error);
+        production_free(production);
+        return NULL;
+    }
+
+    Player *const player = g_new0(Player, 1);
+    player->options = *options;
+    player->production = production;
+    player->renderer = renderer_new(production_panel(production), options->threads);
+    player->backstage = backstage_new(&(BackstageOptions){
+        .state_dir = options->state_dir, .rehearsal = options->rehearsal, .seed = options->seed});
+    player->epoch_usec = now_usec;
+    composer_init(&player->composer);
+    glass_init(&player->glass);
+    begin_world(player, scene);
+    return player;
+}
+
+void player_free(Player *player)
+{
+    if (!player)
+        return;
+    backstage_free(player->backstage);
+    renderer_free(player->renderer);
+    composer_finish(&player->composer);
+    glass_finish(&player->glass);
+    world_free(player->world);
+    production_free(player->production);
+    g_free(player);
+}
+
+static void log_limits(Player *player)
+{
+    const char *const limit = world_status(player->world).last_limit;
+    if (limit == player->logged_limit)
+        return;
+    player->logged_limit = limit;
+    log_warning("scene \"%s\" went past the limit of %s; the excess is dropped",
+                player_scene(player)->name, limit);
+}
+
+/* Sleeping until a frame is due is no stall; only what comes after that is. */
+static void catch_up(Player *player, int64_t now_usec)
+{
+    const int64_t reached_usec = world_status(player->world).time_usec;
+    const int64_t latest_usec = MAX(player->due_usec, reached_usec) + MAX_CATCH_UP_USEC;
+    if (!player->options.rehearsal)
+        player->epoch_usec = MAX(player->epoch_usec, now_usec - latest_usec);
+    do
+        backstage_poll(player->backstage, player->world);
+    while (!world_advance(player->world, now_usec - player->epoch_usec));
+}
+
+static void compose(Player *player, int64_t now_usec)
+{
+    catch_up(player, now_usec);
+    log_limits(player);
+    const Snapshot snapshot = world_snapshot(player->world);
+    player->due_usec = composer_compose(&player->composer, player->production, player->world,
+                                        &snapshot, glass_prepare(&player->glass));
+    player->planned = false;
+}
+
+static bool plan(Player *player)
+{
+    player->planned = true;
+    return renderer_plan(player->renderer, &player->composer.list);
+}
+
+bool player_prepare(Player *player, int64_t now_usec)
+{
+    compose(player, now_usec);
+    const bool changed = plan(player);
+    if (!changed)
+        glass_keep_picture(&player->glass, now_usec);
+    return changed;
+}
+
+void player_skim(Player *player, int64_t now_usec)
+{
+    compose(player, now_usec);
+    glass_draw(&player->glass);
+    glass_present(&player->glass, now_usec);
+}
+
+static void ensure_plan(Player *player)
+{
+    if (!player->composer.scene)
+        compose(player, player->epoch_usec + world_status(player->world).time_usec);
+    if (!player->planned)
+        plan(player);
+}
+
+void player_draw(Player *player, const Surface *surface, Damage *damage)
+{
+    ensure_plan(player);
+    renderer_draw(player->renderer, surface, damage);
+    glass_draw(&player->glass);
+}
+
+Picture *player_capture(Player *player)
+{
+    ensure_plan(player);
+    return renderer_capture(player->renderer);
+}
+
+void player_presented(Player *player, int64_t time_usec, bool late)
+{
+    const bool was_shed = player->governor.shed;
+    glass_present(&player->glass, time_usec);
+    if (governor_note_frame(&player->governor, time_usec, late) != was_shed) {
+        world_shed_detail(player->world, !was_shed);
+        player->due_usec = 0;
+    }
+}
+
+int64_t player_next_frame_usec(const Player *player)
+{
+    return player->due_usec >= USEC_NEVER / 2 ? USEC_NEVER : player->epoch_usec + player->due_usec;
+}
+
+int player_fd(const Player *player)
+{
+    return backstage_fd(player->backstage);
+}
+
+/* Brings the world to the moment of an input, which may change anything. */
+static World *world_at(Player *player, int64_t time_usec)
+{
+    catch_up(player, time_usec);
+    player->due_usec = 0;
+    return player->world;
+}
+
+static void land_finger(Player *player, uint32_t finger, Point at, int64_t time_usec)
+{
+    world_finger_down(world_at(player, time_usec), finger, at, glass_at(&player->glass, time_usec));
+}
+
+void player_touch(Player *player, const Touch *touch)
+{
+    const Point on_screen =
+        panel_fraction_to_screen(production_panel(player->production), touch->at);
+    const Point at = framing_to_stage(production_framing(player->production), on_screen);
+    if (touch->phase == TOUCH_DOWN)
+        land_finger(player, touch->finger, at, touch->time_usec);
+    else if (touch->phase == TOUCH_MOVE)
+        world_finger_move(world_at(player, touch->time_usec), touch->finger, at);
+    else
+        world_finger_up(world_at(player, touch->time_usec), touch->finger);
+}
+
+void player_tap(Player *player, Point at, int64_t time_usec)
+{
+    land_finger(player, PRETEND_FINGER, at, time_usec);
+    world_finger_up(player->world, PRETEND_FINGER);
+}
+
+void player_key(Player *player, int code, int64_t time_usec)
+{
+    world_key(world_at(player, time_usec), code);
+}
+
+bool player_send(Player *player, const char *action, int64_t time_usec, GError **error)
+{
+    g_autofree Action *parsed =
+        show_parse_action(production_show(player->production), action, error);
+    if (parsed)
+        world_perform(world_at(player, time_usec), parsed);
+    return parsed;
+}
+
+void player_skip_scene(Player *player, int step, int64_t time_usec)
+{
+    World *const world = world_at(player, time_usec);
+    const int count = production_show(player->production)->scene_count;
+    const int scene = (world_status(world).scene + step % count + count) % count;
+    world_perform(world, &(Action){.verb = VERB_SCENE, .index = scene});
+}
+
+void player_set_start(Player *player, int scene, bool go, int64_t time_usec)
+{
+    world_set_start(player->world, scene);
+    if (go)
+        world_perform(world_at(player, time_usec), &(Action){.verb = VERB_SCENE, .index = -1});
+}
+
+void player_set_muted(Player *player, bool muted)
+{
+    backstage_set_muted(player->backstage, muted);
+}
+
+PlayerEngagement player_engagement(const Player *player)
+{
+    const WorldStatus status = world_status(player->world);
+    if (status.drawing_prize)
+        return PLAYER_DRAWING_PRIZE;
+    return status.in_round ? PLAYER_IN_ROUND : PLAYER_FREE;
+}
+
+Production *player_adopt(Player *player, Production *production, int64_t now_usec)
+{
+    Production *const old = player->production;
+    const Show *const show = production_show(production);
+    /* Not advanced to `now_usec` first: that might begin a prize draw. */
+    if (show != production_show(old))
+        player->epoch_usec = now_usec - world_status(player->world).time_usec;
+    const Scene *const scene = player_scene(player);
+    player->production = production;
+    composer_forget(&player->composer);
+    if (!panel_equal(production_panel(production), production_panel(old))) {
+        renderer_free(player->renderer);
+        player->renderer = renderer_new(production_panel(production), player->options.threads);
+    }
+    if (show != production_show(old)) {
+        glass_forget(&player->glass);
+        begin_world(player, show_find_scene(show, scene->name));
+    }
+    player->due_usec = 0;
+    return old;
+}
+
+const Production *player_production(const Player *player)
+{
+    return player->production;
+}
+
+const Scene *player_scene(const Player *player)
+{
+    return &production_show(player->production)->scenes[world_status(player->world).scene];
+}
+
+int player_object_count(const Player *player)
+{
+    return world_status(player->world).object_count;
+}
+
+const DrawList *player_draw_list(const Player *player)
+{
+    return &player->composer.list;
+}
+
+const Renderer *player_renderer(const Player *player)
+{
+    return player->renderer;
+}

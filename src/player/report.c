@@ -1,0 +1,124 @@
+/* The show as JSON: dumps, status and events. */
+#include "base/clock.h"
+#include "player/internal.h"
+
+static void put(json_object *object, const char *key, json_object *value)
+{
+    json_object_object_add(object, key, value);
+}
+
+static json_object *string_or_null(const char *string)
+{
+    return string ? json_object_new_string(string) : NULL;
+}
+
+/* Rounded, so that 0.1 reads as 0.1 and not as its nearest float. */
+static json_object *number(double value, double steps_per_unit)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    const double rounded =
+        isfinite(value) ? rint(value * steps_per_unit) / steps_per_unit + 0.0 : 0;
+    return json_object_new_double_s(rounded, g_ascii_formatd(text, sizeof text, "%.15g", rounded));
+}
+
+static json_object *measure(float value)
+{
+    return number(value, 1000);
+}
+
+static json_object *seconds(int64_t usec)
+{
+    return number(usec_to_seconds(usec), USEC_PER_SEC);
+}
+
+static json_object *describe_show(const Player *player)
+{
+    const Show *const show = production_show(player->production);
+    const WorldStatus status = world_status(player->world);
+    json_object *const counters = json_object_new_object();
+    for (int i = 0; i < show->counter_count; i++)
+        put(counters, show->counters[i].name, json_object_new_int64(status.counters[i]));
+
+    json_object *const description = json_object_new_object();
+    put(description, "time", seconds(status.time_usec));
+    put(description, "scene", json_object_new_string(player_scene(player)->name));
+    put(description, "counters", counters);
+    return description;
+}
+
+static json_object *describe_figure(const World *world, const Snapshot *snapshot, int layer,
+                                    const Figure *figure)
+{
+    const Name layer_name = snapshot->scene->layers[layer].name;
+    const Point offset = layer_view_offset(&snapshot->layers[layer]);
+    json_object *const object = json_object_new_object();
+    put(object, "id", json_object_new_uint64(figure->id));
+    put(object, "layer", string_or_null(layer_name) ?: json_object_new_int(layer));
+    put(object, "actor", string_or_null(world_actor_of(world, figure)->name));
+    put(object, "state", string_or_null(figure->state->name));
+    put(object, "frame", json_object_new_int(figure->frame));
+    put(object, "x", measure(figure->at.x + offset.x));
+    put(object, "y", measure(figure->at.y + offset.y));
+    put(object, "alpha", measure(figure->alpha));
+    put(object, "angle", measure(figure->angle));
+    put(object, "scale", measure(figure->scale));
+    put(object, "mirrored", json_object_new_boolean(figure->mirrored));
+    if (figure->state->sprite && figure->state->sprite->kind != SPRITE_CLIP) {
+        char text[LIMIT_TEXT_BYTES];
+        world_format_text(world, figure, text);
+        put(object, "text", json_object_new_string(text));
+    }
+    return object;
+}
+
+json_object *player_dump(const Player *player)
+{
+    const Snapshot snapshot = world_snapshot(player->world);
+    json_object *const objects = json_object_new_array();
+    for (int layer = 0; layer < snapshot.scene->layer_count; layer++) {
+        const LayerView view = snapshot.layers[layer];
+        for (int i = view.first; i < view.first + view.count; i++)
+            json_object_array_add(objects, describe_figure(player->world, &snapshot, layer,
+                                                           &snapshot.figures[snapshot.order[i]]));
+    }
+    json_object *const dump = describe_show(player);
+    put(dump, "objects", objects);
+    return dump;
+}
+
+json_object *player_status(const Player *player)
+{
+    const WorldStatus world = world_status(player->world);
+    json_object *const status = describe_show(player);
+    put(status, "objects", json_object_new_int(world.object_count));
+    put(status, "dropped", json_object_new_uint64(world.dropped));
+    put(status, "detail", json_object_new_string(world.detail_shed ? "low" : "high"));
+    backstage_describe(player->backstage, status);
+    return status;
+}
+
+json_object *player_describe_event(const Event *event)
+{
+    static const char *const names[] = {
+        [EVENT_SCENE] = "scene", [EVENT_TAP] = "tap",     [EVENT_SECOND] = "second",
+        [EVENT_END] = "end",     [EVENT_PRIZE] = "prize", [EVENT_EMIT] = "emit",
+    };
+    g_assert(event->kind < G_N_ELEMENTS(names));
+    json_object *const object = json_object_new_object();
+    put(object, "time", seconds(event->time_usec));
+    put(object, "event", json_object_new_string(names[event->kind]));
+    if (event->pool)
+        put(object, "pool", json_object_new_string(event->pool));
+    if (event->name)
+        put(object, "name", json_object_new_string(event->name));
+    if (event->kind == EVENT_PRIZE) {
+        put(object, "code", string_or_null(event->code));
+    } else if (event->kind == EVENT_SECOND) {
+        put(object, "time_left", json_object_new_int64(event->value));
+    } else if (event->kind == EVENT_TAP) {
+        put(object, "x", measure(event->at.x));
+        put(object, "y", measure(event->at.y));
+        put(object, "id", event->id ? json_object_new_uint64(event->id) : NULL);
+    }
+    return object;
+}
