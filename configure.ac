@@ -13,6 +13,8 @@ AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_SED
 AC_PROG_LN_S
+AC_CHECK_PROG([LOWDOWN], [lowdown], [lowdown])
+AM_CONDITIONAL([HAVE_LOWDOWN], [test -n "$LOWDOWN"])
 
 PKG_CHECK_MODULES([DEPS], [
     alsa gdk-pixbuf-2.0 gio-2.0 glib-2.0 >= 2.74 json-c libconfig libdrm libevdev libjpeg libpng

@@ -7,14 +7,14 @@
 #define DEFAULT_CONFIG SYSCONFDIR "/diorama/diorama.conf"
 
 /* Each gets the arguments from its own name on, and returns the exit status. */
-int command_bench(int argc, char **argv) __attribute__((weak));
-int command_check(int argc, char **argv) __attribute__((weak));
-int command_ctl(int argc, char **argv) __attribute__((weak));
-int command_new(int argc, char **argv) __attribute__((weak));
-int command_preview(int argc, char **argv) __attribute__((weak));
-int command_prizes(int argc, char **argv) __attribute__((weak));
-int command_render(int argc, char **argv) __attribute__((weak));
-int command_run(int argc, char **argv) __attribute__((weak));
+int command_bench(int argc, char **argv);
+int command_check(int argc, char **argv);
+int command_ctl(int argc, char **argv);
+int command_new(int argc, char **argv);
+int command_preview(int argc, char **argv);
+int command_prizes(int argc, char **argv);
+int command_render(int argc, char **argv);
+int command_run(int argc, char **argv);
 
 /* --scene, --seed, --threads, --rotate and --size. Zero means that none was given. */
 typedef struct {

@@ -81,6 +81,15 @@ bool costume_init(Costume *costume, const Sprite *sprite, ArtPainter *painter, R
     return true;
 }
 
+void costume_init_like(Costume *costume, const Sprite *sprite, const Costume *twin)
+{
+    *costume = *twin;
+    costume->sprite = sprite;
+    costume->cels = g_memdup2(twin->cels, twin->cel_count * sizeof *twin->cels);
+    for (int i = 0; i < costume->cel_count; i++)
+        image_ref(costume->cels[i].image);
+}
+
 void costume_finish(Costume *costume)
 {
     for (int i = 0; i < costume->cel_count; i++)

@@ -25,6 +25,8 @@ typedef struct {
 /* `sprite` and `painter` must outlive it. Finish it even after a failure. */
 bool costume_init(Costume *costume, const Sprite *sprite, ArtPainter *painter, Rotation rotation,
                   GError **error);
+/* Shares the images of another sprite with the same clip. */
+void costume_init_like(Costume *costume, const Sprite *sprite, const Costume *twin);
 void costume_finish(Costume *costume);
 
 /*

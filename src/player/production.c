@@ -12,12 +12,19 @@ struct Production {
 
 static void bake_sprites(Production *production, Problems *problems)
 {
+    g_autoptr(GHashTable) by_clip = g_hash_table_new(NULL, NULL);
     for (int i = 0; i < production->show->sprite_count; i++) {
         const Sprite *const sprite = production->show->sprites[i];
+        const Costume *const twin = g_hash_table_lookup(by_clip, sprite->clip);
+        Costume *const costume = &production->costumes[i];
         g_autoptr(GError) error = NULL;
-        if (!costume_init(&production->costumes[i], sprite, production->painter,
-                          production->panel.rotation, &error))
+        if (twin)
+            costume_init_like(costume, sprite, twin);
+        else if (!costume_init(costume, sprite, production->painter, production->panel.rotation,
+                               &error))
             problems_add(problems, sprite->origin, "%s", error->message);
+        else if (sprite->kind == SPRITE_CLIP)
+            g_hash_table_insert(by_clip, (void *)sprite->clip, costume);
     }
 }
 
