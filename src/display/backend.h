@@ -68,7 +68,7 @@ typedef struct {
     /* Also turns the screen on. */
     Presented (*present)(void *backend, const Damage *damage, GError **error);
     /* May be called with no screen found. The buffers' contents are lost. */
-    void (*power_off)(void *backend);
+    bool (*power_off)(void *backend, GError **error);
 } BackendOps;
 
 extern const BackendOps drm_backend, fbdev_backend, headless_backend;

@@ -222,9 +222,9 @@ static bool failed_lately(const Display *display)
                                               ticks_to_usec(display, STALL_TICKS);
 }
 
-static void fail_frame(Display *display, Presented outcome, const char *why)
+static void recover(Display *display, Presented outcome, const char *why)
 {
-    log_warning("%s did not show a frame: %s", display->screen.device, why);
+    log_warning("Trouble with %s: %s", display->screen.device, why);
     const bool again = failed_lately(display);
     display->last_failure_usec = g_get_monotonic_time();
     if (!again)
@@ -252,8 +252,11 @@ static void power_off(Display *display)
     display->must_power_off = false;
     display->frames_since_blank = 0;
     for (int i = 0; i < MAX_BACKENDS; i++) {
-        if (display->backends[i].state)
-            display->backends[i].ops->power_off(display->backends[i].state);
+        const Backend *backend = &display->backends[i];
+        g_autoptr(GError) error = NULL;
+        if (backend->state && !backend->ops->power_off(backend->state, &error) &&
+            backend == display->active)
+            recover(display, PRESENT_REFUSED, error->message);
     }
 }
 
@@ -261,7 +264,7 @@ static void advance(Display *display)
 {
     const int64_t now_usec = g_get_monotonic_time();
     if (display->frame == FRAME_FLIPPING && now_usec >= display->frame_due_usec)
-        fail_frame(display, PRESENT_LOST, "the flip never completed");
+        recover(display, PRESENT_LOST, "a frame never reached the screen");
     if (display->frame == FRAME_LANDED)
         finish_frame(display);
     if (display->frame == FRAME_RESTING && now_usec >= display->frame_due_usec)
@@ -435,7 +438,7 @@ void display_present(Display *display, const Damage *damage)
         set_frame_state(display, FRAME_FLIPPING,
                         now_usec + ticks_to_usec(display, FLIP_TIMEOUT_TICKS));
     else
-        fail_frame(display, outcome, error->message);
+        recover(display, outcome, error->message);
     arm_timer(display);
 }
 

@@ -221,19 +221,20 @@ static Surface surface(void *backend)
                      0};
 }
 
-static void power_off(void *backend)
+static bool power_off(void *backend, GError **error)
 {
     Drm *drm = backend;
     const int result = drm->card ? commit_ops(drm)->switch_off(drm->card) : 0;
     if (result < 0)
-        log_warning("Cannot switch %s off: %s", drm->card->path, g_strerror(-result));
+        return error_set(error, "it cannot be switched off: %s", g_strerror(-result));
     drm->signal = SIGNAL_NEEDS_MODE;
+    return true;
 }
 
 static int set_mode(Drm *drm, uint32_t fb_id)
 {
     if (drm->signal == SIGNAL_NEEDS_RESTART)
-        power_off(drm);
+        power_off(drm, NULL);
     const int result = commit_ops(drm)->set_mode(drm->card, &drm->route, &drm->mode, fb_id);
     if (result == -EINVAL || result == -ERANGE || result == -ENOSPC || result == -ENOMEM)
         drm->clock_limit_khz = drm->mode.clock;
@@ -253,8 +254,8 @@ static Presented present(void *backend, const Damage *damage, GError **error)
     const int result = flips ? commit_ops(drm)->flip(drm->card, &drm->route, fb_id, damage, drm)
                              : set_mode(drm, fb_id);
     if (result < 0) {
-        error_set(error, "%s at %ux%u", g_strerror(-result), drm->mode.hdisplay,
-                  drm->mode.vdisplay);
+        error_set(error, "a frame was refused: %s at %ux%u", g_strerror(-result),
+                  drm->mode.hdisplay, drm->mode.vdisplay);
         need(drm, SIGNAL_NEEDS_MODE);
         return result == -ENODEV || result == -EACCES ? PRESENT_LOST : PRESENT_REFUSED;
     }

@@ -246,15 +246,16 @@ static void paint_black(const Fbdev *fbdev)
                (size_t)fbdev->layout.size.width * fbdev->layout.pixel_bytes);
 }
 
-static void power_off(void *backend)
+static bool power_off(void *backend, G_GNUC_UNUSED GError **error)
 {
     Fbdev *fbdev = backend;
     if (!fbdev->path)
-        return;
+        return true;
     /* A firmware's framebuffer cannot be switched off, and black is the next best thing. */
     paint_black(fbdev);
     ioctl(fbdev->fd, FBIOBLANK, FB_BLANK_POWERDOWN);
     fbdev->lit = false;
+    return true;
 }
 
 static void *create(const BackendHost *host)

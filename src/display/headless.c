@@ -57,8 +57,9 @@ static Presented present(void *backend, G_GNUC_UNUSED const Damage *damage,
     return PRESENT_DONE;
 }
 
-static void power_off(G_GNUC_UNUSED void *backend)
+static bool power_off(G_GNUC_UNUSED void *backend, G_GNUC_UNUSED GError **error)
 {
+    return true;
 }
 
 const BackendOps headless_backend = {"headless", create,  destroy,  search,

@@ -17,10 +17,9 @@ void pacer_begin_frame(Pacer *pacer, int64_t now_usec)
 
 int64_t pacer_end_frame(Pacer *pacer, int64_t flip_usec, unsigned refresh_count)
 {
-    pacer->by_flips = refresh_count != 0 && refresh_count != pacer->last_refresh_count &&
-                      flip_usec - pacer->last_flip_usec > pacer->period_usec / 2;
+    /* Where there is no refresh to count, the kernel's count stays at 0. */
+    pacer->by_flips = refresh_count != 0 && refresh_count != pacer->last_refresh_count;
     pacer->last_refresh_count = refresh_count;
-    pacer->last_flip_usec = flip_usec;
     pacer->beat_usec = pacer->by_flips ? flip_usec : pacer->beat_usec + pacer->period_usec;
     return pacer->beat_usec;
 }

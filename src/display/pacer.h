@@ -10,7 +10,6 @@
 typedef struct {
     int64_t period_usec;
     int64_t beat_usec; /* when the current frame was due to begin */
-    int64_t last_flip_usec;
     unsigned last_refresh_count;
     bool by_flips;
 } Pacer;
