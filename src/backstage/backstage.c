@@ -83,6 +83,12 @@ void backstage_handle(Backstage *backstage, const Event *event)
     follow_deadline(backstage);
 }
 
+void backstage_note_seen(Backstage *backstage)
+{
+    ledger_note_seen(backstage->ledger, g_get_monotonic_time());
+    follow_deadline(backstage);
+}
+
 int backstage_fd(const Backstage *backstage)
 {
     return backstage->epoll_fd;

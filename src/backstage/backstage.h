@@ -32,6 +32,12 @@ void backstage_set_show(Backstage *backstage, Show *show, SoundBank *bank);
 /* Sees every event of the world. */
 void backstage_handle(Backstage *backstage, const Event *event);
 
+/*
+ * A screen is showing the world as it was last laid out. Until then no win counts as shown, and
+ * none is shown again. A rehearsal does without.
+ */
+void backstage_note_seen(Backstage *backstage);
+
 /* Readable while backstage_poll has something to hand over. */
 int backstage_fd(const Backstage *backstage);
 /* Hands `world` the answers that are ready. Cheap when there are none. */

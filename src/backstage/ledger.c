@@ -30,9 +30,10 @@ struct Ledger {
     const Errand *draw; /* the one that the world is waiting for, or NULL */
     int draw_pool;
     int64_t draw_deadline_usec;
-    bool draw_abandoned; /* one timed out, and the clerk has not been heard from since */
-    Win awarded;         /* with an id of 0 once it is marked as shown */
-    int64_t faded_in_usec;
+    bool draw_abandoned;   /* one timed out, and the clerk has not been heard from since */
+    int64_t unshown_id;    /* the win last awarded, until it is marked as shown; or 0 */
+    int64_t fade_usec;     /* into its scene */
+    int64_t faded_in_usec; /* USEC_NEVER until a screen has it */
 
     Day today;
     int64_t date_check_usec;
@@ -68,19 +69,17 @@ static void send_activity(Ledger *ledger)
     ledger->activity_deadline_usec = USEC_NEVER;
 }
 
-static void mark_shown_if(Ledger *ledger, bool shown)
+static void mark_shown(Ledger *ledger)
 {
-    if (!shown)
-        return;
-    if (ledger->awarded.id)
-        clerk_send(ledger->clerk, (Errand){ERRAND_MARK_SHOWN, .win = ledger->awarded});
-    ledger->awarded.id = 0;
+    clerk_send(ledger->clerk, (Errand){ERRAND_MARK_SHOWN, .win.id = ledger->unshown_id});
+    ledger->unshown_id = 0;
     ledger->faded_in_usec = USEC_NEVER;
 }
 
 void ledger_free(Ledger *ledger, int64_t now_usec)
 {
-    mark_shown_if(ledger, now_usec >= ledger->faded_in_usec);
+    if (now_usec >= ledger->faded_in_usec)
+        mark_shown(ledger);
     send_activity(ledger);
     clerk_free(ledger->clerk);
     scoreboard_free(ledger->scores);
@@ -100,11 +99,11 @@ static void load_scores_once(Ledger *ledger)
 
 static void check_date(Ledger *ledger, int64_t now_usec)
 {
-    /* A rehearsal takes no real time, so it stays in the day that it began. */
     if (now_usec < ledger->date_check_usec)
         return;
     g_autoptr(GDateTime) local = g_date_time_new_now_local();
     const Moment now = moment_now(local);
+    /* A rehearsal takes no real time, so it stays in the day that it began. */
     ledger->date_check_usec =
         ledger->rehearsal
             ? USEC_NEVER
@@ -117,6 +116,15 @@ static void check_date(Ledger *ledger, int64_t now_usec)
     ledger->scores_loaded = false;
     ledger->scores_unpublished = ledger->has_scores;
     load_scores_once(ledger);
+}
+
+/* Before this run's first draw, which would be the last win from then on. */
+static void look_for_unshown_once(Ledger *ledger)
+{
+    if (ledger->looked_for_unshown || ledger->show->pool_count == 0)
+        return;
+    ledger->looked_for_unshown = true;
+    clerk_send(ledger->clerk, (Errand){ERRAND_FIND_UNSHOWN, .show = ledger->show});
 }
 
 void ledger_set_show(Ledger *ledger, Show *show, int64_t now_usec)
@@ -132,12 +140,10 @@ void ledger_set_show(Ledger *ledger, Show *show, int64_t now_usec)
         ledger->has_scores = ledger->has_scores || show->counters[i].recorded;
     ledger->scores_unpublished = ledger->has_scores;
 
-    if (show->pool_count > 0) {
+    if (show->pool_count > 0)
         clerk_send(ledger->clerk, (Errand){ERRAND_SET_POOLS, .show = show});
-        if (!ledger->looked_for_unshown)
-            clerk_send(ledger->clerk, (Errand){ERRAND_FIND_UNSHOWN, .show = show});
-        ledger->looked_for_unshown = true;
-    }
+    if (ledger->rehearsal)
+        look_for_unshown_once(ledger);
     check_date(ledger, now_usec);
     load_scores_once(ledger);
 }
@@ -161,6 +167,7 @@ static void record(Ledger *ledger, const Event *event, int64_t now_usec)
 
 static void begin_draw(Ledger *ledger, int pool, int64_t now_usec)
 {
+    look_for_unshown_once(ledger);
     ledger->draw_pool = pool;
     ledger->draw_deadline_usec = now_usec;
     /* Draws that queued behind a dead disk would spend stock on nobody if it came back. */
@@ -171,13 +178,11 @@ static void begin_draw(Ledger *ledger, int pool, int64_t now_usec)
         clerk_send(ledger->clerk, (Errand){ERRAND_DRAW, .show = ledger->show, .win.pool = pool});
 }
 
-static void note_prize_showing(Ledger *ledger, int64_t now_usec)
+void ledger_note_seen(Ledger *ledger, int64_t now_usec)
 {
-    if (!ledger->awarded.id)
-        return;
-    const int scene = ledger->show->pools[ledger->awarded.pool].prizes[ledger->awarded.prize].scene;
-    const bool fades = scene >= 0 && !ledger->rehearsal;
-    ledger->faded_in_usec = now_usec + (fades ? ledger->show->scenes[scene].transition_usec : 0);
+    look_for_unshown_once(ledger);
+    if (ledger->unshown_id && ledger->faded_in_usec == USEC_NEVER)
+        ledger->faded_in_usec = now_usec + ledger->fade_usec;
 }
 
 void ledger_handle(Ledger *ledger, const Event *event, int64_t now_usec)
@@ -203,7 +208,8 @@ void ledger_handle(Ledger *ledger, const Event *event, int64_t now_usec)
         begin_draw(ledger, event->index, now_usec);
         break;
     case EVENT_PRIZE:
-        note_prize_showing(ledger, now_usec);
+        if (ledger->rehearsal)
+            ledger_note_seen(ledger, now_usec);
         break;
     default:
         break;
@@ -255,8 +261,12 @@ static void note_health(Ledger *ledger, const Errand *errand)
 
 static void award(Ledger *ledger, World *world, const Win *win)
 {
-    mark_shown_if(ledger, ledger->faded_in_usec != USEC_NEVER);
-    ledger->awarded = *win;
+    if (ledger->faded_in_usec != USEC_NEVER)
+        mark_shown(ledger);
+    const int scene = ledger->show->pools[win->pool].prizes[win->prize].scene;
+    ledger->unshown_id = win->id;
+    ledger->fade_usec =
+        scene < 0 || ledger->rehearsal ? 0 : ledger->show->scenes[scene].transition_usec;
     world_award(world, win->pool, win->prize, win->id ? win->code.text : NULL);
 }
 
@@ -293,7 +303,8 @@ static int64_t on_glass_usec(const Ledger *ledger)
 
 void ledger_poll(Ledger *ledger, World *world, int64_t now_usec)
 {
-    mark_shown_if(ledger, now_usec >= on_glass_usec(ledger));
+    if (now_usec >= on_glass_usec(ledger))
+        mark_shown(ledger);
     if (ledger->has_scores)
         check_date(ledger, now_usec);
     if (now_usec >= ledger->activity_deadline_usec)

@@ -14,6 +14,7 @@ void ledger_free(Ledger *ledger, int64_t now_usec);
 
 void ledger_set_show(Ledger *ledger, Show *show, int64_t now_usec);
 void ledger_handle(Ledger *ledger, const Event *event, int64_t now_usec);
+void ledger_note_seen(Ledger *ledger, int64_t now_usec);
 
 /* Needed when the descriptor is readable, and at the deadline, which may be USEC_NEVER. */
 void ledger_poll(Ledger *ledger, World *world, int64_t now_usec);

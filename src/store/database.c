@@ -118,6 +118,9 @@ static void fail_sqlite(Store *store)
     case SQLITE_FULL:
         fail_file(store, "the disk is full", NULL);
         break;
+    case SQLITE_READONLY:
+        fail_file(store, "is read-only", NULL);
+        break;
     case SQLITE_BUSY:
         fail_file(store, "another program keeps it locked", NULL);
         break;

@@ -29,13 +29,13 @@ static bool looks_like_formula(const char *text)
 
 static void append_cell(GString *csv, const char *text, bool last)
 {
-    /* Some countries' spreadsheets also split at semicolons and tabs. */
     const bool quoted = strpbrk(text, "\",;\t\r\n") != NULL;
     if (quoted)
         g_string_append_c(csv, '"');
-    if (!g_ascii_isalnum(*text) && looks_like_formula(text))
-        g_string_append_c(csv, '\'');
     for (const char *c = text; *c; c++) {
+        /* Some countries' spreadsheets split at semicolons, and then miss a quote in mid-cell. */
+        if ((c == text || c[-1] == ';') && !g_ascii_isalnum(*c) && looks_like_formula(c))
+            g_string_append_c(csv, '\'');
         if (*c == '"')
             g_string_append_c(csv, '"');
         g_string_append_c(csv, *c);
