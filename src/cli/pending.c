@@ -7,7 +7,6 @@ static int pending(int argc G_GNUC_UNUSED, char **argv)
 }
 
 int command_bench(int argc, char **argv) __attribute__((weak, alias("pending")));
-int command_check(int argc, char **argv) __attribute__((weak, alias("pending")));
 int command_ctl(int argc, char **argv) __attribute__((weak, alias("pending")));
 int command_preview(int argc, char **argv) __attribute__((weak, alias("pending")));
 int command_run(int argc, char **argv) __attribute__((weak, alias("pending")));

@@ -32,7 +32,7 @@ typedef enum {
     VERB_BURST,  /* index in Show.actors, amount */
     VERB_SET,    /* target, amount */
     VERB_ADD,    /* target, amount */
-    VERB_SCENE,  /* index in Show.scenes */
+    VERB_SCENE,  /* index in Show.scenes; -1 for the start, which a campaign can change */
     VERB_PLAY,   /* index in Show.sounds */
     VERB_EMIT,   /* name */
     VERB_IF,     /* target, comparison, amount, then */
@@ -47,7 +47,16 @@ typedef struct Action {
     Operand target, amount;
     Comparison comparison;
     const struct Action *then;
+    Origin origin;
 } Action;
+
+/* What an action does once all its conditions hold. */
+static inline const Action *action_outcome(const Action *action)
+{
+    while (action->verb == VERB_IF)
+        action = action->then;
+    return action;
+}
 
 typedef struct {
     const Action *items;

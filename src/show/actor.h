@@ -25,6 +25,8 @@ typedef struct {
 typedef struct {
     MotionType type;
     bool confined;
+    /* It is confined to the area of whichever layer it is spawned in; `area` is only the stage. */
+    bool in_layer_area;
     Box area;  /* holds the whole sprite; along a side too short for that, the anchor is centred */
     bool face; /* mirror the art, which faces right, while going left */
     Range velocity_x, velocity_y, gravity_x, gravity_y; /* fall */
@@ -113,4 +115,15 @@ typedef struct {
     Timers every;
     /* Whether it has an on_collide, or some on_collide names it. */
     bool collides;
+    bool spawned; /* in Show.actors: some `spawn` or `burst` names it */
 } Actor;
+
+/* An index in actor->states, or -1. */
+static inline int actor_state_index(const Actor *actor, Name name)
+{
+    for (int i = 0; i < actor->state_count; i++) {
+        if (actor->states[i].name == name)
+            return i;
+    }
+    return -1;
+}

@@ -1,7 +1,5 @@
 #include "show/hours.h"
 
-#define MINUTES_PER_DAY (24 * 60)
-
 static bool is_open_at(const Hours *hours, int weekday, int minute)
 {
     const int yesterday = (weekday + 5) % 7 + 1;

@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#define MINUTES_PER_DAY (24 * 60)
+
 typedef struct {
     int weekday;                   /* when it opens: 1 is Monday, 7 Sunday */
     int open_minute, close_minute; /* from that day's midnight; closing may pass 24 * 60 */

@@ -107,6 +107,9 @@ typedef struct {
 Show *show_load(const char *path, Problems *problems);
 /* As if `text` were the file at `path`, with no .d folder. */
 Show *show_load_text(const char *path, const char *text, Problems *problems);
+/* As show_load, but characters that no font has count too, and no damaged picture is passed over.
+ */
+Show *show_check(const char *path, Problems *problems);
 Show *show_ref(Show *show);
 void show_unref(Show *show);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Show, show_unref)

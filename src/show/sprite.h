@@ -46,6 +46,7 @@ typedef struct {
     SpriteKind kind;
     /* The first frame's; for text, as measured with its starting values. */
     Extent size;
+    bool size_given; /* a text keeps this size, whatever it says */
 
     const Clip *clip;
     bool loop;

@@ -1,0 +1,111 @@
+#include "show/compile.h"
+
+#include "show/cast.h"
+#include "show/loops.h"
+#include "show/paths.h"
+#include "show/references.h"
+#include "show/sections.h"
+#include "show/source.h"
+#include "show/values.h"
+#include "show/wardrobe.h"
+
+static bool check_entries(Loader *loader, const Node *node)
+{
+    return node->type == NODE_GROUP ||
+           loader_expected(loader, node, "a group of named entries, like { name = ...; }");
+}
+
+static bool read_entries(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED,
+                         void *field)
+{
+    if (!check_entries(loader, node))
+        return false;
+    for (int i = 0; i < node->count; i++)
+        catalog_put(field, loader_name(loader, node->items[i].key), node_single(&node->items[i]));
+    return true;
+}
+
+static bool read_counters(Loader *loader, const Node *node, const Key *key,
+                          void *field G_GNUC_UNUSED)
+{
+    if (!check_entries(loader, node))
+        return false;
+    bool sound = true;
+    for (int i = 0; i < node->count; i++) {
+        const Node *member = node_single(&node->items[i]);
+        const int index = counter_define(loader, member->key, member);
+        sound &= index >= 0 && read_int64(loader, member, key, &counter_get(loader, index)->start);
+    }
+    return sound;
+}
+
+static const Key keys[] = {
+    {"start", read_name_node, FIELD(Loader, start)},
+    {"stage", read_subgroup, FIELD(Loader, show.stage), .table = &stage_keys},
+    {"display", read_subgroup, FIELD(Loader, show.display), .table = &display_keys},
+    {"touch", read_subgroup, FIELD(Loader, show.touch), .table = &touch_keys},
+    {"sound", read_subgroup, FIELD(Loader, show.sound), .table = &sound_keys},
+    {"hours", read_subgroup, FIELD(Loader, hours), .table = &hours_keys},
+    {"counters", read_counters, .min = -LIMIT_WHOLE_NUMBER, .max = LIMIT_WHOLE_NUMBER},
+    {"sprites", read_entries, FIELD(Loader, sprites), .cancels = true},
+    {"actors", read_entries, FIELD(Loader, actors), .cancels = true},
+    {"scenes", read_entries, FIELD(Loader, scenes), .cancels = true},
+    {"prizes", read_entries, FIELD(Loader, pools), .cancels = true},
+    {"sounds", read_entries, FIELD(Loader, sounds), .cancels = true},
+};
+
+const KeyTable top_keys = {.what = "the top level", KEYS(keys)};
+
+void compile_add(Loader *loader, const char *path, const char *bytes, size_t size)
+{
+    const Node *root =
+        source_parse(loader->scratch, paths_note(loader, path), bytes, size, loader->problems);
+    if (root) {
+        keys_read(loader, root, &top_keys, loader);
+    } else {
+        loader->mistake_count++;
+        loader_doubt_text(loader, bytes);
+    }
+}
+
+static void list_counters(Loader *loader)
+{
+    Show *show = &loader->show;
+    Counter *counters = ARENA_NEW(loader->keep, Counter, catalog_count(&loader->counters));
+    for (int i = 0; i < catalog_count(&loader->counters); i++)
+        counters[i] = *counter_get(loader, i);
+    show->counters = counters;
+    show->counter_count = catalog_count(&loader->counters);
+    show->language = catalog_find(&loader->counters, "language");
+}
+
+static void list_files(Loader *loader)
+{
+    loader->show.files =
+        arena_adopt(loader->keep, g_hash_table_get_keys_as_array(loader->files, NULL), g_free);
+}
+
+void compile_finish(Loader *loader, const char *path)
+{
+    Show *show = &loader->show;
+    if (catalog_count(&loader->scenes) == 0 && loader->mistake_count == 0)
+        loader_fail(loader, (Origin){path, 1},
+                    "a show needs a scene, like scenes = { hello = { layers = ({ sprite = "
+                    "\"picture.png\"; }); }; };");
+    if (loader->start)
+        read_scene_name(loader, loader->start, NULL, &show->start);
+    loader->art = art_loader_new((uint64_t)show->stage.art_megabytes << 20);
+    read_hours(loader);
+    read_pools(loader);
+    read_named_sprites(loader);
+    read_named_actors(loader);
+    read_scenes(loader);
+    read_sounds(loader);
+    cast_named_actors(loader);
+    references_check(loader);
+    if (loader->cast_size <= LIMIT_CAST_SIZE)
+        loops_check(loader);
+    wardrobe_finish(loader);
+    list_counters(loader);
+    list_files(loader);
+}

@@ -1,0 +1,69 @@
+/* Each kind of group is described by a table of its keys, which drives reading and complaining. */
+#pragma once
+
+#include "show/bounds.h"
+#include "show/loader.h"
+
+typedef struct Key Key;
+typedef struct KeyTable KeyTable;
+
+/* Stores a node's value in `field`, or reports why not. `node` is never a list of one. */
+typedef bool ValueReader(Loader *loader, const Node *node, const Key *key, void *field);
+
+struct Key {
+    const char *name;
+    ValueReader *read;   /* NULL for `type`, which is read first */
+    size_t offset, size; /* of its field */
+    double min, max;
+    const char *const *words; /* NULL-terminated, in the order of the field's enum */
+    const KeyTable *table;    /* for read_subgroup */
+    unsigned only;            /* a bit for each variant that has this key; 0 for all */
+    bool cancels;             /* `()` counts as given, and leaves the field as it was */
+    bool objectless;          /* its actions run with no object of their own */
+};
+
+#define FIELD(Type, member) .offset = offsetof(Type, member), .size = sizeof(((Type *)NULL)->member)
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define BIT(number) (1U << (number))
+
+struct KeyTable {
+    const char *what; /* "a sprite" */
+    const Key *keys;  /* at most 32 */
+    int count;
+    /* Where the keys depend on a type: the name of each type, and how to say that one is chosen. */
+    const char *const *variants;
+    const char *variant_phrase;
+};
+
+#define KEYS(array) array, G_N_ELEMENTS(array)
+#define ANY_VARIANT (-1)
+
+/* One table, and the struct that it fills. */
+typedef struct {
+    const KeyTable *table;
+    void *target;
+    int variant;
+    unsigned given; /* a bit for each key that was written */
+} Reading;
+
+/* In any letter case. NULL if it has none such. */
+const Key *keys_find(const KeyTable *table, const char *name);
+
+/* Reads a group whose keys come from several tables. Returns whether all was well. */
+bool keys_read_all(Loader *loader, const Node *group, Reading *readings, int count);
+bool keys_read(Loader *loader, const Node *group, const KeyTable *table, void *target);
+
+/* The variant that a group's `type` names, `fallback` without one, or ANY_VARIANT if it is wrong.
+ */
+int keys_read_type(Loader *loader, const Node *group, const KeyTable *table, int fallback);
+/* Reports a key that is missing. `example` is a value for it. */
+bool keys_require(Loader *loader, const Node *group, const KeyTable *table, const char *name,
+                  const char *example);
+/* Copies the fields of the keys that have their bit in `given`. */
+void keys_overlay(const KeyTable *table, unsigned given, void *target, const void *source);
+
+extern const KeyTable top_keys, stage_keys, display_keys, touch_keys, sound_keys, hours_keys,
+    campaign_keys, prize_keys, sprite_keys, actor_keys, state_keys, motion_keys, animate_keys,
+    hit_keys, scene_keys, layer_keys, camera_keys;
+/* All of those, NULL-terminated. */
+extern const KeyTable *const key_tables[];

@@ -1,0 +1,164 @@
+#include "show/paths.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <unistd.h>
+
+#define WILDCARDS "*?["
+/* Folders that one pattern may open, as links can lead round in circles. */
+#define MAX_PATTERN_FOLDERS 1024
+
+const char *paths_note(Loader *loader, const char *path)
+{
+    const char *kept = loader_name(loader, path);
+    g_hash_table_add(loader->files, (char *)kept);
+    return kept;
+}
+
+static char *base_folder(const Node *node)
+{
+    return g_path_is_absolute(node->string) ? g_strdup("/") : g_path_get_dirname(node->origin.file);
+}
+
+static char *join(const char *folder, const char *name)
+{
+    return strcmp(folder, ".") == 0 ? g_strdup(name) : g_build_filename(folder, name, NULL);
+}
+
+static char *resolve(const Node *node)
+{
+    g_autofree char *folder = base_folder(node);
+    return join(folder, node->string);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static int compare_naturally(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const GPtrArray *paths_list(Loader *loader, const char *folder)
+{
+    GPtrArray *names = g_hash_table_lookup(loader->listings, folder);
+    if (names)
+        return names;
+    names = arena_new_list(loader->scratch);
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));)
+        g_ptr_array_add(names, (char *)arena_intern(loader->scratch, name));
+    g_ptr_array_sort(names, compare_names);
+    g_hash_table_insert(loader->listings, (char *)arena_intern(loader->scratch, folder), names);
+    return names;
+}
+
+static void refuse_missing(Loader *loader, const Node *node, const char *path, const char *reason)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    const GPtrArray *names = paths_list(loader, folder);
+    Nearest nearest = {.typed = name};
+    for (guint i = 0; loader_wants_choices(loader) && i < names->len; i++)
+        nearest_offer(&nearest, names->pdata[i]);
+    if (strpbrk(node->string, "\\\n\r\t\f"))
+        loader_fail(loader, node->origin, "%s: %s; write / between folders, not \\", path, reason);
+    else if (nearest.best && nearest.best_distance <= 3 && strcmp(nearest.best, name) != 0)
+        loader_fail(loader, node->origin, "%s: %s; did you mean \"%s\"?", path, reason,
+                    nearest.best);
+    else
+        loader_fail(loader, node->origin,
+                    "%s: %s; a path starts from the folder of the file that "
+                    "names it",
+                    path, reason);
+}
+
+const char *paths_find(Loader *loader, const Node *node)
+{
+    if (node->type != NODE_STRING || !*node->string) {
+        loader_expected(loader, node, "a file's path in quotes");
+        return NULL;
+    }
+    g_autofree char *path = resolve(node);
+    if (access(path, R_OK) == 0)
+        return paths_note(loader, path);
+    refuse_missing(loader, node, path, g_strerror(errno));
+    return NULL;
+}
+
+static guint first_with_prefix(const GPtrArray *names, const char *prefix, size_t length)
+{
+    guint low = 0, high = names->len;
+    while (low < high) {
+        const guint middle = low + (high - low) / 2;
+        if (strncmp(names->pdata[middle], prefix, length) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void add_matches(Loader *loader, const char *folder, const char *pattern, GPtrArray *matches)
+{
+    const size_t fixed = strcspn(pattern, WILDCARDS);
+    if (!pattern[fixed]) {
+        char *path = join(folder, pattern);
+        if (access(path, F_OK) == 0)
+            g_ptr_array_add(matches, path);
+        else
+            g_free(path);
+        return;
+    }
+    const GPtrArray *names = paths_list(loader, folder);
+    if (names->len > 0)
+        paths_note(loader, folder);
+    for (guint i = first_with_prefix(names, pattern, fixed);
+         i < names->len && strncmp(names->pdata[i], pattern, fixed) == 0; i++) {
+        if (fnmatch(pattern, names->pdata[i], FNM_PERIOD) == 0)
+            g_ptr_array_add(matches, join(folder, names->pdata[i]));
+    }
+}
+
+bool paths_expand(Loader *loader, const Node *node, GPtrArray *paths)
+{
+    g_autofree char *literal = node->string ? resolve(node) : NULL;
+    if (!literal || !strpbrk(node->string, WILDCARDS) || access(literal, F_OK) == 0) {
+        const char *path = paths_find(loader, node);
+        g_ptr_array_add(paths, (char *)path);
+        return path != NULL;
+    }
+
+    g_auto(GStrv) parts = g_strsplit(node->string, "/", -1);
+    g_autoptr(GPtrArray) matches = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(matches, base_folder(node));
+    guint folder_count = 0;
+    for (char **part = parts; *part; part++) {
+        g_autoptr(GPtrArray) folders = matches;
+        matches = g_ptr_array_new_with_free_func(g_free);
+        folder_count += folders->len;
+        if (folder_count > MAX_PATTERN_FOLDERS)
+            return loader_fail(loader, node->origin, "%s looks in more than %d folders; narrow it",
+                               literal, MAX_PATTERN_FOLDERS);
+        for (guint i = 0; i < folders->len; i++)
+            add_matches(loader, folders->pdata[i], *part, matches);
+    }
+    if (matches->len == 0)
+        return loader_fail(loader, node->origin,
+                           "no file matches %s; a path starts from the folder of the file that "
+                           "names it, and letter case counts",
+                           literal);
+    g_ptr_array_sort(matches, compare_naturally);
+    for (guint i = 0; i < matches->len; i++)
+        g_ptr_array_add(paths, (char *)paths_note(loader, matches->pdata[i]));
+    return true;
+}
+
+bool paths_is_meant(const Node *node)
+{
+    g_autofree char *path = resolve(node);
+    return strpbrk(node->string, "./\\" WILDCARDS) || g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}

@@ -1,0 +1,200 @@
+#include "show/read_layer.h"
+
+#include "show/emitter.h"
+#include "show/paths.h"
+#include "show/read_map.h"
+#include "show/values.h"
+
+#define PLACE BIT(LAYER_PLACE)
+#define CROWD BIT(LAYER_CROWD)
+#define RAIN BIT(LAYER_RAIN)
+#define MAP BIT(LAYER_MAP)
+
+enum {
+    SHOWN_ALWAYS,
+    SHOWN_AT_HIGH_DETAIL,
+};
+
+static bool read_billing(Loader *loader, const Node *row, Billing *billing)
+{
+    *billing = (Billing){-1, 1};
+    if (node_length(row) < 1 || node_length(row) > 2 || !node_item(row, 0)->string)
+        return loader_expected(loader, row,
+                               "an actor's name, or a list like ((\"packet\", 9), "
+                               "(\"bomb\", 1))");
+    billing->species =
+        catalog_require(loader, &loader->actors, node_item(row, 0)->string, row->origin);
+    return (node_length(row) == 1 ||
+            read_float(loader, node_item(row, 1), &(Key){.max = LIMIT_WEIGHT}, &billing->weight)) &&
+           billing->species >= 0;
+}
+
+static bool read_billings(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED,
+                          void *field)
+{
+    const bool one_pair = node_length(node) == 2 && node_item(node, 1)->type == NODE_NUMBER;
+    const int count = one_pair ? 1 : node_length(node);
+    Billing *items = ARENA_NEW(loader->scratch, Billing, count);
+    bool sound = true, possible = false;
+    for (int i = 0; i < count; i++) {
+        sound &= read_billing(loader, one_pair ? node : node_item(node, i), &items[i]);
+        possible |= items[i].weight > 0;
+    }
+    *(Billings *)field = (Billings){items, count};
+    if (!possible)
+        return loader_fail(loader, node->origin, "every weight in \"actor\" is 0; raise one");
+    return sound;
+}
+
+static bool read_path(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
+{
+    *(const char **)field = paths_find(loader, node);
+    return *(const char **)field != NULL;
+}
+
+static const Key keys[] = {
+    {.name = "type"},
+    {"name", read_string, FIELD(LayerSpec, name)},
+    {"actor", read_billings, FIELD(LayerSpec, billings), .cancels = true},
+    {"viewport", read_box, FIELD(LayerSpec, viewport), .min = 1},
+    {"detail", read_word, FIELD(LayerSpec, detail), .words = WORDS("low", "high")},
+    {"world", read_string, FIELD(LayerSpec, world), .only = PLACE | CROWD | RAIN},
+    {"at", read_point, FIELD(LayerSpec, at), ANY_DISTANCE, .only = PLACE},
+    {"area", read_box, FIELD(LayerSpec, area), .only = PLACE | CROWD | RAIN},
+    {"count", read_int, FIELD(LayerSpec, count), 0, LIMIT_OBJECTS, .only = PLACE | CROWD | RAIN},
+    {"interval", read_double, FIELD(LayerSpec, interval), 1 / LIMIT_RATE, 1e6, .only = CROWD},
+    {"filled", read_bool, FIELD(LayerSpec, filled), .only = CROWD | RAIN},
+    {"speed", read_range, FIELD(LayerSpec, speed), 0, LIMIT_DISTANCE, .only = CROWD | RAIN},
+    {"from", read_word, FIELD(LayerSpec, from), .words = WORDS("top", "bottom"), .only = RAIN},
+    {"rate", read_double, FIELD(LayerSpec, rate), 1e-6, LIMIT_RATE, .only = RAIN},
+    {"gravity", read_range, FIELD(LayerSpec, gravity), ANY_DISTANCE, .only = RAIN},
+    {"drift", read_range, FIELD(LayerSpec, drift), ANY_DISTANCE, .only = RAIN},
+    {"spin", read_range, FIELD(LayerSpec, spin), ANY_DISTANCE, .only = RAIN},
+    {"scale", read_range, FIELD(LayerSpec, scale), 0, LIMIT_SCALE, .only = RAIN},
+    {"file", read_path, FIELD(LayerSpec, file), .only = MAP},
+    {"cells", read_rows, FIELD(LayerSpec, cells.rows), .only = MAP},
+    {"tiles", read_tiles, FIELD(LayerSpec, cells.tiles), .only = MAP},
+    {"cell", read_size, FIELD(LayerSpec, cells.cell), 1, LIMIT_PICTURE_SIDE, .only = MAP},
+    {"projection", read_word, FIELD(LayerSpec, cells.projection),
+     .words = WORDS("orthogonal", "isometric"), .only = MAP},
+    {"camera", read_camera, FIELD(LayerSpec, camera), .only = MAP},
+};
+
+const KeyTable layer_keys = {"a layer", KEYS(keys), WORDS("place", "crowd", "rain", "map"),
+                             "of type"};
+
+static void read_spec(Loader *loader, const Node *node, LayerSpec *spec)
+{
+    *spec =
+        (LayerSpec){.node = node, .type = keys_read_type(loader, node, &layer_keys, LAYER_PLACE)};
+    emitter_set_defaults(spec);
+    const Reading reading = {&layer_keys, spec, spec->type, 0};
+    spec->sound = read_actor(loader, node, &reading, &spec->actor);
+}
+
+/* The index of the layer that a string names, or -1 after reporting it. */
+static int find_layer(Loader *loader, const Catalog *names, const LayerSpec *specs,
+                      const Node *node)
+{
+    const int index = catalog_require(loader, names, node->string, node->origin);
+    return index < 0 ? -1 : (int)((const LayerSpec *)catalog_entry(names, index)->value - specs);
+}
+
+static void name_layer(Loader *loader, Catalog *names, LayerSpec *spec)
+{
+    const Node *node = node_get(spec->node, "name");
+    const int earlier = catalog_find(names, spec->name);
+    if (earlier >= 0) {
+        loader_fail(loader, node->origin,
+                    "the layer on line %d is named \"%s\" too; give each layer of a scene its own "
+                    "name",
+                    catalog_entry(names, earlier)->node->origin.line, spec->name);
+        return;
+    }
+    const int index = catalog_put(names, spec->name, node);
+    catalog_entry(names, index)->value = spec;
+}
+
+static void link_layer(Loader *loader, const Catalog *names, const LayerSpec *specs, int index,
+                       Layer *layers)
+{
+    const LayerSpec *spec = &specs[index];
+    Layer *layer = &layers[index];
+    if (spec->camera.follow) {
+        layer->camera.follow = find_layer(loader, names, specs, spec->camera.follow);
+        if (layer->camera.follow >= 0 && specs[layer->camera.follow].type == LAYER_MAP)
+            loader_expected(loader, spec->camera.follow, "the name of a layer of objects");
+    }
+    if (!spec->world)
+        return;
+    const Node *world = node_get(spec->node, "world");
+    layer->world = find_layer(loader, names, specs, world);
+    if (layer->world < 0 || specs[layer->world].type == ANY_VARIANT)
+        return;
+    if (specs[layer->world].type != LAYER_MAP)
+        loader_expected(loader, world, "the name of a layer of type \"map\"");
+    else if (!node_get(spec->node, "viewport"))
+        layer->viewport = layers[layer->world].viewport;
+}
+
+static void check_population(Loader *loader, const LayerSpec *specs, const Layer *layers, int count)
+{
+    int population = 0;
+    for (int i = 0; i < count; i++) {
+        population += specs[i].type == LAYER_RAIN ? 0 : layers[i].emitter.count;
+        if (population > LIMIT_OBJECTS) {
+            loader_fail(loader, layers[i].origin,
+                        "with this layer the scene has %d objects, past the limit of %d; lower "
+                        "\"count\"",
+                        population, LIMIT_OBJECTS);
+            return;
+        }
+    }
+}
+
+static Layer start_layer(const Loader *loader, const LayerSpec *spec)
+{
+    const Size stage = loader->show.stage.size;
+    return (Layer){
+        .name = spec->name,
+        .origin = spec->node->origin,
+        .viewport =
+            spec->viewport.width > 0 ? spec->viewport : (Box){0, 0, stage.width, stage.height},
+        .high_detail = spec->detail == SHOWN_AT_HIGH_DETAIL,
+        .by_depth = spec->type == LAYER_CROWD,
+        .world = -1,
+    };
+}
+
+bool read_layers(Loader *loader, const Node *node, Scene *scene)
+{
+    const int count = node_length(node);
+    const int mistakes_before = loader->mistake_count;
+    if (count > LIMIT_LAYERS)
+        return loader_expected(loader, node, "within the limit of %d layers", LIMIT_LAYERS);
+    g_autofree LayerSpec *specs = g_new(LayerSpec, count);
+    g_autoptr(Arena) arena = arena_new();
+    Layer *layers = ARENA_NEW(loader->keep, Layer, count);
+    Catalog names;
+    catalog_init(&names, arena, "layer name");
+    for (int i = 0; i < count; i++) {
+        read_spec(loader, node_item(node, i), &specs[i]);
+        layers[i] = start_layer(loader, &specs[i]);
+        if (specs[i].name)
+            name_layer(loader, &names, &specs[i]);
+        if (specs[i].type == LAYER_MAP)
+            map_open(loader, &specs[i], &layers[i]);
+    }
+    for (int i = 0; i < count; i++) {
+        link_layer(loader, &names, specs, i, layers);
+        const TileMap *ground = layers[i].world < 0 ? NULL : layers[layers[i].world].map;
+        const Extent view = {layers[i].viewport.width, layers[i].viewport.height};
+        if (specs[i].type != LAYER_MAP)
+            emitter_make(loader, &specs[i], ground ? tilemap_size(ground) : view,
+                         &layers[i].emitter);
+    }
+    check_population(loader, specs, layers, count);
+    scene->layers = layers;
+    scene->layer_count = count;
+    return loader->mistake_count == mistakes_before;
+}

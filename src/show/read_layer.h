@@ -1,0 +1,54 @@
+#pragma once
+
+#include "show/read_actor.h"
+
+typedef enum {
+    LAYER_PLACE,
+    LAYER_CROWD,
+    LAYER_RAIN,
+    LAYER_MAP,
+} LayerType;
+
+typedef struct {
+    int species;
+    float weight;
+} Billing;
+
+typedef struct {
+    const Billing *items;
+    int count;
+} Billings;
+
+typedef struct {
+    Camera camera;
+    bool at_given, drag;
+    const Node *follow;
+} CameraSpec;
+
+/* A layer as written. Whether a key was given is asked of `node`. */
+typedef struct {
+    const Node *node;
+    int type; /* a LayerType, or ANY_VARIANT if that is mistyped */
+    bool sound;
+    ActorSpec actor;
+
+    Name name, world;
+    Billings billings;
+    Box viewport;
+    int detail;
+
+    Point at;
+    Box area;
+    int count;
+    bool filled;
+    double interval, rate;
+    int from;
+    Range speed, gravity, drift, spin, scale;
+
+    const char *file;
+    TileCells cells;
+    CameraSpec camera;
+} LayerSpec;
+
+/* Fills in a scene's layers. */
+bool read_layers(Loader *loader, const Node *node, Scene *scene);

@@ -1,0 +1,119 @@
+#include "show/read_motion.h"
+
+#include "show/values.h"
+
+typedef struct {
+    Motion motion;
+    Range velocity[2], gravity[2];
+    int directions;
+} MotionFields;
+
+static bool read_vector(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    Range *parts = field;
+    if (node_length(node) != 2)
+        return loader_expected(loader, node,
+                               "(x, y), where each is a number or a range, like "
+                               "(0, (100, 200))");
+    const bool sound = read_range(loader, node_item(node, 0), key, &parts[0]);
+    return read_range(loader, node_item(node, 1), key, &parts[1]) && sound;
+}
+
+bool read_points(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
+{
+    const int count = node_row_count(node);
+    if (count == 0 || node->type != NODE_LIST)
+        return loader_expected(loader, node, "a list of points, like ((0, 0), (100, 50))");
+    Point *points = ARENA_NEW(loader->keep, Point, count);
+    float *distances = ARENA_NEW(loader->keep, float, count + 1);
+    bool sound = true;
+    for (int i = 0; i < count; i++)
+        sound &= read_point(loader, node_row(node, i), &(Key){ANY_DISTANCE}, &points[i]);
+    for (int i = 1; i <= count; i++) {
+        const Point from = points[i - 1], to = points[i < count ? i : 0];
+        distances[i] = distances[i - 1] + hypotf(to.x - from.x, to.y - from.y);
+    }
+    Path *path = field;
+    *path = (Path){points, distances, count, path->repeat};
+    return sound;
+}
+
+void path_settle(Path *path)
+{
+    path->repeat &= path->point_count > 0 && path->distances[path->point_count] > 0;
+}
+
+static const Key keys[] = {
+    {.name = "type"},
+    {"area", read_box, FIELD(MotionFields, motion.area)},
+    {"face", read_bool, FIELD(MotionFields, motion.face)},
+    {"velocity", read_vector, FIELD(MotionFields, velocity), ANY_DISTANCE,
+     .only = BIT(MOTION_FALL)},
+    {"gravity", read_vector, FIELD(MotionFields, gravity), ANY_DISTANCE, .only = BIT(MOTION_FALL)},
+    {"speed", read_range, FIELD(MotionFields, motion.speed), 0, LIMIT_DISTANCE,
+     .only = BIT(MOTION_WANDER) | BIT(MOTION_PATH) | BIT(MOTION_FOLLOW)},
+    {"leg", read_range, FIELD(MotionFields, motion.leg_seconds), MIN_PERIOD_SECONDS, LIMIT_SECONDS,
+     .only = BIT(MOTION_WANDER)},
+    {"drift", read_float, FIELD(MotionFields, motion.drift), 0, LIMIT_DISTANCE,
+     .only = BIT(MOTION_WANDER)},
+    {"directions", read_word, FIELD(MotionFields, directions), .words = WORDS("sideways", "any"),
+     .only = BIT(MOTION_WANDER)},
+    {"points", read_points, FIELD(MotionFields, motion.path), .only = BIT(MOTION_PATH)},
+    {"repeat", read_bool, FIELD(MotionFields, motion.path.repeat), .only = BIT(MOTION_PATH)},
+};
+
+const KeyTable motion_keys = {
+    "a motion", KEYS(keys), WORDS("still", "fall", "wander", "path", "follow", "ride"), "of type"};
+
+MotionSpec motion_defaults(MotionType type)
+{
+    Motion motion = {.type = type};
+    if (type == MOTION_WANDER)
+        motion =
+            (Motion){type, .face = true, .speed = {40, 40}, .leg_seconds = {1, 2.5F}, .drift = 1};
+    if (type == MOTION_PATH)
+        motion.speed = (Range){DEFAULT_PATH_SPEED, DEFAULT_PATH_SPEED};
+    return (MotionSpec){.motion = motion};
+}
+
+static bool read_group(Loader *loader, const Node *node, MotionSpec *spec)
+{
+    const int type = keys_read_type(loader, node, &motion_keys, ANY_VARIANT);
+    MotionFields fields = {.motion = motion_defaults(MAX(type, 0)).motion};
+    if (!keys_read_all(loader, node, &(Reading){&motion_keys, &fields, type, 0}, 1) ||
+        !keys_require(loader, node, &motion_keys, "type", "\"fall\"") || type == ANY_VARIANT)
+        return false;
+    if (type == MOTION_PATH &&
+        !keys_require(loader, node, &motion_keys, "points", "((0, 0), (100, 50))"))
+        return false;
+
+    Motion *motion = &spec->motion;
+    *spec = (MotionSpec){fields.motion, node_get(node, "speed") != NULL};
+    motion->confined = node_get(node, "area") != NULL;
+    motion->velocity_x = fields.velocity[0];
+    motion->velocity_y = fields.velocity[1];
+    motion->gravity_x = fields.gravity[0];
+    motion->gravity_y = fields.gravity[1];
+    motion->any_direction = fields.directions != 0;
+    path_settle(&motion->path);
+    return true;
+}
+
+bool read_motion(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
+{
+    MotionSpec *spec = ARENA_NEW(loader->keep, MotionSpec, 1);
+    *(const MotionSpec **)field = spec;
+    /* Cancelled, it is still: with no motion at all it would carry on with the last. */
+    if (node_is_empty(node))
+        return true;
+    if (node->type != NODE_STRING)
+        return read_group(loader, node, spec);
+
+    int type;
+    if (!read_word(loader, node, &(Key){.words = motion_keys.variants}, &type))
+        return false;
+    if (type == MOTION_PATH)
+        return loader_expected(loader, node, "{ type = \"path\"; points = ((0, 0), (100, 50)); }");
+    *spec = motion_defaults(type);
+    return true;
+}

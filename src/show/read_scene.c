@@ -1,0 +1,118 @@
+#include <libevdev/libevdev.h>
+
+#include "show/read_action.h"
+#include "show/read_layer.h"
+#include "show/sections.h"
+#include "show/values.h"
+
+static bool read_scene_layers(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED,
+                              void *field)
+{
+    return read_layers(loader, node, field);
+}
+
+static bool read_music(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    return read_name_node(loader, node, key, &node) &&
+           (*(int *)field = sound_for_music(loader, node)) >= 0;
+}
+
+static int find_key_code(Loader *loader, const Node *member)
+{
+    g_autofree char *name = g_ascii_strup(member->key, -1);
+    const int code = libevdev_event_code_from_name(EV_KEY, name);
+    if (code >= 0)
+        return code;
+    g_autofree char *prefixed = g_strconcat("KEY_", name, NULL);
+    Nearest nearest = {.typed = strchr(name, '_') ? name : prefixed};
+    for (int known = 1; loader_wants_choices(loader) && known < KEY_MAX; known++) {
+        if (libevdev_event_code_get_name(EV_KEY, known))
+            nearest_offer(&nearest, libevdev_event_code_get_name(EV_KEY, known));
+    }
+    loader_fail(loader, member->origin, "unknown key name \"%s\" in \"on_key\"; %s \"%s\"%s",
+                member->key, nearest.best ? "did you mean" : "use a Linux name, like",
+                nearest.best ?: "KEY_ENTER", nearest.best ? "?" : "");
+    return -1;
+}
+
+static bool read_key_bindings(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    Scene *scene = field;
+    if (node->type != NODE_GROUP)
+        return loader_expected(loader, node,
+                               "a group of keys, like { KEY_ENTER = \"scene game\"; }");
+    KeyBinding *bindings = ARENA_NEW(loader->keep, KeyBinding, node->count);
+    bool bound[KEY_CNT] = {0};
+    bool sound = true;
+    for (int i = 0; i < node->count; i++) {
+        const Node *member = &node->items[i];
+        const int code = bindings[i].code = find_key_code(loader, member);
+        sound &= read_actions(loader, member, key, &bindings[i].actions) && code >= 0;
+        if (code >= 0 && bound[code])
+            sound = loader_fail(loader, member->origin,
+                                "\"%s\" is the same key as one before it; remove one", member->key);
+        if (code >= 0)
+            bound[code] = true;
+    }
+    scene->keys = bindings;
+    scene->key_count = node->count;
+    return sound;
+}
+
+static const Key keys[] = {
+    {"background", read_color, FIELD(Scene, background)},
+    {.name = "layers", read_scene_layers},
+    {"duration", read_seconds, FIELD(Scene, duration_usec), .cancels = true},
+    {"idle", read_seconds, FIELD(Scene, idle_usec), MIN_PERIOD_SECONDS, .cancels = true},
+    {"transition", read_seconds, FIELD(Scene, transition_usec), .cancels = true},
+    {"music", read_music, FIELD(Scene, music), .cancels = true},
+    {"cues", read_cues, FIELD(Scene, cues), .objectless = true},
+    {"every", read_every, FIELD(Scene, every), .objectless = true},
+    {"on_enter", read_actions, FIELD(Scene, on_enter), .objectless = true},
+    {"on_end", read_actions, FIELD(Scene, on_end), .objectless = true},
+    {"on_idle", read_actions, FIELD(Scene, on_idle), .objectless = true},
+    {"on_tap", read_actions, FIELD(Scene, on_tap), .objectless = true},
+    {"on_key", read_key_bindings, .cancels = true, .objectless = true},
+};
+
+const KeyTable scene_keys = {.what = "a scene", KEYS(keys)};
+
+/* That of the backmost Tiled map that has one, else black. */
+static Color usual_background(const Scene *scene)
+{
+    for (int i = 0; i < scene->layer_count; i++) {
+        if (scene->layers[i].map && tilemap_background(scene->layers[i].map) != COLOR_CLEAR)
+            return tilemap_background(scene->layers[i].map);
+    }
+    return COLOR_BLACK;
+}
+
+static void read_scene(Loader *loader, const Entry *entry, int next, Scene *scene)
+{
+    const Origin origin = (node_get(entry->node, "duration") ?: entry->node)->origin;
+    Action *defaults = ARENA_NEW(loader->keep, Action, 2);
+    defaults[0] = (Action){VERB_SCENE, next, .origin = origin};
+    defaults[1] = (Action){VERB_SCENE, -1, .origin = origin};
+    *scene = (Scene){.name = entry->name,
+                     .duration_usec = USEC_NEVER,
+                     .idle_usec = USEC_NEVER,
+                     .music = -1,
+                     .on_end = {&defaults[0], 1},
+                     .on_idle = {&defaults[1], 1}};
+    keys_read(loader, entry->node, &scene_keys, scene);
+    if (!node_get(entry->node, "background"))
+        scene->background = usual_background(scene);
+}
+
+void read_scenes(Loader *loader)
+{
+    const int count = catalog_count(&loader->scenes);
+    Scene *scenes = ARENA_NEW(loader->keep, Scene, count);
+    for (int i = 0; i < count; i++) {
+        loader->scene = i;
+        read_scene(loader, catalog_entry(&loader->scenes, i), (i + 1) % count, &scenes[i]);
+    }
+    loader->scene = -1;
+    loader->show.scenes = scenes;
+    loader->show.scene_count = count;
+}

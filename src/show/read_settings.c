@@ -1,0 +1,112 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "show/sections.h"
+#include "show/values.h"
+
+void settings_set_defaults(Show *show)
+{
+    show->stage = (StageSettings){.size = {1920, 1080}, .smooth = true, .art_megabytes = 256};
+    show->sound.volume = 1;
+}
+
+static const Key stage_key_list[] = {
+    {"size", read_size, FIELD(StageSettings, size), 1, LIMIT_PICTURE_SIDE},
+    {"fit", read_word, FIELD(StageSettings, fit), .words = WORDS("contain", "cover", "stretch")},
+    {"smooth", read_bool, FIELD(StageSettings, smooth)},
+    {"fps", read_float, FIELD(StageSettings, fps), 1, 1000},
+    {"detail", read_word, FIELD(StageSettings, detail), .words = WORDS("auto", "high", "low")},
+    {"art_megabytes", read_int, FIELD(StageSettings, art_megabytes), 1, 65536},
+};
+
+const KeyTable stage_keys = {.what = "\"stage\"", KEYS(stage_key_list)};
+
+static bool parse_mode(const char *text, DisplaySettings *display)
+{
+    g_autoptr(GRegex) pattern = g_regex_new(
+        "^ *([0-9]{1,5}) *[x×] *([0-9]{1,5}) *(?:@ *([0-9]{1,3}(?:\\.[0-9]+)?) *(?:hz)?)? *$",
+        G_REGEX_CASELESS, 0, NULL);
+    g_auto(GStrv) parts = g_regex_split(pattern, text, 0);
+    if (g_strv_length(parts) < 3)
+        return false;
+    display->mode =
+        (Size){(int)g_ascii_strtoll(parts[1], NULL, 10), (int)g_ascii_strtoll(parts[2], NULL, 10)};
+    display->refresh_hz = parts[3] ? (float)g_ascii_strtod(parts[3], NULL) : 0;
+    return MIN(display->mode.width, display->mode.height) >= 1 &&
+           MAX(display->mode.width, display->mode.height) <= LIMIT_PICTURE_SIDE;
+}
+
+static bool read_mode(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    DisplaySettings *display = field;
+    display->refresh_hz = 0;
+    if (node->type == NODE_LIST)
+        return read_size(loader, node, key, &display->mode);
+    return (node->string && parse_mode(node->string, display)) ||
+           loader_expected(loader, node, "like \"1920x1080\" or \"1920x1080@60\"");
+}
+
+static bool read_rotation(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED,
+                          void *field)
+{
+    DisplaySettings *display = field;
+    for (Rotation turn = ROTATION_0; node->type == NODE_NUMBER && turn <= ROTATION_270; turn++) {
+        if (node->number == 90 * turn) {
+            display->rotation = turn;
+            display->rotation_given = true;
+            return true;
+        }
+    }
+    return loader_expected(loader, node, "0, 90, 180 or 270");
+}
+
+static const Key display_key_list[] = {
+    {"connector", read_string, FIELD(DisplaySettings, connector)},
+    {"mode", read_mode, .min = 1, .max = LIMIT_PICTURE_SIDE},
+    {.name = "rotate", read_rotation},
+};
+
+const KeyTable display_keys = {.what = "\"display\"", KEYS(display_key_list)};
+
+/* libinput's own form is one string. */
+static bool parse_matrix(const char *text, const Key *key, float matrix[6])
+{
+    for (int i = 0; i < 6; i++) {
+        char *end;
+        const double number = g_ascii_strtod(text, &end);
+        if (end == text || !(number >= key->min && number <= key->max))
+            return false;
+        matrix[i] = (float)number;
+        text = end + strspn(end, ", ");
+    }
+    return !*text;
+}
+
+static bool read_calibration(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    static const char shape[] = "six numbers, like (1, 0, 0, 0, 1, 0)";
+    TouchSettings *touch = field;
+    float *matrix = touch->calibration;
+    if (!(node->string && parse_matrix(node->string, key, matrix)) &&
+        !read_floats(loader, node, key, shape, matrix, 6))
+        return false;
+    if (matrix[0] * matrix[4] == matrix[1] * matrix[3])
+        return loader_fail(loader, node->origin,
+                           "this \"calibration\" puts every touch on one line; write %s", shape);
+    touch->calibration_given = true;
+    return true;
+}
+
+static const Key touch_key_list[] = {
+    {"device", read_string, FIELD(TouchSettings, device)},
+    {"calibration", read_calibration, .min = -1000, .max = 1000},
+};
+
+const KeyTable touch_keys = {.what = "\"touch\"", KEYS(touch_key_list)};
+
+static const Key sound_key_list[] = {
+    {"device", read_string, FIELD(SoundSettings, device)},
+    {"volume", read_float, FIELD(SoundSettings, volume), 0, 1},
+};
+
+const KeyTable sound_keys = {.what = "\"sound\"", KEYS(sound_key_list)};

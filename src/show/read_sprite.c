@@ -1,0 +1,267 @@
+#include "show/read_sprite.h"
+
+#include <string.h>
+
+#include "show/paths.h"
+#include "show/read_text.h"
+#include "show/values.h"
+
+#define MAX_ALIASES 16
+
+typedef enum {
+    SOURCE_FILE,
+    SOURCE_FILES,
+    SOURCE_ATLAS,
+    SOURCE_PIXELS,
+    SOURCE_SVG,
+    SOURCE_TEXT,
+    SOURCE_QR,
+    SOURCE_COUNT,
+} Source;
+
+#define PICTURES (BIT(SOURCE_TEXT) - 1)
+
+typedef struct {
+    ClipSpec clip;
+    TextSpec text;
+    bool loop;
+    Point anchor;
+} SpriteSpec;
+
+static bool read_paths(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    const char *const *strings;
+    if (!read_strings(loader, node, key, &strings))
+        return false;
+    if (node_length(node) > key->max)
+        return loader_expected(loader, node, "one path (several go in \"files\")");
+    GPtrArray *paths = arena_new_list(loader->scratch);
+    bool sound = true;
+    for (int i = 0; i < node_length(node); i++) {
+        sound &= paths_expand(loader, node_item(node, i), paths);
+        if (paths->len > LIMIT_SPRITE_FILES)
+            return loader_expected(loader, node, "within the limit of %d files",
+                                   LIMIT_SPRITE_FILES);
+    }
+    g_ptr_array_add(paths, NULL);
+    *(void **)field = paths->pdata;
+    return sound;
+}
+
+static bool read_palette(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    if (node->type != NODE_GROUP)
+        return loader_expected(loader, node, "a group of letters, like { r = \"#f00\"; }");
+    Color *palette = ARENA_NEW(loader->scratch, Color, 128);
+    bool sound = true;
+    for (int i = 0; i < node->count; i++) {
+        const int letter = read_letter(loader, &node->items[i]);
+        sound &= letter && read_color(loader, node_single(&node->items[i]), key, &palette[letter]);
+    }
+    *(const Color **)field = palette;
+    return sound;
+}
+
+static bool read_frames(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    ClipSpec *clip = field;
+    int first, last;
+    if (node_length(node) != 1 && node_length(node) != 2)
+        return loader_expected(loader, node, "(first, last), counting from 0");
+    if (!read_int(loader, node_item(node, 0), key, &first) ||
+        !read_int(loader, node_item(node, node_length(node) - 1), key, &last))
+        return false;
+    if (last < first)
+        return loader_fail(loader, node->origin, "\"frames\" must be (first, last); write (%d, %d)",
+                           last, first);
+    clip->first_frame = first;
+    clip->frame_count = last - first + 1;
+    return true;
+}
+
+/* Long markup may be a list of lines. */
+static bool read_markup(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    char **lines;
+    if (!read_strings(loader, node, key, &lines))
+        return false;
+    *(const char **)field = arena_adopt(loader->scratch, g_strjoinv("\n", lines), g_free);
+    return true;
+}
+
+/* The sources come first, in the order of Source. */
+static const Key keys[] = {
+    {"file", read_paths, FIELD(SpriteSpec, clip.paths), .max = 1},
+    {"files", read_paths, FIELD(SpriteSpec, clip.paths), .max = G_MAXINT},
+    {"atlas", read_paths, FIELD(SpriteSpec, clip.paths), .max = 1},
+    {"pixels", read_rows, FIELD(SpriteSpec, clip.rows)},
+    {"svg", read_markup, FIELD(SpriteSpec, clip.svg)},
+    {"text", read_texts, FIELD(SpriteSpec, text)},
+    {"qr", read_texts, FIELD(SpriteSpec, text)},
+    {"tag", read_string, FIELD(SpriteSpec, clip.tag), .only = BIT(SOURCE_ATLAS)},
+    {"palette", read_palette, FIELD(SpriteSpec, clip.palette), .only = BIT(SOURCE_PIXELS)},
+    {"cell", read_size, FIELD(SpriteSpec, clip.cell), 1, LIMIT_PICTURE_SIDE, .only = PICTURES},
+    {"frames", read_frames, FIELD(SpriteSpec, clip), 0, 1e6, .only = PICTURES},
+    {"font", read_font, FIELD(SpriteSpec, text.style.font), .only = BIT(SOURCE_TEXT)},
+    {"color", read_color, FIELD(SpriteSpec, text.style.color), .only = BIT(SOURCE_TEXT)},
+    {"outline", read_color, FIELD(SpriteSpec, text.style.outline), .only = BIT(SOURCE_TEXT)},
+    {"outline_width", read_float, FIELD(SpriteSpec, text.style.outline_width), 0, 256,
+     .only = BIT(SOURCE_TEXT)},
+    {"align", read_word, FIELD(SpriteSpec, text.style.align),
+     .words = WORDS("center", "left", "right"), .only = BIT(SOURCE_TEXT)},
+    {"width", read_float, FIELD(SpriteSpec, text.style.width), 0, LIMIT_PICTURE_SIDE,
+     .only = BIT(SOURCE_TEXT)},
+    {"size", read_extent, FIELD(SpriteSpec, clip.size), 0, LIMIT_PICTURE_SIDE},
+    {"fps", read_float, FIELD(SpriteSpec, clip.fps), 0.001, 1000},
+    {"loop", read_bool, FIELD(SpriteSpec, loop)},
+    {"anchor", read_point, FIELD(SpriteSpec, anchor), -100, 100},
+};
+
+const KeyTable sprite_keys = {"a sprite", KEYS(keys),
+                              WORDS("file", "files", "atlas", "pixels", "svg", "text", "qr"),
+                              "made from"};
+
+static Sprite *open_clip(Loader *loader, const SpriteSpec *spec, const Node *where)
+{
+    g_autoptr(GError) error = NULL;
+    Clip *clip = clip_open(loader->art, &spec->clip, &error);
+    if (!clip) {
+        loader_fail(loader, where->origin, "%s", error->message);
+        return NULL;
+    }
+    arena_adopt(loader->keep, clip, (GDestroyNotify)clip_free);
+    g_autofree char *recipe = g_strdup_printf("%p %d", (void *)clip, spec->loop);
+    Sprite *sprite = loader_sprite(loader, recipe, where->origin);
+    for (int i = 0; !sprite->clip && i < clip->frame_count; i++) {
+        if (clip_path(clip, i))
+            paths_note(loader, clip_path(clip, i));
+    }
+    sprite->clip = clip;
+    sprite->size = clip->frames[0].size;
+    sprite->loop = spec->loop;
+    return sprite;
+}
+
+/* A Source, ANY_VARIANT with none, or SOURCE_COUNT after reporting two. */
+static int find_source(Loader *loader, const Node *group)
+{
+    int source = ANY_VARIANT;
+    for (int i = 0; i < SOURCE_COUNT; i++) {
+        const Node *node = node_get(group, keys[i].name);
+        if (node && source != ANY_VARIANT) {
+            loader_fail(loader, node->origin,
+                        "a sprite has one source, but this has both \"%s\" and \"%s\"; remove one",
+                        keys[source].name, keys[i].name);
+            return SOURCE_COUNT;
+        }
+        source = node ? i : source;
+    }
+    return source;
+}
+
+static Sprite *open_source(Loader *loader, const Node *group, Source source, SpriteSpec *spec)
+{
+    static const ClipSource clip_sources[] = {CLIP_SOURCE_FILES, CLIP_SOURCE_FILES,
+                                              CLIP_SOURCE_ATLAS, CLIP_SOURCE_PIXELS,
+                                              CLIP_SOURCE_SVG};
+    static const Color no_palette[128];
+    const Node *where = node_get(group, keys[source].name);
+    const Node *size = node_get(group, "size");
+    if (source == SOURCE_TEXT && size && size->type == NODE_NUMBER) {
+        loader_fail(loader, size->origin,
+                    "the size of the letters belongs in the font; write font = \"Sans %g\";",
+                    size->number);
+        return NULL;
+    }
+    if (source >= SOURCE_TEXT)
+        return text_sprite(loader, source == SOURCE_TEXT ? SPRITE_TEXT : SPRITE_QR, &spec->text,
+                           spec->clip.size, where);
+    if (source == SOURCE_PIXELS) {
+        if (!check_letters(loader, where, node_get(group, "palette"), "palette"))
+            return NULL;
+        spec->clip.palette = spec->clip.palette ?: no_palette;
+    }
+    spec->clip.source = clip_sources[source];
+    return open_clip(loader, spec, where);
+}
+
+static bool read_group(Loader *loader, const Node *group, SpriteUse *use)
+{
+    SpriteSpec spec = {.loop = true, .text.style.color = COLOR_WHITE};
+    const int source = find_source(loader, group);
+    Reading reading = {&sprite_keys, &spec, source == SOURCE_COUNT ? ANY_VARIANT : source, 0};
+    if (!keys_read_all(loader, group, &reading, 1) || source == SOURCE_COUNT)
+        return false;
+    if (source == ANY_VARIANT)
+        return loader_fail(loader, group->origin,
+                           "a sprite needs a source: file, files, atlas, "
+                           "pixels, svg, text or qr");
+    *use = (SpriteUse){open_source(loader, group, source, &spec), node_get(group, "anchor") != NULL,
+                       spec.anchor};
+    return use->sprite != NULL;
+}
+
+/* Anything but a sprite's name. */
+static bool read_definition(Loader *loader, const Node *node, SpriteUse *use)
+{
+    SpriteSpec spec = {.loop = true};
+    if (node->type == NODE_GROUP)
+        return read_group(loader, node, use);
+    if (node->type != NODE_STRING || !*node->string)
+        return loader_expected(loader, node,
+                               "a sprite's name, a file's path, or a group like "
+                               "{ files = (\"a.png\", \"b.png\"); }");
+    if (!paths_is_meant(node)) {
+        catalog_require(loader, &loader->sprites, node->string, node->origin);
+        return false;
+    }
+    if (!read_paths(loader, node, &keys[SOURCE_FILE], &spec.clip.paths))
+        return false;
+    use->sprite = open_clip(loader, &spec, node);
+    return use->sprite != NULL;
+}
+
+static int named_by(const Loader *loader, const Node *node)
+{
+    return node->string ? catalog_find(&loader->sprites, node->string) : -1;
+}
+
+bool read_sprite(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
+{
+    const Origin origin = node->origin;
+    SpriteUse *use = field;
+    if (named_by(loader, node) < 0)
+        return read_definition(loader, node, use);
+    for (int aliases = 0; aliases < MAX_ALIASES; aliases++) {
+        const Entry *entry = catalog_entry(&loader->sprites, named_by(loader, node));
+        if (entry->value) {
+            *use = *(const SpriteUse *)entry->value;
+            return use->sprite != NULL;
+        }
+        node = entry->node;
+    }
+    return loader_fail(loader, origin,
+                       "\"%s\" only leads on to other sprites' names; give it a "
+                       "file's path or a group",
+                       node->string);
+}
+
+void read_named_sprites(Loader *loader)
+{
+    const int count = catalog_count(&loader->sprites);
+    SpriteUse *uses = ARENA_NEW(loader->scratch, SpriteUse, count);
+    for (int i = 0; i < count; i++) {
+        Entry *entry = catalog_entry(&loader->sprites, i);
+        if (named_by(loader, entry->node) < 0) {
+            read_definition(loader, entry->node, &uses[i]);
+            entry->value = &uses[i];
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        Entry *entry = catalog_entry(&loader->sprites, i);
+        if (!entry->value) {
+            read_sprite(loader, entry->node, NULL, &uses[i]);
+            entry->value = &uses[i];
+        }
+    }
+}

@@ -1,0 +1,85 @@
+#include "show/read_tracks.h"
+
+#include "show/values.h"
+
+static bool read_track(Loader *loader, const Node *node, const Key *key, void *field);
+
+#define TRACK(kind) read_track, FIELD(Animation, tracks[kind])
+
+static const Key keys[] = {
+    [TRACK_ALPHA] = {"alpha", TRACK(TRACK_ALPHA), 0, 1},
+    [TRACK_DX] = {"dx", TRACK(TRACK_DX), ANY_DISTANCE},
+    [TRACK_DY] = {"dy", TRACK(TRACK_DY), ANY_DISTANCE},
+    [TRACK_ANGLE] = {"angle", TRACK(TRACK_ANGLE), ANY_DISTANCE},
+    [TRACK_SCALE] = {"scale", TRACK(TRACK_SCALE), 0, LIMIT_SCALE},
+    [TRACK_TINT] = {"tint", TRACK(TRACK_TINT)},
+    [TRACK_FRAME] = {"frame", TRACK(TRACK_FRAME), 0, 1e6},
+    {"repeat", read_bool, FIELD(Animation, repeat)},
+};
+
+const KeyTable animate_keys = {.what = "\"animate\"", KEYS(keys)};
+
+static const Key easing_key = {
+    .words = WORDS("linear", "step", "ease-in", "ease-out", "ease-in-out", "bounce")};
+
+static bool read_level(Loader *loader, const Node *node, const Key *key, Keyframe *keyframe)
+{
+    return key == &keys[TRACK_TINT] ? read_color(loader, node, key, &keyframe->color)
+                                    : read_float(loader, node, key, &keyframe->value);
+}
+
+static bool read_keyframe(Loader *loader, const Node *row, const Key *key, Keyframe *keyframe)
+{
+    if (row->type != NODE_LIST || row->count < 2 || row->count > 3)
+        return loader_expected(loader, row,
+                               "one value, or a list of (seconds, value) and "
+                               "(seconds, value, \"easing\")");
+    bool sound = read_seconds(loader, node_item(row, 0), &(Key){0}, &keyframe->time_usec);
+    sound &= read_level(loader, node_item(row, 1), key, keyframe);
+    if (row->count == 3)
+        sound &= read_word(loader, node_item(row, 2), &easing_key, &keyframe->easing);
+    return sound;
+}
+
+static bool read_track(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    const int count = node_row_count(node);
+    Keyframe *keyframes = ARENA_NEW(loader->keep, Keyframe, count);
+    bool sound = true;
+    *(Track *)field = (Track){keyframes, count, false};
+    if (node->type != NODE_LIST)
+        return read_level(loader, node, key, keyframes);
+    for (int i = 0; i < count; i++) {
+        const Node *row = node_row(node, i);
+        if (!read_keyframe(loader, row, key, &keyframes[i]))
+            sound = false;
+        else if (i > 0 && keyframes[i].time_usec < keyframes[i - 1].time_usec)
+            sound =
+                loader_fail(loader, row->origin,
+                            "the times of \"%s\" must be in rising order, but %g comes after %g",
+                            node->key, usec_to_seconds(keyframes[i].time_usec),
+                            usec_to_seconds(keyframes[i - 1].time_usec));
+    }
+    return sound;
+}
+
+int64_t track_end_usec(const Track *track)
+{
+    return track->key_count ? track->keys[track->key_count - 1].time_usec : 0;
+}
+
+bool read_animation(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
+{
+    Animation *animation = field;
+    bool sound = keys_read(loader, node, &animate_keys, animation);
+    for (int kind = 0; kind < TRACK_COUNT; kind++) {
+        Track *track = &animation->tracks[kind];
+        track->repeat = animation->repeat && track_end_usec(track) > 0;
+        if (track->repeat && track_end_usec(track) < LIMIT_MIN_PERIOD_USEC)
+            sound =
+                loader_fail(loader, node_get(node, keys[kind].name)->origin,
+                            "\"%s\" repeats faster than the limit of %g ms; make it last longer",
+                            keys[kind].name, MIN_PERIOD_SECONDS * 1000);
+    }
+    return sound;
+}
