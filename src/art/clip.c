@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "art/loader_private.h"
-#include "art/painter_private.h"
 #include "base/error.h"
 #include "base/limits.h"
 
@@ -35,7 +34,9 @@ static Source *source_from_rows(const ClipSpec *spec, GError **error)
                 *picture_at(picture, x, y) = pixel_premultiply(spec->palette[(uint8_t)letter]);
         }
     }
-    return source_new_from_picture(picture);
+    Source *source = source_new_from_picture(picture);
+    source->blocky = true;
+    return source;
 }
 
 static bool too_many_frames(const Source *source, GError **error)
@@ -229,11 +230,6 @@ const char *clip_path(const Clip *clip, int frame)
 Picture *clip_paint(const Clip *clip, int frame, ArtPainter *painter, GError **error)
 {
     g_assert(frame >= 0 && frame < clip->frame_count);
-    const Cutout *cutout = cutout_at(clip->content->cutouts, frame);
-    Size size;
-    if (!art_painter_measure(painter, clip->frames[frame].size, &size, error)) {
-        g_prefix_error(error, "%s: ", source_name(cutout->source));
-        return NULL;
-    }
-    return cutout_paint(cutout, size, painter, error);
+    return cutout_paint(cutout_at(clip->content->cutouts, frame), clip->frames[frame].size, painter,
+                        error);
 }

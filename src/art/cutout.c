@@ -53,28 +53,39 @@ static Picture *fit(Picture *picture, Size size, bool smooth)
     return fitted;
 }
 
-static Picture *paint_pixels(const Cutout *cutout, Decoder *decoder, Size size, bool smooth,
+static Picture *paint_pixels(const Cutout *cutout, SourceDecoder *decoder, Size size, bool smooth,
                              GError **error)
 {
     const Source *source = cutout->source;
     const bool whole = is_whole(cutout);
     const Picture *sheet =
-        decoder_frame(decoder, cutout->source_frame, whole ? size : source->size, error);
+        source_decoder_frame(decoder, cutout->source_frame, whole ? size : source->size, error);
     if (!sheet)
         return NULL;
     if (!whole)
         return fit(cut(cutout, sheet), size, smooth);
     if (source->uses == 1)
-        return fit(decoder_take_frame(decoder), size, smooth);
+        return fit(source_decoder_take_frame(decoder), size, smooth);
     return resample(sheet, size, smooth);
 }
 
-Picture *cutout_paint(const Cutout *cutout, Size size, ArtPainter *painter, GError **error)
+Picture *cutout_paint(const Cutout *cutout, Extent on_stage, ArtPainter *painter, GError **error)
 {
-    Decoder *decoder = art_painter_decoder(painter, cutout->source);
-    if (cutout->source->codec != &codec_svg)
-        return paint_pixels(cutout, decoder, size, art_painter_scale(painter).smooth, error);
-    const Rect area = {-cutout->content.x, -cutout->content.y, cutout->size.width,
-                       cutout->size.height};
-    return decoder_paint_svg(decoder, area, size, error);
+    Size size;
+    if (!art_painter_measure(painter, on_stage, &size, error)) {
+        g_prefix_error(error, "%s: ", source_name(cutout->source));
+        return NULL;
+    }
+    SourceDecoder *decoder = art_painter_decoder(painter, cutout->source);
+    const bool smooth = art_painter_scale(painter).smooth;
+    if (cutout->source->codec == &codec_svg) {
+        const Rect area = {-cutout->content.x, -cutout->content.y, cutout->size.width,
+                           cutout->size.height};
+        return source_decoder_paint_svg(decoder, area, size, error);
+    }
+    if (cutout->source->blocky && smooth) {
+        const Size blocks = {(int)ceilf(on_stage.width), (int)ceilf(on_stage.height)};
+        return fit(paint_pixels(cutout, decoder, blocks, false, error), size, true);
+    }
+    return paint_pixels(cutout, decoder, size, smooth, error);
 }

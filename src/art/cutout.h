@@ -18,4 +18,4 @@ typedef struct {
 Cutout cutout_whole(Source *source, int frame);
 
 /* Cut out first and scaled afterwards, so that its neighbours on a sheet never bleed into it. */
-Picture *cutout_paint(const Cutout *cutout, Size size, ArtPainter *painter, GError **error);
+Picture *cutout_paint(const Cutout *cutout, Extent on_stage, ArtPainter *painter, GError **error);

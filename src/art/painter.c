@@ -16,7 +16,8 @@ ArtPainter *art_painter_new(ArtScale scale)
 {
     ArtPainter *painter = g_new0(ArtPainter, 1);
     painter->scale = scale;
-    painter->decoders = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)decoder_free);
+    painter->decoders =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_decoder_free);
     painter->glyphs = glyphs_new(scale);
     return painter;
 }
@@ -41,11 +42,11 @@ void art_painter_trim(ArtPainter *painter)
     g_hash_table_remove_all(painter->decoders);
 }
 
-Decoder *art_painter_decoder(ArtPainter *painter, Source *source)
+SourceDecoder *art_painter_decoder(ArtPainter *painter, Source *source)
 {
-    Decoder *decoder = g_hash_table_lookup(painter->decoders, source);
+    SourceDecoder *decoder = g_hash_table_lookup(painter->decoders, source);
     if (!decoder) {
-        decoder = decoder_new(source);
+        decoder = source_decoder_new(source);
         g_hash_table_insert(painter->decoders, source, decoder);
     }
     return decoder;

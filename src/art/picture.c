@@ -27,6 +27,27 @@ void picture_free(Picture *picture)
     g_free(picture);
 }
 
+void picture_fill(Picture *picture, Rect area, uint32_t pixel)
+{
+    area = rect_intersect(area, picture_bounds(picture));
+    for (int y = area.y; y < area.y + area.height; y++) {
+        for (int x = area.x; x < area.x + area.width; x++)
+            *picture_at(picture, x, y) = pixel;
+    }
+}
+
+void picture_blend(Picture *picture, const Picture *over, int left, int top)
+{
+    const Rect area =
+        rect_intersect((Rect){left, top, over->width, over->height}, picture_bounds(picture));
+    for (int y = area.y; y < area.y + area.height && area.width > 0; y++) {
+        const uint32_t *from = picture_at(over, area.x - left, y - top);
+        uint32_t *to = picture_at(picture, area.x, y);
+        for (int x = 0; x < area.width; x++)
+            to[x] = from[x] + pixel_multiply(to[x], ~from[x] >> 24);
+    }
+}
+
 static bool is_opaque(const Picture *picture)
 {
     uint32_t all = UINT32_MAX;

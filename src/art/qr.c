@@ -11,26 +11,17 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(QRcode, QRcode_free)
 
-static void fill(Picture *picture, Rect area, uint32_t pixel)
-{
-    for (int y = area.y; y < area.y + area.height; y++) {
-        uint32_t *row = picture_at(picture, area.x, y);
-        for (int x = 0; x < area.width; x++)
-            row[x] = pixel;
-    }
-}
-
 static Picture *paint_code(const QRcode *code, Size size, int module)
 {
     Picture *picture = picture_new(size.width, size.height);
     const int left = (size.width - code->width * module) / 2;
     const int top = (size.height - code->width * module) / 2;
-    fill(picture, picture_bounds(picture), COLOR_WHITE);
+    picture_fill(picture, picture_bounds(picture), COLOR_WHITE);
     for (int y = 0; y < code->width; y++) {
         for (int x = 0; x < code->width; x++) {
             if (code->data[y * code->width + x] & 1)
-                fill(picture, (Rect){left + x * module, top + y * module, module, module},
-                     COLOR_BLACK);
+                picture_fill(picture, (Rect){left + x * module, top + y * module, module, module},
+                             COLOR_BLACK);
         }
     }
     return picture;

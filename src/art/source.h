@@ -40,7 +40,8 @@ struct Source {
     size_t length;
     Size size; /* upright */
     GArray *patches;
-    int uses; /* frames of clips that are cut from it */
+    bool blocky; /* pixel art, whose own `size` enlarges it crisply on any stage */
+    int uses;    /* frames of clips that are cut from it */
 };
 
 /* Tells the kind of file from its content. */

@@ -98,11 +98,11 @@ int art_difference(const uint32_t *a, const uint32_t *b, size_t count)
     return largest;
 }
 
-void art_pillow(const char *verb, const char *folder, const char *const *files)
+void art_reference(const char *verb, const char *folder, const char *const *files)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "/usr/bin/python3", source_path("tests/art/pillow.py"), verb,
-                            folder, NULL);
+    g_strv_builder_add_many(builder, "/usr/bin/python3", source_path("tests/art/reference.py"),
+                            verb, folder, NULL);
     for (; files && *files; files++)
         g_strv_builder_add(builder, *files);
     g_auto(GStrv) argv = g_strv_builder_end(builder);

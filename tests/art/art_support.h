@@ -26,8 +26,8 @@ const char *art_spell_clip(ClipSpec spec);
 
 /* The largest difference in any channel. */
 int art_difference(const uint32_t *a, const uint32_t *b, size_t count);
-/* Runs pillow.py. */
-void art_pillow(const char *verb, const char *folder, const char *const *files);
+/* Runs reference.py. */
+void art_reference(const char *verb, const char *folder, const char *const *files);
 
 /*
  * For fuzzers: saves `data` at `path`, then opens it with each of `tags` and with none. Every frame

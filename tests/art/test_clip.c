@@ -63,6 +63,7 @@ static void pixel_art_stays_crisp(G_GNUC_UNUSED void **state)
     g_autoptr(ArtPainter) painter = art_painter_new((ArtScale){3, 2, false});
     g_autoptr(Picture) crisp = clip_paint(clip, 0, painter, NULL);
     assert_string_equal(art_spell(crisp), "rrrggg/rrrggg/...bbb/...bbb");
+    assert_string_equal(art_spell_clip((ClipSpec){.rows = LIST("rg"), .size = {4, 1}}), "rrgg");
     g_autoptr(Picture) smooth = art_paint(clip, 0, 2);
     assert_string_equal(art_spell(smooth), "r?\?g/?\?\?\?/?\?\?\?/.?\?b");
 }

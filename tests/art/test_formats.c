@@ -1,4 +1,4 @@
-/* Every kind of picture file, against Pillow; and the same files damaged. */
+/* Every kind of picture file, against independent decoders; and the same files damaged. */
 #include <glob.h>
 #include <string.h>
 
@@ -45,7 +45,7 @@ static void compare_clip(const char *name, const char *expected_path, int tolera
 static void compare(const char *const *names, int tolerance)
 {
     const char *folder = scratch_path("expected");
-    art_pillow("decode", folder, names);
+    art_reference("decode", folder, names);
     for (int i = 0; names[i]; i++) {
         g_autofree char *expected_path = g_strdup_printf("%s/%d", folder, i);
         compare_clip(names[i], expected_path, tolerance);
@@ -62,23 +62,23 @@ static glob_t find(const char *folder, const char *pattern)
 
 static int make_own_pictures(G_GNUC_UNUSED void **state)
 {
-    art_pillow("make", scratch_path("own"), NULL);
+    art_reference("make", scratch_path("own"), NULL);
     return 0;
 }
 
-static void own_pictures_match_pillow(G_GNUC_UNUSED void **state)
+static void own_pictures_match_the_reference(G_GNUC_UNUSED void **state)
 {
     g_auto(glob_t) found = find(scratch_path("own"), "*");
     compare((const char *const *)found.gl_pathv, 1);
 }
 
-static void sample_pictures_match_pillow(G_GNUC_UNUSED void **state)
+static void sample_pictures_match_the_reference(G_GNUC_UNUSED void **state)
 {
     g_auto(glob_t) found = find(sample_path("."), "{images/{pngsuite,jpeg,gif,webp}/*,art/*/*}");
     compare((const char *const *)found.gl_pathv, 2);
 }
 
-static void sample_atlases_match_pillow(G_GNUC_UNUSED void **state)
+static void sample_atlases_match_the_reference(G_GNUC_UNUSED void **state)
 {
     g_auto(glob_t) found = find(sample_path("atlases"), "{aseprite,texturepacker}*/*.json");
     compare((const char *const *)found.gl_pathv, 0);
@@ -87,7 +87,7 @@ static void sample_atlases_match_pillow(G_GNUC_UNUSED void **state)
         "save it as UTF-8");
 }
 
-static void shrinking_matches_pillow(G_GNUC_UNUSED void **state)
+static void shrinking_matches_the_reference(G_GNUC_UNUSED void **state)
 {
     compare(LIST(scratch_path("own/RGB.png@71x39"), scratch_path("own/RGBA.png@31x17"),
                  scratch_path("own/RGB.png@72x9"), scratch_path("own/RGB.png@1x1")),
@@ -106,7 +106,7 @@ static void a_file_cut_short_is_refused(G_GNUC_UNUSED void **state)
         assert_true(g_file_get_contents(*name, &data, &length, NULL));
         const size_t cuts[] = {12, length * 2 / 3, length - 3};
         for (size_t i = 0; i < G_N_ELEMENTS(cuts); i++) {
-            assert_true(g_file_set_contents_full(path, data, cuts[i], 0, 0600, NULL));
+            assert_true(g_file_set_contents(path, data, cuts[i], NULL));
             const char *message = art_refusal((ClipSpec){.paths = LIST(path)});
             assert_contains(message, path);
             assert_contains(message, i ? "cut short" : "cannot read this");
@@ -257,10 +257,10 @@ static void an_unfinished_gif_leaves_the_old_file(G_GNUC_UNUSED void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(own_pictures_match_pillow),
-        cmocka_unit_test(sample_pictures_match_pillow),
-        cmocka_unit_test(sample_atlases_match_pillow),
-        cmocka_unit_test(shrinking_matches_pillow),
+        cmocka_unit_test(own_pictures_match_the_reference),
+        cmocka_unit_test(sample_pictures_match_the_reference),
+        cmocka_unit_test(sample_atlases_match_the_reference),
+        cmocka_unit_test(shrinking_matches_the_reference),
         cmocka_unit_test(a_file_cut_short_is_refused),
         cmocka_unit_test(damage_is_refused),
         cmocka_unit_test(limits_are_judged_from_the_header),

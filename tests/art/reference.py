@@ -1,7 +1,7 @@
-"""Pillow as a second opinion on pictures.
+"""Pillow and ImageMagick as a second opinion on pictures.
 
-pillow.py make DIR             writes a small picture of each kind
-pillow.py decode DIR FILE...   writes each file's frames to DIR/0, DIR/1...
+reference.py make DIR             writes a small picture of each kind
+reference.py decode DIR FILE...   writes each file's frames to DIR/0, DIR/1...
 
 A frame is its width, height and milliseconds as 32-bit numbers, then premultiplied BGRA. A FILE
 may be an atlas, and may end in @WxH to shrink it.
@@ -9,6 +9,7 @@ may be an atlas, and may end in @WxH to shrink it.
 
 import json
 import struct
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -72,6 +73,14 @@ def picture_frames(path: Path) -> Iterator[Frame]:
                 yield upright, round(frame.info.get("duration", 0))
 
 
+def gif_frames(path: Path) -> Iterator[Frame]:
+    """Pillow disposes to the background colour, where browsers and ImageMagick clear."""
+    pixels = subprocess.check_output(["convert", path, "-coalesce", "-depth", "8", "rgba:-"])
+    for index, (frame, milliseconds) in enumerate(picture_frames(path)):
+        start = index * frame.width * frame.height * 4
+        yield Image.frombytes("RGBA", frame.size, pixels[start:]), milliseconds
+
+
 def atlas_frames(path: Path) -> Iterator[Frame]:
     atlas = json.loads(path.read_bytes())
     sheet = Image.open(path.with_suffix(".png")).convert("RGBA")
@@ -89,7 +98,7 @@ def atlas_frames(path: Path) -> Iterator[Frame]:
 
 def decode(name: str) -> bytes:
     file, _, size = name.partition("@")
-    read = atlas_frames if file.endswith(".json") else picture_frames
+    read = {".json": atlas_frames, ".gif": gif_frames}.get(Path(file).suffix, picture_frames)
     result = b""
     for frame, milliseconds in read(Path(file)):
         frame = frame.convert("RGBa")

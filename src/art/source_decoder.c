@@ -1,10 +1,8 @@
-#include "art/decoder.h"
-
-#include <string.h>
+#include "art/source_decoder.h"
 
 #include "art/svg.h"
 
-struct Decoder {
+struct SourceDecoder {
     Source *source;
     Svg *svg;
     Picture *canvas;
@@ -12,20 +10,20 @@ struct Decoder {
     Picture *earlier; /* the canvas before that frame, if it is to be restored */
 };
 
-Decoder *decoder_new(Source *source)
+SourceDecoder *source_decoder_new(Source *source)
 {
-    Decoder *decoder = g_new0(Decoder, 1);
+    SourceDecoder *decoder = g_new0(SourceDecoder, 1);
     decoder->source = source_ref(source);
     return decoder;
 }
 
-static void rewind_decoder(Decoder *decoder)
+static void rewind_decoder(SourceDecoder *decoder)
 {
     g_clear_pointer(&decoder->canvas, picture_free);
     g_clear_pointer(&decoder->earlier, picture_free);
 }
 
-void decoder_free(Decoder *decoder)
+void source_decoder_free(SourceDecoder *decoder)
 {
     if (!decoder)
         return;
@@ -35,30 +33,17 @@ void decoder_free(Decoder *decoder)
     g_free(decoder);
 }
 
-static void dispose(Decoder *decoder, const Patch *patch)
+static void dispose(SourceDecoder *decoder, const Patch *patch)
 {
-    const Rect area = rect_intersect(patch->area, picture_bounds(decoder->canvas));
     if (patch->disposal == DISPOSAL_RESTORE) {
         picture_free(decoder->canvas);
         decoder->canvas = g_steal_pointer(&decoder->earlier);
-    } else if (patch->disposal == DISPOSAL_CLEAR && !rect_is_empty(area)) {
-        for (int y = area.y; y < area.y + area.height; y++)
-            memset(picture_at(decoder->canvas, area.x, y), 0, sizeof(uint32_t) * area.width);
+    } else if (patch->disposal == DISPOSAL_CLEAR) {
+        picture_fill(decoder->canvas, patch->area, 0);
     }
 }
 
-static void apply(Picture *canvas, const Patch *patch, const Picture *pixels)
-{
-    const Rect area = rect_intersect(patch->area, picture_bounds(canvas));
-    for (int y = 0; y < area.height && area.width > 0; y++) {
-        const uint32_t *from = picture_at(pixels, 0, y);
-        uint32_t *to = picture_at(canvas, area.x, area.y + y);
-        for (int x = 0; x < area.width; x++)
-            to[x] = from[x] + (patch->blend ? pixel_multiply(to[x], ~from[x] >> 24) : 0);
-    }
-}
-
-static bool advance(Decoder *decoder, Size enough, GError **error)
+static bool advance(SourceDecoder *decoder, Size enough, GError **error)
 {
     const Source *source = decoder->source;
     const int frame = decoder->canvas ? decoder->frame + 1 : 0;
@@ -79,11 +64,13 @@ static bool advance(Decoder *decoder, Size enough, GError **error)
         dispose(decoder, source_patch(source, frame - 1));
     if (patch->disposal == DISPOSAL_RESTORE)
         decoder->earlier = picture_copy(decoder->canvas);
-    apply(decoder->canvas, patch, pixels);
+    if (!patch->blend)
+        picture_fill(decoder->canvas, patch->area, 0);
+    picture_blend(decoder->canvas, pixels, patch->area.x, patch->area.y);
     return true;
 }
 
-const Picture *decoder_frame(Decoder *decoder, int frame, Size enough, GError **error)
+const Picture *source_decoder_frame(SourceDecoder *decoder, int frame, Size enough, GError **error)
 {
     const Size whole = decoder->source->size;
     const Picture *kept = decoder->canvas;
@@ -99,14 +86,14 @@ const Picture *decoder_frame(Decoder *decoder, int frame, Size enough, GError **
     return decoder->canvas;
 }
 
-Picture *decoder_take_frame(Decoder *decoder)
+Picture *source_decoder_take_frame(SourceDecoder *decoder)
 {
     Picture *frame = g_steal_pointer(&decoder->canvas);
     rewind_decoder(decoder);
     return frame;
 }
 
-Picture *decoder_paint_svg(Decoder *decoder, Rect area, Size size, GError **error)
+Picture *source_decoder_paint_svg(SourceDecoder *decoder, Rect area, Size size, GError **error)
 {
     if (!decoder->svg)
         decoder->svg = svg_new(decoder->source, error);
