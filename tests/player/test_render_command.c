@@ -1,0 +1,96 @@
+/* `diorama render`, and what all the commands share, as a user calls them. */
+#include "../world/rig.h"
+
+static const char *show(void)
+{
+    return scratch_write(
+        "show.conf",
+        "stage = { size = (200, 100); };\n"
+        "scenes = { shop = { duration = 2; on_end = \"emit over\"; layers = (\n"
+        "  { name = \"gift\"; at = (50, 40); on_tap = \"add score 1\";\n"
+        "    sprite = { pixels = \"r\"; palette = { r = \"red\"; }; size = (20, 20); }; }\n"
+        "); }; };\n");
+}
+
+static void assert_json(const char *text, const char *expected)
+{
+    g_autofree char *quoted = g_strdelimit(g_strdup(expected), "'", '"');
+    assert_string_equal(text, quoted);
+}
+
+TEST(dumps_the_last_frame)
+{
+    assert_json(
+        RUN_DIORAMA("render", show(), "--at", "0.1", "--tap", "0.1,50,40", "--dump", "-").out,
+        "{ 'time': 0.1, 'scene': 'shop', 'counters': { 'score': 1 }, 'objects': [ { 'id': 1, "
+        "'layer': 'gift', 'actor': null, 'state': 'default', 'frame': 0, 'x': 50, 'y': 40, "
+        "'alpha': 1, 'angle': 0, 'scale': 1, 'mirrored': false } ] }\n");
+}
+
+TEST(streams_events_in_time_order)
+{
+    assert_json(RUN_DIORAMA("render", show(), "--at", "3", "--send", "1.5,emit hello", "--tap",
+                            "0.25,-5,0", "--tap", "0,50,40", "--events", "-")
+                    .out,
+                "{ 'time': 0, 'event': 'scene', 'name': 'shop' }\n"
+                "{ 'time': 0, 'event': 'tap', 'x': 50, 'y': 40, 'id': 1 }\n"
+                "{ 'time': 0.25, 'event': 'tap', 'x': -5, 'y': 0, 'id': null }\n"
+                "{ 'time': 1, 'event': 'second', 'time_left': 1 }\n"
+                "{ 'time': 1.5, 'event': 'emit', 'name': 'hello' }\n"
+                "{ 'time': 2, 'event': 'second', 'time_left': 0 }\n"
+                "{ 'time': 2, 'event': 'end', 'name': 'shop' }\n"
+                "{ 'time': 2, 'event': 'emit', 'name': 'over' }\n");
+}
+
+TEST(writes_pictures_as_the_panel_shows_them)
+{
+    const char *const png = scratch_path("frame.PNG");
+    assert_int_equal(RUN_DIORAMA("render", show(), "--rotate", "90", "-o", png).status, 0);
+    assert_string_equal(
+        run_program((const char *[]){"identify", "-format", "%wx%h %@", png, NULL}).out,
+        "100x200 20x20+50+40");
+
+    const char *const gif = scratch_path("run.gif");
+    assert_int_equal(
+        RUN_DIORAMA("render", show(), "--at", "1", "--size", "80x60", "-o", gif).status, 0);
+    assert_contains(run_program((const char *[]){"identify", gif, NULL}).out, "GIF 80x60");
+}
+
+TEST(bad_usage_exits_with_2)
+{
+    static const char *const mistakes[][2] = {
+        {"--at", "-1"},     {"--at", "nan"},   {"--fps", "0"},      {"--tap", "1,2"},
+        {"--send", "1"},    {"-o", "x.bmp"},   {"--rotate", "45"},  {"--size", "0x5"},
+        {"--threads", "0"}, {"--seed", "1.5"}, {"--nonsense", "1"}, {"extra", "words"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++) {
+        const Outcome outcome = RUN_DIORAMA("render", show(), mistakes[i][0], mistakes[i][1]);
+        assert_int_equal(outcome.status, 2);
+        assert_contains(outcome.err, mistakes[i][0]);
+    }
+    assert_contains(RUN_DIORAMA("rendr").err, "did you mean \"render\"");
+}
+
+TEST(bad_input_exits_with_1_and_overwrites_nothing)
+{
+    const char *const kept = scratch_write("events.json", "precious");
+    const Outcome scene = RUN_DIORAMA("render", show(), "--scene", "shpo", "--events", kept);
+    assert_int_equal(scene.status, 1);
+    assert_contains(scene.err, "did you mean \"shop\"");
+    assert_int_equal(
+        RUN_DIORAMA("render", show(), "--send", "9,add scroe 1", "--events", kept).status, 1);
+    assert_int_equal(RUN_DIORAMA("render", show(), "--dump", "/dev/full").status, 1);
+    assert_string_equal(run_program((const char *[]){"cat", kept, NULL}).out, "precious");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(dumps_the_last_frame),
+        cmocka_unit_test(streams_events_in_time_order),
+        cmocka_unit_test(writes_pictures_as_the_panel_shows_them),
+        cmocka_unit_test(bad_usage_exits_with_2),
+        cmocka_unit_test(bad_input_exits_with_1_and_overwrites_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
