@@ -45,6 +45,8 @@ const char *scratch_path(const char *name)
 const char *scratch_write(const char *name, const char *text)
 {
     const char *path = scratch_path(name);
+    /* Without the sync that replacing a file would cost. */
+    unlink(path);
     assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL));
     return path;
 }
