@@ -130,13 +130,15 @@ static Placing place_layer(const Production *production, const Snapshot *snapsho
 }
 
 /* Moves the anchor so that the sprite's corner is on a whole stage pixel. */
-static Point snap_to_stage(const Figure *figure, Extent size)
+static Point snap_to_stage(const Placing *placing, const Figure *figure, Extent size)
 {
     const Point anchor = figure->state->anchor;
     const Point pivot = {(figure->mirrored ? 1 - anchor.x : anchor.x) * size.width,
                          anchor.y * size.height};
-    const Point at = round_point(figure->at);
-    const Point corner = round_point((Point){at.x - pivot.x, at.y - pivot.y});
+    /* Sparks of odd sizes stand exactly between pixels; a sine's rounding must not tip them. */
+    const float nudge = 1.0F / 256;
+    const Point at = placing->pinned ? round_point(figure->at) : figure->at;
+    const Point corner = round_point((Point){at.x - pivot.x + nudge, at.y - pivot.y + nudge});
     return (Point){corner.x + pivot.x, corner.y + pivot.y};
 }
 
@@ -185,8 +187,9 @@ static void add_figures(Composer *composer, Costume *costumes, const World *worl
         else if (sprite)
             cel = costume_say(&costumes[sprite->index], world, figure, composer->frame);
 
-        const Point at = placing->crisp ? snap_to_stage(figure, size_on_stage(placing, figure, cel))
-                                        : figure->at;
+        const Point at = placing->crisp
+                             ? snap_to_stage(placing, figure, size_on_stage(placing, figure, cel))
+                             : figure->at;
         if (cel)
             add_item(&composer->list, placing, figure, cel, at);
         if (figure->state->on_tap.count) {

@@ -101,7 +101,7 @@ bool shape_reaches(const Shape *shape, Point point, float reach)
     if (shape->kind == HIT_CIRCLE) {
         const Point middle = shape_middle(shape);
         const Point way = {point.x - middle.x, point.y - middle.y};
-        return way.x * way.x + way.y * way.y <= (shape->radius + reach) * (shape->radius + reach);
+        return way.x * way.x + way.y * way.y < (shape->radius + reach) * (shape->radius + reach);
     }
     const Point local = to_sprite(shape, point);
     const Box whole = {0, 0, shape->outline.width, shape->outline.height};

@@ -174,7 +174,7 @@ TEST(the_grid_finds_just_the_pairs_that_trying_them_all_does)
                 const Figure *const a = &rig->snapshot.figures[i], *const b =
                                                                        &rig->snapshot.figures[j];
                 pairs += i != j &&
-                         hypotf(a->at.x - b->at.x, a->at.y - b->at.y) <= 7 + b->state->hit.radius;
+                         hypotf(a->at.x - b->at.x, a->at.y - b->at.y) < 7 + b->state->hit.radius;
             }
         }
         assert_int_equal(rig_counter(rig, "pairs"), pairs);
