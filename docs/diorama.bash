@@ -21,6 +21,7 @@ _diorama() {
         --display) _diorama_words 'auto drm fbdev headless' ;;
         --rotate) _diorama_words '0 90 180 270' ;;
         ctl) _diorama_words 'calibrate events reload screenshot send status tap' ;;
+        export) _diorama_words 'days wins' ;;
         prizes) _diorama_words 'export list redeem restock' ;;
         new) _diorama_words "$("$program" new --help | sed -n 's/,//g; s/^Templates://p')" ;;
         esac

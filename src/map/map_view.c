@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "map/composer.h"
+#include "map/map_canvas.h"
 #include "map/scaling.h"
 
 #define CHUNK_SIDE 128
@@ -29,7 +29,7 @@ typedef struct {
 
 struct MapView {
     const TileMap *map;
-    Composer *composer;
+    MapCanvas *canvas;
     Scaling scaling;
     Rotation rotation;
     int side;    /* of a chunk, in screen pixels */
@@ -45,25 +45,25 @@ struct MapView {
 MapView *map_view_new(const TileMap *map, ArtPainter *painter, Rotation rotation, GError **error)
 {
     const ArtScale scale = art_painter_scale(painter);
-    Composer *composer = composer_new(map, scale, error);
-    if (!composer)
+    MapCanvas *canvas = map_canvas_new(map, scale, error);
+    if (!canvas)
         return NULL;
-    const Point canvas_scale = composer_scale(composer);
-    const Rect canvas = composer_bounds(composer);
+    const Point canvas_scale = map_canvas_scale(canvas);
+    const Rect source = map_canvas_bounds(canvas);
     const double x = (double)scale.x / canvas_scale.x;
     const double y = (double)scale.y / canvas_scale.y;
-    const int left = (int)lround(canvas.x * x);
-    const int top = (int)lround(canvas.y * y);
+    const int left = (int)lround(source.x * x);
+    const int top = (int)lround(source.y * y);
     MapView *view = g_new(MapView, 1);
     *view = (MapView){
         .map = map,
-        .composer = composer,
-        .scaling = {x, y, scale.smooth, canvas},
+        .canvas = canvas,
+        .scaling = {x, y, scale.smooth, source},
         .rotation = rotation,
         /* A shrunken map has smaller chunks, so that each is still little work. */
         .side = CLAMP((int)(2 * CHUNK_SIDE * MIN(x, y)), 8, CHUNK_SIDE),
-        .bounds = {left, top, (int)lround((canvas.x + canvas.width) * x) - left,
-                   (int)lround((canvas.y + canvas.height) * y) - top},
+        .bounds = {left, top, (int)lround((source.x + source.width) * x) - left,
+                   (int)lround((source.y + source.height) * y) - top},
     };
     return view;
 }
@@ -91,7 +91,7 @@ void map_view_free(MapView *view)
     if (!view)
         return;
     map_view_rest(view);
-    composer_free(view->composer);
+    map_canvas_free(view->canvas);
     g_free(view);
 }
 
@@ -127,10 +127,12 @@ static void make_room(MapView *view, Rect clip)
         return;
     map_view_rest(view);
     view->table = table;
-    view->chunks = g_new0(Chunk, table.width * table.height);
-    for (int i = 0; i < table.width * table.height; i++) {
-        view->chunks[i].animated = g_array_new(false, false, sizeof(StampId));
-        view->chunks[i].looks = g_array_new(false, false, sizeof(Look));
+    const int count = table.width * table.height;
+    g_assert(count > 0);
+    view->chunks = g_new(Chunk, count);
+    for (int i = 0; i < count; i++) {
+        view->chunks[i] = (Chunk){.animated = g_array_new(false, false, sizeof(StampId)),
+                                  .looks = g_array_new(false, false, sizeof(Look))};
         g_array_set_clear_func(view->chunks[i].looks, look_clear);
     }
 }
@@ -195,11 +197,11 @@ static const Look *bake(MapView *view, Chunk *chunk, int64_t time_usec)
     view->baked_count++;
     drop_spare_look(view, chunk);
     const Rect area = chunk_area(view, chunk);
-    Picture *canvas = composer_draw(view->composer, scaling_source(&view->scaling, area), time_usec,
-                                    chunk->animated);
+    Picture *drawn = map_canvas_draw(view->canvas, scaling_source(&view->scaling, area), time_usec,
+                                     chunk->animated);
     const Look look = {
         hash_frames(view, chunk, time_usec, &(int64_t){USEC_NEVER}),
-        canvas ? image_bake(scaling_apply(&view->scaling, canvas, area), view->rotation) : NULL,
+        drawn ? image_bake(scaling_apply(&view->scaling, drawn, area), view->rotation) : NULL,
     };
     view->spare_look_count += chunk->looks->len > 0;
     g_array_append_val(chunk->looks, look);
@@ -220,19 +222,27 @@ static int bake_missing(MapView *view, Rect area, int allowance)
     return allowance;
 }
 
+static Rect widen(Rect rect, int margin)
+{
+    return (Rect){rect.x - margin, rect.y - margin, rect.width + 2 * margin,
+                  rect.height + 2 * margin};
+}
+
 /* Bakes the ring a little faster than the camera uses it up, and the side ahead first. */
 static void bake_ring(MapView *view, Rect seen)
 {
     const int side = view->side;
     int dx = seen.x - view->last_view.x;
     int dy = seen.y - view->last_view.y;
-    if (rect_is_empty(view->last_view) || abs(dx) > side || abs(dy) > side)
-        dx = dy = 0;
+    if (rect_is_empty(view->last_view) || abs(dx) > side || abs(dy) > side) {
+        /* The camera has jumped here. A head start saves a second slow frame when it moves on. */
+        bake_missing(view, widen(seen, side / 3), INT_MAX);
+        return;
+    }
     const int allowance = 1 + (abs(dx) * view->table.height + abs(dy) * view->table.width) / side;
     const Rect ahead = {seen.x - (dx < 0) * side, seen.y - (dy < 0) * side,
                         seen.width + (dx != 0) * side, seen.height + (dy != 0) * side};
-    const Rect ring = {seen.x - side, seen.y - side, seen.width + 2 * side, seen.height + 2 * side};
-    bake_missing(view, ring, bake_missing(view, ahead, allowance));
+    bake_missing(view, widen(seen, side), bake_missing(view, ahead, allowance));
 }
 
 /* Shares the baking of each chunk's next look among the frames before it is due. */

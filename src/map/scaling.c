@@ -3,10 +3,9 @@
 #define WEIGHT_BITS 8
 #define WEIGHT_ONE (1 << WEIGHT_BITS)
 
-/* Four pixels, and their channels with room for a weight. */
+/* Four pixels. Each lane holds two channels, which are weighed one at a time. */
 #define GROUP 4
-typedef uint8_t Bytes __attribute__((vector_size(GROUP * 4), aligned(4), may_alias));
-typedef uint16_t Words __attribute__((vector_size(GROUP * 8)));
+typedef uint16_t Group __attribute__((vector_size(GROUP * 4), aligned(4), may_alias));
 
 /* One direction. A target pixel is a weighted sum of `taps` source pixels in a row. */
 typedef struct {
@@ -78,36 +77,39 @@ Rect scaling_source(const Scaling *scaling, Rect target)
                   axis_source(&down, target.y + target.height - 1, down.taps - 1) + 1 - y};
 }
 
-/* `out` becomes the weighted sum of `rows`. Only a row shorter than a group needs the copies. */
+static Group load_short(const uint32_t *pixels, int count)
+{
+    Group group = {0};
+    memcpy(&group, pixels, count * sizeof(*pixels));
+    return group;
+}
+
+/* `out` becomes the weighted sum of `rows`. It has room for a group at least. */
 static void mix_rows(const uint32_t *const *rows, const uint16_t *weights, int taps, int width,
                      uint32_t *out)
 {
     for (int next = 0; next < width; next += GROUP) {
         const int x = MAX(0, MIN(next, width - GROUP));
-        Words sum = (Words){0} + WEIGHT_ONE / 2;
+        Group low = (Group){0} + WEIGHT_ONE / 2;
+        Group high = low;
         for (int tap = 0; tap < taps; tap++) {
-            Bytes group = {0};
-            if (width >= GROUP)
-                group = *(const Bytes *)(rows[tap] + x);
-            else
-                memcpy(&group, rows[tap], width * sizeof(*out));
-            sum += __builtin_convertvector(group, Words) * weights[tap];
+            const Group group =
+                width >= GROUP ? *(const Group *)(rows[tap] + x) : load_short(rows[tap], width);
+            low += (group & 0xff) * weights[tap];
+            high += (group >> 8) * weights[tap];
         }
-        const Bytes mixed = __builtin_convertvector(sum >> WEIGHT_BITS, Bytes);
-        if (width >= GROUP)
-            *(Bytes *)(out + x) = mixed;
-        else
-            memcpy(out, &mixed, width * sizeof(*out));
+        *(Group *)(out + x) = low >> WEIGHT_BITS | (high & 0xff00);
     }
 }
 
 /* Scales the height of `source`, and swaps rows with columns, so that twice does both ways. */
 static Picture *scale_and_transpose(const Axis *axis, const Picture *source, int start, int length)
 {
+    g_assert(axis->taps > 0);
     Picture *result = picture_new(length, source->width);
     g_autofree uint16_t *weights = g_new(uint16_t, axis->taps);
-    g_autofree const uint32_t **rows = g_new(const uint32_t *, axis->taps);
-    g_autofree uint32_t *mixed = g_new(uint32_t, source->width);
+    g_autofree const uint32_t **rows = g_new0(const uint32_t *, axis->taps);
+    g_autofree uint32_t *mixed = g_new(uint32_t, MAX(source->width, GROUP));
     const int first_row = axis_source(axis, start, 0);
     for (int i = 0; i < length; i++) {
         axis_weights(axis, start + i, weights);

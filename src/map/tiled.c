@@ -17,7 +17,6 @@ typedef struct {
     Rect used_cells; /* in any layer, even a hidden one */
     int64_t cell_count;
     Point least_offset, most_offset;
-    Box images;
 } Reader;
 
 /* What a layer takes from the groups around it. */
@@ -64,10 +63,12 @@ static bool need_layer(Reader *reader, TiledNode node, const Style *style, MapLa
     if (*layer)
         return true;
     if (style->parallax.x != 1 || style->parallax.y != 1)
-        return tiled_fail(node, "parallax is not supported; set the parallax factor to 1");
+        tiled_fail(node, "parallax is not supported; set the parallax factor to 1");
     *layer = tilemap_add_layer(reader->map);
-    if (!*layer)
-        return tiled_fail(node, "the map has more than the limit of %d layers", MAP_MAX_LAYERS);
+    if (!*layer) {
+        tiled_fail(node, "the map has more than the limit of %d layers", MAP_MAX_LAYERS);
+        return false;
+    }
     (*layer)->offset = style->offset;
     (*layer)->opacity = style->opacity * (float)(style->tint >> 24) / 255;
     (*layer)->tint = style->tint | COLOR_BLACK;
@@ -160,8 +161,6 @@ static void read_image_layer(Reader *reader, TiledNode node, const Style *style)
         .repeat_y = tiled_flag(node, "repeaty", false),
     };
     g_array_append_val(layer->props, prop);
-    reader->images =
-        box_union(reader->images, box_move(box_move(prop.box, prop.at), style->offset));
 }
 
 static void read_layers(Reader *reader, TiledNode parent, Style outer)
@@ -204,7 +203,7 @@ static Box bounding_box(const Reader *reader)
     const Box grid = tilemap_cells_box(reader->map, cells);
     const Point least = {floorf(reader->least_offset.x), floorf(reader->least_offset.y)};
     const Point most = {ceilf(reader->most_offset.x), ceilf(reader->most_offset.y)};
-    return box_union(box_union(box_move(grid, least), box_move(grid, most)), reader->images);
+    return box_union(box_move(grid, least), box_move(grid, most));
 }
 
 static TileMap *read_map(ArtLoader *loader, TiledNode root)

@@ -1,5 +1,6 @@
 #include "map/tiled_data.h"
 
+#define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
 
@@ -30,7 +31,7 @@ static bool read_csv(const char *text, uint32_t *gids, size_t count)
     return *text == '\0';
 }
 
-static bool inflate_exactly(guchar *packed, size_t packed_size, void *out, size_t size)
+static bool inflate_exactly(const guchar *packed, size_t packed_size, void *out, size_t size)
 {
     z_stream stream = {
         .next_in = packed, .avail_in = (uInt)packed_size, .next_out = out, .avail_out = (uInt)size};

@@ -111,7 +111,7 @@ static bool cut_from_grid(TiledNode tileset, int id, Rect *cut)
         return tiled_fail(tileset, "the tileset needs a tilewidth and a tileheight");
     const int columns = MAX(0, cut->width - margin + spacing) / (width + spacing);
     const int rows = MAX(0, cut->height - margin + spacing) / (height + spacing);
-    if (id >= columns * rows)
+    if (columns == 0 || id / columns >= rows)
         return tiled_fail(tileset, "the map uses tile %d, but the tileset's image holds %d tiles",
                           id, columns * rows);
     *cut = (Rect){margin + id % columns * (width + spacing),

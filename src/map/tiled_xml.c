@@ -94,6 +94,15 @@ static json_object *attach(json_object *parent, const Rule *rule)
     return child;
 }
 
+/* GMarkup counts a line as soon as it looks at the newline that ends the one before. */
+static int line_of(GMarkupParseContext *context)
+{
+    int line;
+    int column;
+    g_markup_parse_context_get_position(context, &line, &column);
+    return line - (column == 1 && line > 1);
+}
+
 static void start_element(GMarkupParseContext *context, const char *name, const char **names,
                           const char **values, gpointer data, GError **error)
 {
@@ -132,9 +141,7 @@ static void start_element(GMarkupParseContext *context, const char *name, const 
         set_text(element->json, names[i], values[i]);
     if (rule->type)
         set_text(element->json, "type", rule->type);
-    int line;
-    g_markup_parse_context_get_position(context, &line, NULL);
-    json_object_object_add(element->json, TILED_LINE_KEY, json_object_new_int(line));
+    json_object_object_add(element->json, TILED_LINE_KEY, json_object_new_int(line_of(context)));
 }
 
 static void close_element(Parser *parser)
@@ -171,10 +178,11 @@ json_object *tiled_xml_parse(const char *path, const char *text, GError **error)
         g_markup_parse_context_end_parse(context, &cause) && parser.root)
         return parser.root;
 
-    int line;
-    g_markup_parse_context_get_position(context, &line, NULL);
     g_autofree char *reason = g_utf8_make_valid(cause ? cause->message : "holds no element", -1);
-    error_set(error, "%s:%d: %.300s", path, line, reason);
+    /* GMarkup's own messages start with the place again. */
+    const char *colon = cause && cause->domain == G_MARKUP_ERROR ? strstr(reason, ": ") : NULL;
+    error_set(error, "%s:%d: %s%.300s", path, line_of(context), colon ? "is not valid XML" : "",
+              colon ?: reason);
     while (parser.depth > 0)
         close_element(&parser);
     json_object_put(parser.root);

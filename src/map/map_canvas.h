@@ -6,19 +6,19 @@
 
 #include "map/model.h"
 
-typedef struct Composer Composer;
+typedef struct MapCanvas MapCanvas;
 
 /* Paints the map's tiles at the canvas scale that best suits a screen with `screen_scale`. */
-Composer *composer_new(const TileMap *map, ArtScale screen_scale, GError **error);
-void composer_free(Composer *composer);
+MapCanvas *map_canvas_new(const TileMap *map, ArtScale screen_scale, GError **error);
+void map_canvas_free(MapCanvas *canvas);
 
 /* Canvas pixels to a map pixel. */
-Point composer_scale(const Composer *composer);
+Point map_canvas_scale(const MapCanvas *canvas);
 /* Nothing is drawn outside this. */
-Rect composer_bounds(const Composer *composer);
+Rect map_canvas_bounds(const MapCanvas *canvas);
 
 /*
  * NULL if nothing is there. Adds the animated stamps that it draws to `animated`, an array of
  * StampId, unless they are in it.
  */
-Picture *composer_draw(const Composer *composer, Rect area, int64_t time_usec, GArray *animated);
+Picture *map_canvas_draw(const MapCanvas *canvas, Rect area, int64_t time_usec, GArray *animated);

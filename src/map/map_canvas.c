@@ -1,4 +1,4 @@
-#include "map/composer.h"
+#include "map/map_canvas.h"
 
 #include <pixman.h>
 
@@ -8,16 +8,16 @@
 /* Keeps every sum of two canvas or screen coordinates inside an int. */
 #define MAX_SCALED_PIXELS (1 << 28)
 
-struct Composer {
+struct MapCanvas {
     const TileMap *map;
     ArtScale scale;
     GPtrArray *sheets;     /* of Picture; NULL where the map has it painted */
     pixman_image_t **cuts; /* one for each of the map's frames, looking into its sheet */
 };
 
-/* One call of composer_draw. */
+/* One call of map_canvas_draw. */
 typedef struct {
-    const Composer *composer;
+    const MapCanvas *canvas;
     Rect area;
     int64_t time_usec;
     GArray *animated;
@@ -59,19 +59,19 @@ static Rect whole(const Picture *picture)
     return (Rect){0, 0, picture->width, picture->height};
 }
 
-static bool paint_sheets(Composer *composer, GError **error)
+static bool paint_sheets(MapCanvas *canvas, GError **error)
 {
-    g_autoptr(ArtPainter) painter = art_painter_new(composer->scale);
-    for (guint i = 0; i < composer->map->sheets->len; i++) {
-        const Sheet *sheet = &g_array_index(composer->map->sheets, Sheet, i);
+    g_autoptr(ArtPainter) painter = art_painter_new(canvas->scale);
+    for (guint i = 0; i < canvas->map->sheets->len; i++) {
+        const Sheet *sheet = &g_array_index(canvas->map->sheets, Sheet, i);
         if (sheet->painted) {
-            g_ptr_array_add(composer->sheets, NULL);
+            g_ptr_array_add(canvas->sheets, NULL);
             continue;
         }
         Picture *picture = clip_paint(sheet->clip, sheet->frame, painter, error);
         if (!picture)
             return false;
-        g_ptr_array_add(composer->sheets, picture);
+        g_ptr_array_add(canvas->sheets, picture);
         for (int at = 0; sheet->key && at < picture->width * picture->height; at++) {
             if (picture->pixels[at] == sheet->key)
                 picture->pixels[at] = 0;
@@ -80,7 +80,7 @@ static bool paint_sheets(Composer *composer, GError **error)
     return true;
 }
 
-Composer *composer_new(const TileMap *map, ArtScale screen_scale, GError **error)
+MapCanvas *map_canvas_new(const TileMap *map, ArtScale screen_scale, GError **error)
 {
     const float most = ceilf(MAX(screen_scale.x, screen_scale.y)) + 1;
     if (MAX(map->painted.width, map->painted.height) * most > MAX_SCALED_PIXELS) {
@@ -88,43 +88,43 @@ Composer *composer_new(const TileMap *map, ArtScale screen_scale, GError **error
                   MAX_SCALED_PIXELS);
         return NULL;
     }
-    Composer *composer = g_new(Composer, 1);
-    *composer = (Composer){
+    MapCanvas *canvas = g_new(MapCanvas, 1);
+    *canvas = (MapCanvas){
         .map = map,
         .scale = {canvas_scale(map, screen_scale.x, map->cell.width),
                   canvas_scale(map, screen_scale.y, map->cell.height), screen_scale.smooth},
         .sheets = g_ptr_array_new_with_free_func((GDestroyNotify)picture_free),
         .cuts = g_new0(pixman_image_t *, map->frames->len + 1),
     };
-    if (!paint_sheets(composer, error)) {
-        composer_free(composer);
+    if (!paint_sheets(canvas, error)) {
+        map_canvas_free(canvas);
         return NULL;
     }
     for (guint i = 0; i < map->frames->len; i++) {
         const StampFrame *frame = &g_array_index(map->frames, StampFrame, i);
-        const Picture *sheet = composer->sheets->pdata[frame->sheet]
+        const Picture *sheet = canvas->sheets->pdata[frame->sheet]
                                    ?: g_array_index(map->sheets, Sheet, frame->sheet).painted;
-        composer->cuts[i] =
+        canvas->cuts[i] =
             wrap(sheet, rect_is_empty(frame->cut) ? whole(sheet)
                                                   : rect_intersect(frame->cut, whole(sheet)));
     }
-    return composer;
+    return canvas;
 }
 
-void composer_free(Composer *composer)
+void map_canvas_free(MapCanvas *canvas)
 {
-    if (!composer)
+    if (!canvas)
         return;
-    for (pixman_image_t **cut = composer->cuts; *cut; cut++)
+    for (pixman_image_t **cut = canvas->cuts; *cut; cut++)
         pixman_image_unref(*cut);
-    g_free(composer->cuts);
-    g_ptr_array_unref(composer->sheets);
-    g_free(composer);
+    g_free(canvas->cuts);
+    g_ptr_array_unref(canvas->sheets);
+    g_free(canvas);
 }
 
-Point composer_scale(const Composer *composer)
+Point map_canvas_scale(const MapCanvas *canvas)
 {
-    return (Point){composer->scale.x, composer->scale.y};
+    return (Point){canvas->scale.x, canvas->scale.y};
 }
 
 static int nearest_pixel(double place)
@@ -133,24 +133,24 @@ static int nearest_pixel(double place)
 }
 
 /* Rounds each edge by itself, so boxes that meet give rectangles that meet. */
-static Rect snap(const Composer *composer, double origin_x, double origin_y, Point at, Box box)
+static Rect snap(const MapCanvas *canvas, double origin_x, double origin_y, Point at, Box box)
 {
-    const double x = origin_x + ((double)at.x + box.x) * composer->scale.x;
-    const double y = origin_y + ((double)at.y + box.y) * composer->scale.y;
+    const double x = origin_x + ((double)at.x + box.x) * canvas->scale.x;
+    const double y = origin_y + ((double)at.y + box.y) * canvas->scale.y;
     return (Rect){nearest_pixel(x), nearest_pixel(y),
-                  nearest_pixel(x + (double)box.width * composer->scale.x) - nearest_pixel(x),
-                  nearest_pixel(y + (double)box.height * composer->scale.y) - nearest_pixel(y)};
+                  nearest_pixel(x + (double)box.width * canvas->scale.x) - nearest_pixel(x),
+                  nearest_pixel(y + (double)box.height * canvas->scale.y) - nearest_pixel(y)};
 }
 
-Rect composer_bounds(const Composer *composer)
+Rect map_canvas_bounds(const MapCanvas *canvas)
 {
-    const TileMap *map = composer->map;
-    return snap(composer, 0, 0, (Point){-map->bounds.x, -map->bounds.y}, map->painted);
+    const TileMap *map = canvas->map;
+    return snap(canvas, 0, 0, (Point){-map->bounds.x, -map->bounds.y}, map->painted);
 }
 
 static Rect on_target(const Pass *pass, Point at, Box box)
 {
-    return snap(pass->composer, pass->origin_x, pass->origin_y, at, box);
+    return snap(pass->canvas, pass->origin_x, pass->origin_y, at, box);
 }
 
 static Rect visible_part(const Pass *pass, Rect rect)
@@ -161,7 +161,7 @@ static Rect visible_part(const Pass *pass, Rect rect)
 /* The picture that a stamp shows now. */
 static pixman_image_t *use_stamp(Pass *pass, StampId id)
 {
-    const Stamp *stamp = tilemap_stamp(pass->composer->map, id);
+    const Stamp *stamp = tilemap_stamp(pass->canvas->map, id);
     bool listed = stamp->frame_count == 1;
     for (guint i = 0; !listed && i < pass->animated->len; i++)
         listed = g_array_index(pass->animated, StampId, i) == id;
@@ -169,8 +169,8 @@ static pixman_image_t *use_stamp(Pass *pass, StampId id)
         g_array_append_val(pass->animated, id);
     pass->drew = true;
     int64_t until_usec = USEC_NEVER;
-    return pass->composer
-        ->cuts[tilemap_frame_at(pass->composer->map, stamp, pass->time_usec, &until_usec)];
+    return pass->canvas
+        ->cuts[tilemap_frame_at(pass->canvas->map, stamp, pass->time_usec, &until_usec)];
 }
 
 /*
@@ -193,7 +193,7 @@ static void weld(const Pass *pass, pixman_image_t *cut, Rect place)
 {
     const int width = pixman_image_get_width(cut);
     const int height = pixman_image_get_height(cut);
-    if (pass->composer->map->projection == PROJECTION_ISOMETRIC)
+    if (pass->canvas->map->projection == PROJECTION_ISOMETRIC)
         place.x += (place.width - width) / 2;
     place = (Rect){place.x, place.y + place.height - height, width, height};
     const Rect part = visible_part(pass, place);
@@ -240,8 +240,7 @@ static void blend_transformed(const Pass *pass, pixman_image_t *cut, unsigned fl
         return; /* Shrunk more than 32,767 times: far less than a pixel. */
     pixman_image_set_transform(cut, &fixed);
     pixman_image_set_filter(
-        cut, pass->composer->scale.smooth ? PIXMAN_FILTER_BILINEAR : PIXMAN_FILTER_NEAREST, NULL,
-        0);
+        cut, pass->canvas->scale.smooth ? PIXMAN_FILTER_BILINEAR : PIXMAN_FILTER_NEAREST, NULL, 0);
     blend(pass, cut, 0, 0, part, opacity);
     pixman_image_set_transform(cut, NULL);
 }
@@ -253,8 +252,8 @@ static void draw_upright(Pass *pass, StampId id, Rect place, float opacity)
     if (rect_is_empty(part))
         return;
     pixman_image_t *cut = use_stamp(pass, id);
-    const unsigned flips = tilemap_stamp(pass->composer->map, id)->flips;
-    if (pass->composer->map->of_sprites) {
+    const unsigned flips = tilemap_stamp(pass->canvas->map, id)->flips;
+    if (pass->canvas->map->of_sprites) {
         weld(pass, cut, place);
         return;
     }
@@ -297,13 +296,13 @@ static void draw_prop(Pass *pass, const Prop *prop)
     pixman_f_transform_translate(&to_unit, NULL, -prop->box.x, -prop->box.y);
     pixman_f_transform_scale(&to_unit, NULL, 1.0 / prop->box.width, 1.0 / prop->box.height);
     pixman_image_set_repeat(cut, PIXMAN_REPEAT_NONE);
-    blend_transformed(pass, cut, tilemap_stamp(pass->composer->map, prop->stamp)->flips, to_unit,
+    blend_transformed(pass, cut, tilemap_stamp(pass->canvas->map, prop->stamp)->flips, to_unit,
                       part, opacity);
 }
 
 static void draw_cell(Pass *pass, const MapLayer *layer, int x, int y)
 {
-    const TileMap *map = pass->composer->map;
+    const TileMap *map = pass->canvas->map;
     const StampId id = map_layer_get(layer, x, y);
     if (id != STAMP_NONE)
         draw_upright(pass, id,
@@ -314,14 +313,14 @@ static void draw_cell(Pass *pass, const MapLayer *layer, int x, int y)
 /* The target in the layer's grid pixels, with a margin for rounding. */
 static Box target_box(const Pass *pass)
 {
-    const ArtScale scale = pass->composer->scale;
+    const ArtScale scale = pass->canvas->scale;
     return (Box){(float)(-(pass->origin_x + 1) / scale.x), (float)(-(pass->origin_y + 1) / scale.y),
                  (float)(pass->area.width + 2) / scale.x, (float)(pass->area.height + 2) / scale.y};
 }
 
 static void draw_cells(Pass *pass, const MapLayer *layer)
 {
-    const TileMap *map = pass->composer->map;
+    const TileMap *map = pass->canvas->map;
     const bool isometric = map->projection == PROJECTION_ISOMETRIC;
     const Extent step = {(float)map->cell.width / (isometric ? 2 : 1),
                          (float)map->cell.height / (isometric ? 2 : 1)};
@@ -345,10 +344,10 @@ static void draw_cells(Pass *pass, const MapLayer *layer)
 
 static void draw_layer(Pass *pass, const MapLayer *layer)
 {
-    const Composer *composer = pass->composer;
-    const Box bounds = composer->map->bounds;
-    pass->origin_x = ((double)layer->offset.x - bounds.x) * composer->scale.x - pass->area.x;
-    pass->origin_y = ((double)layer->offset.y - bounds.y) * composer->scale.y - pass->area.y;
+    const MapCanvas *canvas = pass->canvas;
+    const Box bounds = canvas->map->bounds;
+    pass->origin_x = ((double)layer->offset.x - bounds.x) * canvas->scale.x - pass->area.x;
+    pass->origin_y = ((double)layer->offset.y - bounds.y) * canvas->scale.y - pass->area.y;
     pass->opacity = layer->opacity;
     if (!rect_is_empty(layer->cells))
         draw_cells(pass, layer);
@@ -382,16 +381,16 @@ static void draw_tinted_layer(Pass *pass, const MapLayer *layer)
     pixman_image_unref(alone);
 }
 
-Picture *composer_draw(const Composer *composer, Rect area, int64_t time_usec, GArray *animated)
+Picture *map_canvas_draw(const MapCanvas *canvas, Rect area, int64_t time_usec, GArray *animated)
 {
     g_autoptr(Picture) picture = picture_new(area.width, area.height);
-    Pass pass = {.composer = composer,
+    Pass pass = {.canvas = canvas,
                  .area = area,
                  .time_usec = time_usec,
                  .animated = animated,
                  .target = wrap(picture, whole(picture))};
-    for (guint i = 0; i < composer->map->layers->len; i++) {
-        const MapLayer *layer = composer->map->layers->pdata[i];
+    for (guint i = 0; i < canvas->map->layers->len; i++) {
+        const MapLayer *layer = canvas->map->layers->pdata[i];
         (layer->tint == COLOR_WHITE ? draw_layer : draw_tinted_layer)(&pass, layer);
     }
     pixman_image_unref(pass.target);
