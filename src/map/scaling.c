@@ -105,20 +105,21 @@ static void mix_rows(const uint32_t *const *rows, const uint16_t *weights, int t
 /* Scales the height of `source`, and swaps rows with columns, so that twice does both ways. */
 static Picture *scale_and_transpose(const Axis *axis, const Picture *source, int start, int length)
 {
-    g_assert(axis->taps > 0);
+    const int taps = axis->taps;
+    g_assert(taps > 0);
     Picture *result = picture_new(length, source->width);
-    g_autofree uint16_t *weights = g_new(uint16_t, axis->taps);
-    g_autofree const uint32_t **rows = g_new0(const uint32_t *, axis->taps);
+    g_autofree uint16_t *weights = g_new(uint16_t, taps);
+    g_autofree const uint32_t **rows = g_new(const uint32_t *, taps);
     g_autofree uint32_t *mixed = g_new(uint32_t, MAX(source->width, GROUP));
     const int first_row = axis_source(axis, start, 0);
     for (int i = 0; i < length; i++) {
         axis_weights(axis, start + i, weights);
-        for (int tap = 0; tap < axis->taps; tap++)
+        for (int tap = 0; tap < taps; tap++)
             rows[tap] = source->pixels +
                         (size_t)(axis_source(axis, start + i, tap) - first_row) * source->width;
         const uint32_t *row = rows[0];
-        if (axis->taps > 1) {
-            mix_rows(rows, weights, axis->taps, source->width, mixed);
+        if (taps > 1) {
+            mix_rows(rows, weights, taps, source->width, mixed);
             row = mixed;
         }
         uint32_t *column = result->pixels + i;
