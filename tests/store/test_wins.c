@@ -1,0 +1,249 @@
+/* Stock, weights and codes. */
+#include <math.h>
+#include <string.h>
+
+#include "shop.h"
+
+#define NOTHING "{ name = \"nothing\"; weight = 0; }"
+
+static int draw_all_after_loading(const char *folder, const char *pools)
+{
+    g_autoptr(Show) show = shop_show(pools);
+    g_autoptr(Store) store = store_new(folder, STORE_CREATE);
+    assert_true(store_set_pools(store, show, NULL));
+    return shop_draw_all(store, show, SHOP_NOON);
+}
+
+static void no_edit_refills_the_stock(void **state G_GNUC_UNUSED)
+{
+    const struct {
+        const char *pools;
+        int won;
+    } edits[] = {
+        {"lucky = ({ name = \"coffee\"; label = \"Hot\"; stock = 3; }, " NOTHING ");", 3},
+        {"lucky = (" NOTHING ", { name = \"coffee\"; label = \"Warm\"; stock = 3; });", 0},
+        {"lucky = ({ name = \"coffee\"; stock = 1; }, " NOTHING ");", 0},
+        {"lucky = ({ name = \"coffee\"; stock = 4; }, " NOTHING ");", 1},
+        /* Taken out, and put back. */
+        {"lucky = ({ name = \"nothing\"; });", 0},
+        {"lucky = ({ name = \"coffee\"; stock = 4; }, " NOTHING ");", 0},
+        /* Renamed in each way, and back. */
+        {"spring = ({ name = \"coffee\"; stock = 4; }, " NOTHING ");", 0},
+        {"spring = ({ name = \"Coffee\"; label = \"Hot\"; stock = 4; }, " NOTHING ");", 0},
+        {"spring = ({ name = \"latte\"; label = \"Hot\"; stock = 4; }, " NOTHING ");", 0},
+        {"spring = ({ name = \"coffee\"; label = \"Hot\"; stock = 4; }, " NOTHING ");", 0},
+        /* A second pool has its own, and so has another prize. */
+        {"vip = ({ name = \"coffee\"; stock = 2; }, " NOTHING ");"
+         "spring = ({ name = \"coffee\"; stock = 4; }, " NOTHING ");",
+         2},
+        {"spring = ({ name = \"tea\"; stock = 2; }, " NOTHING ");", 2},
+    };
+    const char *folder = shop_folder();
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        const int won = draw_all_after_loading(folder, edits[i].pools);
+        if (won != edits[i].won)
+            fail_msg("%d were won from %s", won, edits[i].pools);
+    }
+}
+
+static void loading_the_same_pools_writes_nothing(void **state G_GNUC_UNUSED)
+{
+    const char *folder = shop_folder();
+    g_autoptr(Show) show = shop_coffee_show("stock = 3;");
+    g_autoptr(Store) store = store_new(folder, STORE_CREATE);
+    assert_true(store_set_pools(store, show, NULL));
+    g_autoptr(GBytes) before = shop_read_file(folder);
+    assert_true(store_set_pools(store, show, NULL));
+    g_autoptr(GBytes) after = shop_read_file(folder);
+    assert_true(g_bytes_equal(before, after));
+}
+
+static void a_restock_reaches_a_running_show_but_not_its_day(void **state G_GNUC_UNUSED)
+{
+    const char *folder = shop_folder();
+    const Moment now = SHOP_NOON;
+    g_autoptr(Show) show = shop_coffee_show("stock = 2; per_day = 5;");
+    g_autoptr(Store) daemon = store_new(folder, STORE_CREATE);
+    g_autoptr(Store) staff = store_new(folder, STORE_WRITE);
+    assert_int_equal(shop_draw_all(daemon, show, now), 2);
+    int64_t left;
+    assert_true(store_restock(staff, "LUCKY", "Coffee", 4, &now, &left, NULL));
+    assert_int_equal(left, 4);
+    assert_int_equal(shop_draw_all(daemon, show, now), 3);
+    assert_int_equal(shop_draw_all(daemon, show, shop_moment("2027-02-07 12:00", 90000)), 1);
+}
+
+static void check_weights(Random *seeded)
+{
+    const double shares[] = {0.005, 0.045, 0.15, 0.3, 0.5};
+    g_autoptr(Show) show =
+        shop_show("lucky = ({ name = \"a\"; weight = 0.5; stock = 1000000; },"
+                  " { name = \"b\"; weight = 4.5; }, { name = \"c\"; weight = 15; },"
+                  " { name = \"d\"; weight = 30; per_day = 1000000; },"
+                  " { name = \"e\"; weight = 50; }, { name = \"gone\"; weight = 70; stock = 0; },"
+                  " { name = \"never\"; weight = 0; });");
+    g_autoptr(Store) store = store_new(NULL, STORE_CREATE);
+    const DrawRequest request = {show, 0, SHOP_NOON, 1, seeded};
+    const int draws = shop_count(4000, 100000);
+    int counts[G_N_ELEMENTS(shares)] = {0};
+    for (int i = 0; i < draws; i++) {
+        Win win;
+        assert_true(store_draw(store, &request, &win, NULL));
+        assert_in_range(win.prize, 0, G_N_ELEMENTS(shares) - 1);
+        counts[win.prize]++;
+    }
+    double chi_square = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(shares); i++)
+        chi_square += pow(counts[i] - draws * shares[i], 2) / (draws * shares[i]);
+    print_message("%d %s draws: chi-square %.2f with 4 degrees of freedom\n", draws,
+                  seeded ? "seeded" : "kernel", chi_square);
+    /* A fair draw passes the first 999 times in 1,000, and fails the second once in 20 million. */
+    assert_true(chi_square < (seeded ? 18.47 : 40));
+}
+
+static void draws_match_their_weights(void **state G_GNUC_UNUSED)
+{
+    check_weights(&(Random){1});
+    check_weights(NULL);
+}
+
+static int disk_accesses;
+
+static int count_access(bool writing G_GNUC_UNUSED)
+{
+    disk_accesses++;
+    return 0;
+}
+
+static Store *store_with_wins(const Show *show, int count)
+{
+    const char *folder = shop_folder();
+    Store *store = store_new(folder, STORE_CREATE);
+    shop_draw(store, show, SHOP_NOON);
+    g_autofree char *sql = g_strdup_printf(
+        "WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < %d)"
+        " INSERT INTO wins (code, prize, label, won_at, day, clock_day)"
+        " SELECT char(51 + i %% 39) || hex(randomblob(5)), 1, 'A coffee', 0, 20000 + i / 300,"
+        " 20000 + i / 300 FROM n",
+        count);
+    shop_sql(folder, sql);
+    return store;
+}
+
+/* Counts pages, as a scan of the wins would not fit in the cache. The times are only printed. */
+static void a_draw_costs_no_more_in_a_large_store(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Show) show = shop_coffee_show("stock = 1000000; per_day = 1000000;");
+    const int sizes[] = {100, shop_count(20000, 100000)}, draws = shop_count(10, 100);
+    Store *stores[] = {store_with_wins(show, sizes[0]), store_with_wins(show, sizes[1])};
+    int accesses[2] = {0};
+    int64_t usec[2] = {0};
+    shop_hook_disk(count_access);
+    for (int i = 0; i < 2 * draws; i++) {
+        disk_accesses = 0;
+        const int64_t start_usec = g_get_monotonic_time();
+        shop_draw(stores[i % 2], show, SHOP_NOON);
+        usec[i % 2] += g_get_monotonic_time() - start_usec;
+        accesses[i % 2] += disk_accesses;
+    }
+    shop_hook_disk(NULL);
+    for (int i = 0; i < 2; i++) {
+        print_message("with %d wins, a draw takes %.2f ms and %.1f reads and writes\n", sizes[i],
+                      (double)usec[i] / draws / 1000, (double)accesses[i] / draws);
+        store_free(stores[i]);
+    }
+    assert_in_range(accesses[1], 1, 2 * accesses[0]);
+}
+
+static Win first_seeded_win(const char *folder, const Show *show)
+{
+    g_autoptr(Store) store = store_new(folder, STORE_CREATE);
+    Win win;
+    assert_true(store_draw(store, &(DrawRequest){show, 0, SHOP_NOON, 1, &(Random){7}}, &win, NULL));
+    return win;
+}
+
+static void only_throw_away_codes_follow_the_seed(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Show) show = shop_coffee_show("stock = 9;");
+    const Win rehearsed[] = {first_seeded_win(NULL, show), first_seeded_win(NULL, show)};
+    const Win real[] = {first_seeded_win(shop_folder(), show),
+                        first_seeded_win(shop_folder(), show)};
+    assert_string_equal(rehearsed[0].code.text, rehearsed[1].code.text);
+    assert_string_not_equal(real[0].code.text, real[1].code.text);
+    assert_string_not_equal(real[0].code.text, rehearsed[0].code.text);
+}
+
+static void a_code_that_is_taken_is_drawn_again(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Show) show = shop_coffee_show("stock = 9;");
+    g_autoptr(Store) store = store_new(NULL, STORE_CREATE);
+    Win wins[2];
+    for (int i = 0; i < 2; i++)
+        assert_true(
+            store_draw(store, &(DrawRequest){show, 0, SHOP_NOON, 1, &(Random){7}}, &wins[i], NULL));
+    assert_string_not_equal(wins[0].code.text, wins[1].code.text);
+}
+
+static void codes_are_read_as_people_type_them(void **state G_GNUC_UNUSED)
+{
+    const char *const good[] = {"K7M3P-XW94C", "k7m3pxw94c", " k7 m3 p\tXW-94c\r\n",
+                                "K7M3P\u2013XW94C", "Ｋ７ｍ３Ｐ－ＸＷ９４Ｃ"};
+    const char *const bad[] = {
+        "", "K7M3P", "K7M3P-XW94CC", "K7M3P-XW94O", "K7M3P-XW94咖", "\xff\xfe", "' OR 1 = 1 --"};
+    Code code;
+    for (size_t i = 0; i < G_N_ELEMENTS(good); i++) {
+        assert_true(code_parse(good[i], &code));
+        assert_string_equal(code.text, good[0]);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
+        assert_false(code_parse(bad[i], &code));
+
+    Random random = {3};
+    for (int i = 0; i < 1000; i++) {
+        const Code made = code_from_bits(random_next(&random));
+        assert_null(strpbrk(made.text, "0O1IL"));
+        assert_true(code_parse(made.text, &code));
+        assert_string_equal(code.text, made.text);
+    }
+}
+
+static int64_t unshown_at(Store *store, const Show *show, const char *clock)
+{
+    const Moment now = shop_moment(clock, 0);
+    Win win = {0};
+    assert_true(store_find_unshown(store, show, &now, &win, NULL));
+    return win.id;
+}
+
+static void only_a_recent_last_win_is_shown_again(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Show) show = shop_coffee_show("stock = 9;");
+    g_autoptr(Show) other = shop_show("lucky = ({ name = \"tea\"; });");
+    g_autoptr(Store) store = store_new(NULL, STORE_CREATE);
+    shop_draw(store, show, SHOP_NOON);
+    const Win last = shop_draw(store, show, SHOP_NOON);
+    assert_int_equal(unshown_at(store, show, "2027-02-06 12:09"), last.id);
+    assert_int_equal(unshown_at(store, show, "2027-02-06 11:17"), last.id);
+    assert_int_equal(unshown_at(store, show, "2027-02-06 12:11"), 0);
+    assert_int_equal(unshown_at(store, show, "2027-02-05 12:00"), 0);
+    assert_int_equal(unshown_at(store, other, "2027-02-06 12:01"), 0);
+    assert_true(store_mark_shown(store, last.id, NULL));
+    assert_int_equal(unshown_at(store, show, "2027-02-06 12:01"), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_edit_refills_the_stock),
+        cmocka_unit_test(loading_the_same_pools_writes_nothing),
+        cmocka_unit_test(a_restock_reaches_a_running_show_but_not_its_day),
+        cmocka_unit_test(draws_match_their_weights),
+        cmocka_unit_test(a_draw_costs_no_more_in_a_large_store),
+        cmocka_unit_test(only_throw_away_codes_follow_the_seed),
+        cmocka_unit_test(a_code_that_is_taken_is_drawn_again),
+        cmocka_unit_test(codes_are_read_as_people_type_them),
+        cmocka_unit_test(only_a_recent_last_win_is_shown_again),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
