@@ -5,7 +5,7 @@
 
 #include "base/log.h"
 
-#define FADE_PER_FRAME (1.0F / (SOUND_RATE_HZ / 5))
+#define FADE_PER_FRAME (1 / (0.2F * SOUND_RATE_HZ))
 #define LIMITER_RECOVERY_PER_BLOCK 0.02F
 
 typedef struct {
