@@ -1,0 +1,100 @@
+#include "preview/draft.h"
+
+#include <stdio.h>
+
+#include "base/clock.h"
+
+#define MAX_MISTAKES_SHOWN 8
+
+static void set_mistakes(Draft *draft, const Problems *problems)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < MIN(problems->len, MAX_MISTAKES_SHOWN); i++)
+        g_string_append_printf(text, "%s%s", i ? "\n" : "", (const char *)problems->pdata[i]);
+    if (problems->len > MAX_MISTAKES_SHOWN)
+        g_string_append_printf(text, "\nand %u more", problems->len - MAX_MISTAKES_SHOWN);
+    if (g_strcmp0(text->str, draft->mistakes) != 0)
+        problems_print(problems);
+    g_free(draft->mistakes);
+    draft->mistakes = g_string_free(text, problems->len == 0);
+}
+
+/*
+ * A broken show cannot say which files it wants, such as a picture that is still to be drawn. So it
+ * is also tried again from time to time, seldom enough that the window stays lively.
+ */
+static bool load(Draft *draft)
+{
+    const int64_t start_usec = g_get_monotonic_time();
+    g_autoptr(Problems) problems = problems_new();
+    watch_mark(&draft->watch);
+    Show *show = show_load(draft->config, problems);
+    if (!show) {
+        const int64_t now_usec = g_get_monotonic_time();
+        draft->retry_usec = now_usec + MAX(USEC_PER_SEC / 2, 10 * (now_usec - start_usec));
+        set_mistakes(draft, problems);
+        return false;
+    }
+    g_clear_pointer(&draft->show, show_unref);
+    draft->show = show;
+    draft->retry_usec = USEC_NEVER;
+    watch_set_paths(&draft->watch, show->files);
+    return true;
+}
+
+void draft_init(Draft *draft, const char *config, const PlayOptions *options)
+{
+    *draft = (Draft){.config = config, .options = options};
+    watch_set_paths(&draft->watch, (const char *[]){config, NULL});
+    load(draft);
+}
+
+void draft_finish(Draft *draft)
+{
+    player_free(draft->player);
+    g_clear_pointer(&draft->show, show_unref);
+    watch_finish(&draft->watch);
+    g_free(draft->mistakes);
+}
+
+bool draft_follow_files(Draft *draft)
+{
+    const int64_t now_usec = g_get_monotonic_time();
+    return (watch_changed(&draft->watch, now_usec) || now_usec >= draft->retry_usec) && load(draft);
+}
+
+static void start_player(Draft *draft, Production *production, int64_t show_usec,
+                         Problems *problems)
+{
+    const PlayOptions *play = draft->options;
+    const PlayerOptions options = {
+        .scene = play->scene,
+        .seed = play->seed_given ? play->seed : g_random_int(),
+        .threads = play->threads,
+    };
+    g_autoptr(GError) error = NULL;
+    /* First, so that the old one lets go of the sound device. */
+    player_free(draft->player);
+    draft->player = player_new(production, &options, show_usec, &error);
+    if (!draft->player)
+        problems_add(problems, (Origin){0}, "%s", error->message);
+}
+
+void draft_stage(Draft *draft, Size size, bool restart, int64_t show_usec)
+{
+    if (!draft->show)
+        return;
+    /* The show's own `rotate` makes up for how its screen is mounted, which a window never needs.
+     */
+    const Panel panel = {size, draft->options->rotation};
+    g_autoptr(Problems) problems = problems_new();
+    Production *production = production_new(draft->show, panel, problems);
+    if (production && draft->player && !restart)
+        production_free(player_adopt(draft->player, production, show_usec));
+    else if (production)
+        start_player(draft, production, show_usec, problems);
+
+    const bool files_are_broken = draft->retry_usec != USEC_NEVER;
+    if (!files_are_broken)
+        set_mistakes(draft, problems);
+}
