@@ -76,8 +76,8 @@ static void answer(const Model *model, unsigned number, void *reply, size_t size
     else if (number == _IOC_NR(EVIOCGPROP(0)))
         set_bits(reply, model->properties);
     else if (number == _IOC_NR(EVIOCGBIT(0, 0)))
-        *(uint8_t *)reply = 1 << EV_SYN | (model->keys[0] != END) << EV_KEY |
-                            (model->axes[0] != END) << EV_ABS;
+        *(uint8_t *)reply =
+            1 << EV_SYN | (model->keys[0] != END) << EV_KEY | (model->axes[0] != END) << EV_ABS;
     else if (number == _IOC_NR(EVIOCGBIT(EV_KEY, 0)))
         set_bits(reply, model->keys);
     else if (number == _IOC_NR(EVIOCGBIT(EV_ABS, 0)))

@@ -209,7 +209,8 @@ static void udevs_matrix_is_six_numbers(void **state G_GNUC_UNUSED)
     Calibration calibration;
     assert_true(calibration_parse(" 0 -1 1.0  1 0 0 ", &calibration));
     assert_float_equal(calibration_apply(calibration, (Point){0.1F, 0.2F}).x, 0.8, 1e-6);
-    const char *const bad[] = {NULL, "", "1 0 0 0 1", "1 0 0 0 1 0 0", "1 0 0 0 1 nan", "1,0,0,0,1,0"};
+    const char *const bad[] = {NULL,         "", "1 0 0 0 1", "1 0 0 0 1 0 0", "1 0 0 0 1 nan",
+                               "1,0,0,0,1,0"};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
         assert_false(calibration_parse(bad[i], &calibration));
 }

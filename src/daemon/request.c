@@ -1,0 +1,86 @@
+#include "daemon/request.h"
+
+#include <string.h>
+#include <sys/socket.h>
+
+#include "base/error.h"
+#include "base/nearest.h"
+
+#define SPACES " \t"
+#define MAX_COORDINATE 1e6
+
+bool request_kind_parse(const char *word, RequestKind *kind, GError **error)
+{
+    static const char *const words[] = {
+        [REQUEST_STATUS] = "status",
+        [REQUEST_RELOAD] = "reload",
+        [REQUEST_SCREENSHOT] = "screenshot",
+        [REQUEST_SEND] = "send",
+        [REQUEST_TAP] = "tap",
+        [REQUEST_EVENTS] = "events",
+        [REQUEST_CALIBRATE] = "calibrate",
+        NULL,
+    };
+    Nearest nearest = {.typed = word};
+    for (int i = 0; words[i]; i++) {
+        if (g_ascii_strcasecmp(word, words[i]) == 0) {
+            *kind = (RequestKind)i;
+            return true;
+        }
+        nearest_offer(&nearest, words[i]);
+    }
+    if (nearest.best)
+        return error_set(error, "there is no verb \"%s\"; did you mean \"%s\"?", word,
+                         nearest.best);
+    g_autofree char *known = g_strjoinv(", ", (char **)words);
+    return error_set(error, "there is no verb \"%.40s\"; the verbs are %s", word, known);
+}
+
+static bool take_coordinate(char **rest, float *coordinate)
+{
+    const char *word = strtok_r(NULL, SPACES, rest);
+    char *end = NULL;
+    const double number = word ? g_ascii_strtod(word, &end) : NAN;
+    if (!(fabs(number) <= MAX_COORDINATE) || *end)
+        return false;
+    *coordinate = (float)number;
+    return true;
+}
+
+bool request_parse(char *line, Request *request, GError **error)
+{
+    if (strlen(line) >= MAX_REQUEST_BYTES)
+        return error_set(error, "a request must be under %d bytes", MAX_REQUEST_BYTES);
+    if (!g_utf8_validate(line, -1, NULL))
+        return error_set(error, "a request must be UTF-8 text");
+    char *rest;
+    const char *word = strtok_r(g_strstrip(line), SPACES, &rest) ?: "";
+    if (!request_kind_parse(word, &request->kind, error))
+        return false;
+
+    if (request->kind == REQUEST_SEND) {
+        request->action = rest;
+        return *rest || error_set(error, "send needs an action, such as: send \"scene shop\"");
+    }
+    if (request->kind == REQUEST_TAP &&
+        !(take_coordinate(&rest, &request->at.x) && take_coordinate(&rest, &request->at.y)))
+        return error_set(error, "tap needs X and Y in stage pixels, such as: tap 960 540");
+    return !*rest || error_set(error, "did not expect \"%s\"", rest);
+}
+
+bool socket_address(const char *path, struct sockaddr_un *address, GError **error)
+{
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    /* An empty name would make an abstract socket, which anybody can open. */
+    if (!*path ||
+        g_strlcpy(address->sun_path, path, sizeof address->sun_path) >= sizeof address->sun_path)
+        return error_set(error, "%s: a socket's path must have 1 to %zu bytes", path,
+                         sizeof address->sun_path - 1);
+    return true;
+}
+
+const char *json_line(json_object *object)
+{
+    return json_object_to_json_string_ext(object,
+                                          JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+}
