@@ -47,8 +47,11 @@ static uint64_t low_bits(int count)
     return count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
 }
 
-static int count_stamps(const Layout *layout, int region)
+/* At least as many as touch the region. They are counted only if that could matter. */
+static int count_stamps(const Easel *easel, const Layout *layout, int region)
 {
+    if (layout && layout->count * REGION_TILES <= easel->stroke_capacity)
+        return layout->count;
     int count = 0;
     for (int i = 0; layout && i < layout->words_per_bin; i++)
         count += __builtin_popcountll(layout_bin(layout, region)[i]);
@@ -142,15 +145,13 @@ static void paint_tiles(Easel *easel, const Composition *composition, uint64_t t
         for (; count < RUN_TILES && tiles >> first >> count & 1; count++) {
             const int tile = first + count;
             effort->work += kernels->paint(&easel->sieve, tile, &easel->run[count]);
-            effort->pixels_written += __builtin_popcountll(easel->dirty[tile]) / 2 *
-                                      MIN(TILE_WIDTH, area.width - tile * TILE_WIDTH);
             if (!composition->fading_out)
                 continue;
             effort->work += kernels->paint(&easel->fading_sieve, tile, &easel->fading_tile);
             kernels->mix(&easel->run[count], &easel->fading_tile, composition->share);
         }
-        kernels->emit(composition->surface, area.x + first * TILE_WIDTH, area.y, easel->run,
-                      &easel->dirty[first], count);
+        effort->pixels_written += kernels->emit(composition->surface, area.x + first * TILE_WIDTH,
+                                                area.y, easel->run, &easel->dirty[first], count);
         tiles &= ~low_bits(first + count);
     }
 }
@@ -188,8 +189,8 @@ void easel_draw(Easel *easel, const Composition *composition, int region, Effort
         composition->changes[region] = (Rect){0};
 
     const int tile_count = divide_up(layout_region(composition->layout, region).width, TILE_WIDTH);
-    const int stamps = MAX(count_stamps(composition->layout, region),
-                           count_stamps(composition->fading_out, region));
+    const int stamps = MAX(count_stamps(easel, composition->layout, region),
+                           count_stamps(easel, composition->fading_out, region));
     const int at_once = MIN(tile_count, easel->stroke_capacity / MAX(stamps, 1));
     for (int first = 0; first < tile_count; first += at_once)
         draw_tiles(easel, composition, region, low_bits(at_once) << first & low_bits(tile_count),

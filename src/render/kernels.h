@@ -59,11 +59,12 @@ typedef struct {
     void (*sift)(Sieve *sieve, int first, int end);
     /* Paints the strokes of one of the region's tiles. Returns a rough measure of the work. */
     int (*paint)(const Sieve *sieve, int index, Tile *tile);
-    /* `tile` becomes `share` / MIX_WHOLE of itself and the rest of `other`. */
+    /* `tile` becomes `share` / MIX_WHOLE of itself, which is less than 1, and the rest of `other`.
+     */
     void (*mix)(Tile *tile, const Tile *other, int share);
-    /* Writes whole rows of `count` tiles that lie side by side, the first at (x, y). */
-    void (*emit)(const Surface *surface, int x, int y, const Tile *tiles, const Spans *rows,
-                 int count);
+    /* Writes rows of `count` tiles side by side, the first at (x, y). Counts the pixels. */
+    int (*emit)(const Surface *surface, int x, int y, const Tile *tiles, const Spans *rows,
+                int count);
     /* Makes what this thread has emitted visible to others. */
     void (*flush)(void);
 } Kernels;

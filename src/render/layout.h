@@ -50,6 +50,11 @@ void layout_place_moving(Layout *layout, const DrawList *list, Variants *variant
 /* Once everything is placed. */
 void layout_fill_bins(Layout *layout);
 
+static inline Rect stamp_shown(const Stamp *stamp)
+{
+    return (Rect){stamp->left, stamp->top, stamp->right - stamp->left, stamp->bottom - stamp->top};
+}
+
 static inline const uint64_t *layout_bin(const Layout *layout, int region)
 {
     return layout->bins + (size_t)region * layout->words_per_bin;

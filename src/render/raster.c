@@ -7,18 +7,19 @@
 /* Wide rows take an odd number of cache lines, so that a tile's rows do not share cache sets. */
 static int stride_for(int width)
 {
-    return width < WIDE_RASTER ? width + 1 : (divide_up(width + 1, TILE_WIDTH) | 1) * TILE_WIDTH;
+    const int least = width + RASTER_BORDER;
+    return width < WIDE_RASTER ? least : (divide_up(least, TILE_WIDTH) | 1) * TILE_WIDTH;
 }
 
 static size_t lead_pixels(int stride)
 {
-    return (size_t)(divide_up(stride, TILE_WIDTH) + 1) * TILE_WIDTH;
+    return (size_t)(divide_up(RASTER_BORDER * stride, TILE_WIDTH) + 1) * TILE_WIDTH;
 }
 
 static size_t all_pixels(Size size)
 {
     const int stride = stride_for(size.width);
-    return (size_t)size.height * stride + 3 * lead_pixels(stride);
+    return (size_t)size.height * stride + 2 * lead_pixels(stride);
 }
 
 static size_t lead_mask_words(Size size)
@@ -45,11 +46,9 @@ Raster raster_in(void *memory, Size size, bool opaque)
                            .height = size.height,
                            .stride = stride};
     memset(start, 0, lead_pixels(stride) * sizeof *start);
-    for (int y = 0; y < size.height; y++) {
-        raster_row(&raster, y)[size.width] = 0;
-        raster_row(&raster, y)[stride - 1] = 0;
-    }
-    memset(raster_row(&raster, size.height), 0, 2 * lead_pixels(stride) * sizeof *start);
+    for (int y = 0; y < size.height; y++)
+        memset(raster_row(&raster, y) + size.width, 0, (stride - size.width) * sizeof *start);
+    memset(raster_row(&raster, size.height), 0, lead_pixels(stride) * sizeof *start);
     return raster;
 }
 

@@ -1,19 +1,21 @@
 /* Pixels laid out for the kernels, with a record of which are clear and which are opaque. */
 #pragma once
 
-#include "base/geometry.h"
+#include "base/surface.h"
 
 /* The panel is drawn in tiles. A row of a tile is one cache line, and its mask one uint16_t. */
 #define TILE_WIDTH 16
 #define TILE_HEIGHT 32
 #define CACHE_LINE_BYTES 64
+/* Wide enough that a filter clamped to its outer edge reads nothing else. */
+#define RASTER_BORDER 2
 
 /*
  * Premultiplied, in the panel's orientation. Kernels may read a tile's width past the end of any
  * row, and the masks of any tile that overlaps the raster; they ignore what they find there.
  */
 typedef struct {
-    uint32_t *pixels; /* with a clear border, one pixel wide, for filtering */
+    uint32_t *pixels; /* within a clear border */
     /*
      * For each strip of TILE_WIDTH columns: a word for each row with a bit for each pixel that is
      * not clear, then as many for the opaque ones. NULL if every pixel is opaque.
@@ -39,6 +41,11 @@ static inline uint32_t *raster_row(const Raster *raster, int y)
 static inline uint16_t *raster_strip(const Raster *raster, int strip)
 {
     return raster->masks + (ptrdiff_t)strip * 2 * raster->height;
+}
+
+static inline int pixel_format_bytes(PixelFormat format)
+{
+    return format == PIXEL_FORMAT_RGB565 ? 2 : 4;
 }
 
 static inline int divide_up(int count, int unit)

@@ -172,12 +172,12 @@ static void lay_out(Renderer *renderer, Layout *layout, const DrawList *list)
 
 bool renderer_plan(Renderer *renderer, const DrawList *list)
 {
-    renderer->fading = list->fading_out && list->fade < 1;
+    renderer->share = (int)lrintf(CLAMP(list->fade, 0, 1) * MIX_WHOLE);
+    renderer->fading = list->fading_out && renderer->share < MIX_WHOLE;
     variants_begin_frame(renderer->variants);
     lay_out(renderer, &renderer->layout, list);
     renderer->hash = renderer->layout.hash;
     if (renderer->fading) {
-        renderer->share = (int)lrintf(MAX(list->fade, 0) * MIX_WHOLE);
         lay_out(renderer, &renderer->fading_layout, list->fading_out);
         renderer->hash =
             hash_add(hash_add(renderer->hash, renderer->share), renderer->fading_layout.hash);
@@ -249,7 +249,7 @@ void renderer_draw(Renderer *renderer, const Surface *surface, Damage *damage)
     composition.changes = renderer->changes;
     renderer->effort = compose(renderer, &composition);
     renderer->bytes_written +=
-        renderer->effort.pixels_written * (surface->format == PIXEL_FORMAT_RGB565 ? 2 : 4);
+        renderer->effort.pixels_written * pixel_format_bytes(surface->format);
     if (damage)
         report_damage(renderer, composition.previous, damage);
 

@@ -184,11 +184,6 @@ static void next_frame(Scenario *scenario)
     list->fade = (float)pick(scenario, 0, 10) / 10;
 }
 
-static int pixel_bytes(const Surface *surface)
-{
-    return surface->format == PIXEL_FORMAT_RGB565 ? 2 : 4;
-}
-
 static Subject new_subject(Scenario *scenario, const char *simd)
 {
     g_setenv("DIORAMA_SIMD", simd, true);
@@ -200,7 +195,7 @@ static Subject new_subject(Scenario *scenario, const char *simd)
                            chance(scenario, 30) ? PIXEL_FORMAT_RGB565 : PIXEL_FORMAT_XRGB8888};
     const bool aligned = chance(scenario, 50);
     const int offset = aligned ? 0 : pick(scenario, 0, 63);
-    const int row_bytes = surface.size.width * pixel_bytes(&surface);
+    const int row_bytes = surface.size.width * pixel_format_bytes(surface.format);
     surface.stride_bytes = aligned ? (row_bytes + 63) / 64 * 64 : row_bytes + pick(scenario, 0, 70);
     const size_t bytes = offset + (size_t)surface.stride_bytes * surface.size.height;
     for (int i = 0; i < subject.buffer_count; i++) {
@@ -214,7 +209,7 @@ static Subject new_subject(Scenario *scenario, const char *simd)
 
 static void check_surface(const Surface *surface, const Picture *expected, const char *label)
 {
-    const int bytes = pixel_bytes(surface);
+    const int bytes = pixel_format_bytes(surface->format);
     for (int y = 0; y < expected->height; y++) {
         const uint8_t *row = (uint8_t *)surface->pixels + (size_t)y * surface->stride_bytes;
         for (int x = 0; x < expected->width; x++) {

@@ -6,11 +6,6 @@ INLINE Pixels to_rgb565(Pixels pixels)
     return (pixels >> 8 & 0xf800) | (pixels >> 5 & 0x07e0) | (pixels >> 3 & 0x001f);
 }
 
-INLINE int pixel_bytes(PixelFormat format)
-{
-    return format == PIXEL_FORMAT_RGB565 ? 2 : 4;
-}
-
 /* One row of one tile. */
 INLINE void put_row(char *to, const uint32_t *from, PixelFormat format, bool streamed)
 {
@@ -32,12 +27,20 @@ INLINE void put_tiles(char *corner, ptrdiff_t stride, const Tile *tiles, const S
                       int count, PixelFormat format, bool streamed)
 {
     Spans any = 0;
-    for (int i = 0; i < count; i++)
+    Spans all = SPANS_ALL;
+    for (int i = 0; i < count; i++) {
         any |= rows[i];
+        all &= rows[i];
+    }
     for (any &= SPANS_LEFT; any; any &= any - 1) {
         const int y = __builtin_ctzll(any) / 2;
         char *to = corner + y * stride;
-        for (int i = 0; i < count; i++, to += TILE_WIDTH * pixel_bytes(format))
+        if (all & any & -any) {
+            for (int i = 0; i < count; i++, to += TILE_WIDTH * pixel_format_bytes(format))
+                put_row(to, tiles[i].pixels[y], format, streamed);
+            continue;
+        }
+        for (int i = 0; i < count; i++, to += TILE_WIDTH * pixel_format_bytes(format))
             if (rows[i] & any & -any)
                 put_row(to, tiles[i].pixels[y], format, streamed);
     }
@@ -52,15 +55,15 @@ static void put_narrow_tile(char *corner, const Surface *surface, const Tile *ti
         char row[CACHE_LINE_BYTES];
         put_row(row, tile->pixels[y], surface->format, false);
         memcpy(corner + (ptrdiff_t)y * surface->stride_bytes, row,
-               width * pixel_bytes(surface->format));
+               width * pixel_format_bytes(surface->format));
     }
 }
 
-static void emit(const Surface *surface, int x, int y, const Tile *tiles, const Spans *rows,
-                 int count)
+static int emit(const Surface *surface, int x, int y, const Tile *tiles, const Spans *rows,
+                int count)
 {
     const ptrdiff_t stride = surface->stride_bytes;
-    const int bytes = pixel_bytes(surface->format);
+    const int bytes = pixel_format_bytes(surface->format);
     char *corner = (char *)surface->pixels + y * stride + x * bytes;
     const int whole = MIN(count, (surface->size.width - x) / TILE_WIDTH);
     if (surface->format == PIXEL_FORMAT_RGB565)
@@ -72,6 +75,11 @@ static void emit(const Surface *surface, int x, int y, const Tile *tiles, const 
     if (whole < count)
         put_narrow_tile(corner + whole * TILE_WIDTH * bytes, surface, &tiles[whole], rows[whole],
                         surface->size.width % TILE_WIDTH);
+    int pixels = 0;
+    for (int i = 0; i < count; i++)
+        pixels += __builtin_popcountll(rows[i] & SPANS_LEFT) *
+                  (i < whole ? TILE_WIDTH : surface->size.width % TILE_WIDTH);
+    return pixels;
 }
 
 static void flush(void)

@@ -8,6 +8,8 @@
 
 /* How many plain strokes a warped one costs. */
 #define WARP_WORK 8
+#define FETCH_AHEAD_TILES 2
+#define FETCH_ROWS 8
 
 INLINE Spans steps_for(Spans spans)
 {
@@ -45,19 +47,37 @@ typedef struct {
     ptrdiff_t corner, stride;
 } Source;
 
+INLINE Source source_for(const Stamp *stamp, int x, int y)
+{
+    const Raster *raster = stamp->raster;
+    return (Source){raster->pixels, (ptrdiff_t)(y - stamp->y) * raster->stride + x - stamp->x,
+                    raster->stride};
+}
+
 INLINE const uint32_t *source_pixels(Source source, int step)
 {
     return source.pixels + (source.corner + (step >> 1) * source.stride + step_x(step));
 }
 
+INLINE void copy_pixels(uint32_t *to, const uint32_t *from, int count)
+{
+    UNROLLED
+    for (int i = 0; i < count; i += LANES)
+        store(to + i, load(from + i));
+}
+
 INLINE void copy_steps(Tile *tile, Source source, Spans steps)
 {
+    if (steps == steps_for(SPANS_ALL)) {
+        const uint32_t *from = source_pixels(source, 0);
+        UNROLLED
+        for (int y = 0; y < TILE_HEIGHT; y++, from += source.stride)
+            copy_pixels(tile->pixels[y], from, TILE_WIDTH);
+        return;
+    }
     for (; steps; steps &= steps - 1) {
         const int step = __builtin_ctzll(steps);
-        const uint32_t *from = source_pixels(source, step);
-        UNROLLED
-        for (int i = 0; i < STEP_PIXELS; i += LANES)
-            store(step_pixels(tile, step) + i, load(from + i));
+        copy_pixels(step_pixels(tile, step), source_pixels(source, step), STEP_PIXELS);
     }
 }
 
@@ -75,15 +95,24 @@ INLINE void blend_steps(Tile *tile, Source source, Spans steps, const uint32_t *
     }
 }
 
+/* In two passes, so that no load waits on the arithmetic that finds its address. */
 INLINE void warp_steps(Tile *tile, const Sampler *sampler, Spans steps, const uint32_t *columns,
                        uint32_t tint, bool filtered)
 {
-    for (; steps; steps &= steps - 1) {
+    Taps all_taps[TILE_HEIGHT * LINE_VECTORS];
+    Taps *taps = all_taps;
+    for (Spans left = steps; left; left &= left - 1) {
+        const int step = __builtin_ctzll(left);
+        UNROLLED
+        for (int i = 0; i < STEP_PIXELS; i += LANES)
+            find_taps(taps++, sampler, step_x(step) + i, step >> 1);
+    }
+    for (taps = all_taps; steps; steps &= steps - 1) {
         const int step = __builtin_ctzll(steps);
         UNROLLED
         for (int i = 0; i < STEP_PIXELS; i += LANES) {
-            const int x = step_x(step) + i;
-            const Pixels over = sample(sampler, x, step >> 1, filtered) & load(columns + x);
+            const Pixels over =
+                sample(sampler, taps++, filtered) & load(columns + step_x(step) + i);
             blend(step_pixels(tile, step) + i,
                   tint == TINT_NONE ? over : multiply(over, (Pixels){0} + tint));
         }
@@ -103,9 +132,7 @@ static void paint_warped(Tile *tile, const Stamp *stamp, int x, int y, Spans ste
 
 INLINE void paint_raster(Tile *tile, const Stamp *stamp, int x, int y, const Stroke *stroke)
 {
-    const Raster *raster = stamp->raster;
-    const Source source = {
-        raster->pixels, (ptrdiff_t)(y - stamp->y) * raster->stride + x - stamp->x, raster->stride};
+    const Source source = source_for(stamp, x, y);
     const Spans steps = steps_for(stroke->copied | stroke->blended);
     /* A wide step may copy only if both its spans may. */
     const Spans copied = steps & ~steps_for(~stroke->copied);
@@ -119,16 +146,48 @@ INLINE void paint_raster(Tile *tile, const Stamp *stamp, int x, int y, const Str
     }
 }
 
+/*
+ * A tile's hindmost stroke is usually of a backdrop or a map, which is too large for the caches and
+ * is read in an order that processors do not foresee. So it is asked for ahead of time, a few rows
+ * at once, while other strokes are painted.
+ */
+typedef struct {
+    Source source;
+    Spans rows;
+} Fetch;
+
+INLINE Fetch plan_fetch(const Sieve *sieve, int index)
+{
+    if (index >= REGION_TILES || !sieve->hindmost[index])
+        return (Fetch){0};
+    const Stroke *stroke = &sieve->strokes[sieve->hindmost[index]];
+    const Stamp *stamp = &sieve->layout->stamps[stroke->stamp];
+    const int last_x = sieve->area.x + index * TILE_WIDTH + TILE_WIDTH - 1;
+    return (Fetch){source_for(stamp, last_x, sieve->area.y),
+                   stamp->warp ? 0 : spans_rows(stroke->copied)};
+}
+
+INLINE void fetch_rows(Fetch *fetch, Spans these)
+{
+    for (Spans rows = fetch->rows & these; rows; rows &= rows - 1)
+        __builtin_prefetch(source_pixels(fetch->source, __builtin_ctzll(rows) & ~1), 0, 2);
+    fetch->rows &= ~these;
+}
+
 int SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile)
 {
     const int x = sieve->area.x + index * TILE_WIDTH;
     const int y = sieve->area.y;
     const Stamp *stamps = sieve->layout->stamps;
+    Fetch fetch = plan_fetch(sieve, index + FETCH_AHEAD_TILES);
+    Spans fetched = 0;
     int work = 0;
     for (uint32_t next = sieve->hindmost[index]; next;) {
         const Stroke stroke = sieve->strokes[next];
         const Stamp *stamp = &stamps[stroke.stamp];
         next = stroke.next;
+        fetched = ~(~fetched << 2 * FETCH_ROWS);
+        fetch_rows(&fetch, next ? fetched : SPANS_ALL);
         if (stamp->warp)
             paint_warped(tile, stamp, x, y, steps_for(stroke.copied | stroke.blended));
         else
@@ -143,7 +202,9 @@ void SIMD(kernel_warp)(const Raster *to, const Warp *warp, uint32_t tint)
     const Sampler sampler = sampler_at(warp, warp->bounds.x, warp->bounds.y);
     for (int y = 0; y < to->height; y++) {
         for (int x = 0; x < to->width; x += LANES) {
-            const Pixels pixels = sample(&sampler, x, y, warp->filtered);
+            Taps taps;
+            find_taps(&taps, &sampler, x, y);
+            const Pixels pixels = sample(&sampler, &taps, warp->filtered);
             store(raster_row(to, y) + x, multiply(pixels, (Pixels){0} + tint));
         }
     }
@@ -151,12 +212,8 @@ void SIMD(kernel_warp)(const Raster *to, const Warp *warp, uint32_t tint)
 
 void SIMD(kernel_mix)(Tile *tile, const Tile *other, int share)
 {
-    const Words shares = (Words){0} + (uint16_t)share;
-    for (int i = 0; i < TILE_WIDTH * TILE_HEIGHT; i += LANES) {
-        const Words from = (Words)load((const uint32_t *)other + i);
-        const Words to = (Words)load((uint32_t *)tile + i);
-        const Words even = between(from & 0xff, to & 0xff, shares) + 128;
-        const Words odd = between(from >> 8, to >> 8, shares) + 128;
-        store((uint32_t *)tile + i, (Pixels)(even >> 8 | (odd & 0xff00)));
-    }
+    const Pixels shares = shares_from_second_bytes((Pixels){0} + ((uint32_t)share << 8));
+    uint32_t *pixels = (uint32_t *)tile;
+    for (int i = 0; i < TILE_WIDTH * TILE_HEIGHT; i += LANES)
+        store(pixels + i, mix(load((const uint32_t *)other + i), load(pixels + i), shares, 128));
 }

@@ -25,11 +25,10 @@ INLINE uint64_t bit_range(int first, int end)
 INLINE Mask rows_between(int top, int bottom)
 {
 #define LANE_TWO_ROWS(i) 2 * (i), 2 * (i) + 1
-    typedef int16_t Rows __attribute__((vector_size(VECTOR_BYTES)));
     Mask mask;
     UNROLLED
     for (int i = 0; i < LINE_VECTORS; i++) {
-        const Rows rows = (Rows){EACH_LANE(LANE_TWO_ROWS)} + (int16_t)(i * ROWS_PER_VECTOR);
+        const Shorts rows = (Shorts){EACH_LANE(LANE_TWO_ROWS)} + (int16_t)(i * ROWS_PER_VECTOR);
         mask.rows[i] = (Words)((rows >= (int16_t)top) & (rows < (int16_t)bottom));
     }
     return mask;
@@ -53,18 +52,56 @@ INLINE void read_masks(const Raster *raster, int x, int y, Mask *shown, Mask *op
     }
 }
 
-/* Which of LANES spans, from `first`, reach into the raster, and which stay within its core. */
-INLINE void test_spans(SamplerAxis axis, int first, int size, int core_start, int core_size,
-                       Ints *reaching, Ints *within)
+/* Finds the spans whose first coordinate is at least `least` and less than `end`. */
+typedef struct {
+    Pixels offsets; /* of the next LANES spans, from `least`, biased for a signed comparison */
+    uint32_t step;
+    int32_t limit;
+} SpanTest;
+
+INLINE SpanTest span_test(SamplerAxis axis, int32_t least, int32_t end)
 {
-    const Pixels spans = LANE_NUMBERS + (uint32_t)first;
     const Pixels starts =
-        axis.origin + (spans >> 1) * axis.per_y + (spans & 1) * (SPAN_WIDTH * axis.per_x);
+        (LANE_NUMBERS >> 1) * axis.per_y + (-(LANE_NUMBERS & 1) & (SPAN_WIDTH * axis.per_x));
+    const uint32_t width = end > least ? (uint32_t)end - (uint32_t)least : 0;
+    return (SpanTest){starts + (axis.origin - (uint32_t)least + (uint32_t)INT32_MIN),
+                      axis.per_y * (LANES / 2), (int32_t)(width + (uint32_t)INT32_MIN)};
+}
+
+INLINE Ints test_next_spans(SpanTest *test)
+{
+    const Ints passed = (Ints)test->offsets < test->limit;
+    test->offsets += test->step;
+    return passed;
+}
+
+/* Along one axis: spans that reach into a raster of this size. */
+INLINE SpanTest reaching_test(SamplerAxis axis, int size)
+{
     const int32_t length = (SPAN_WIDTH - 1) * (int32_t)axis.per_x;
-    const Ints low = (Ints)(starts + (uint32_t)MIN(length, 0));
-    const Ints high = (Ints)(starts + (uint32_t)MAX(length, 0));
-    *reaching &= (high > 0) & (low < (size + 1) * WARP_ONE);
-    *within &= (low >= (core_start + 1) * WARP_ONE) & (high <= (core_start + core_size) * WARP_ONE);
+    return span_test(axis, (RASTER_BORDER - 1) * WARP_ONE - MAX(length, 0),
+                     (RASTER_BORDER + size) * WARP_ONE - MIN(length, 0));
+}
+
+/* Spans that stay within this part of it. */
+INLINE SpanTest within_test(SamplerAxis axis, int start, int size)
+{
+    const int32_t length = (SPAN_WIDTH - 1) * (int32_t)axis.per_x;
+    return span_test(axis, (RASTER_BORDER + start) * WARP_ONE - MIN(length, 0),
+                     (RASTER_BORDER + start + size - 1) * WARP_ONE - MAX(length, 0));
+}
+
+INLINE Mask mask_where(SpanTest u, SpanTest v)
+{
+    Mask mask;
+    for (int i = 0; i < LINE_VECTORS; i++) {
+        Ints passed[4];
+        UNROLLED
+        for (int part = 0; part < 4; part++)
+            passed[part] = test_next_spans(&u) & test_next_spans(&v);
+        mask.rows[i] = (Words)narrow_truths(passed);
+    }
+    return mask;
 }
 
 /* Errs towards shown and not opaque, a whole span at a time. */
@@ -73,26 +110,15 @@ static void estimate_masks(const Stamp *stamp, int x, int y, Mask *shown, Mask *
     const Sampler sampler = sampler_at(stamp->warp, x, y);
     const Raster *raster = stamp->raster;
     const Rect core = raster->core;
-    for (int i = 0; i < LINE_VECTORS; i++) {
-        Pixels verdicts[4];
-        UNROLLED
-        for (int part = 0; part < 4; part++) {
-            const int first = i * VECTOR_BYTES + part * LANES;
-            Ints reaching = ~(Ints){0};
-            Ints within = reaching;
-            test_spans(sampler.u, first, raster->width, core.x, core.width, &reaching, &within);
-            test_spans(sampler.v, first, raster->height, core.y, core.height, &reaching, &within);
-            verdicts[part] = (Pixels)((reaching & 0xff) | (within & 0xff00));
-        }
-        const Words first = narrow_to_words(verdicts[0], verdicts[1]);
-        const Words second = narrow_to_words(verdicts[2], verdicts[3]);
-        shown->rows[i] = (Words)narrow_to_bytes(first, second);
-        opaque->rows[i] = (Words)narrow_to_bytes(first >> 8, second >> 8);
-    }
+    *shown = mask_where(reaching_test(sampler.u, raster->width),
+                        reaching_test(sampler.v, raster->height));
+    if (stamp->tint >> 24 == 0xff)
+        *opaque = mask_where(within_test(sampler.u, core.x, core.width),
+                             within_test(sampler.v, core.y, core.height));
 }
 
 /* Has no branches: whether a stamp shows in a crowd cannot be predicted. */
-INLINE void add_stroke(Sieve *sieve, int tile, uint32_t index, uint64_t hash, Spans seen,
+INLINE void add_stroke(Sieve *restrict sieve, int tile, uint32_t index, uint64_t hash, Spans seen,
                        Spans covered)
 {
     const uint32_t stroke = sieve->stroke_count;
@@ -111,7 +137,7 @@ INLINE void add_stroke(Sieve *sieve, int tile, uint32_t index, uint64_t hash, Sp
     sieve->open_tiles &= ~((uint64_t)(wanted == 0) << tile);
 }
 
-INLINE void sift_stamp(Sieve *sieve, const Stamp *stamp, uint32_t index, uint64_t tiles,
+INLINE void sift_stamp(Sieve *restrict sieve, const Stamp *stamp, uint32_t index, uint64_t tiles,
                        Shape shape)
 {
     const Rect area = sieve->area;
@@ -153,7 +179,7 @@ INLINE void sift_stamp(Sieve *sieve, const Stamp *stamp, uint32_t index, uint64_
     }
 }
 
-void SIMD(kernel_sift)(Sieve *sieve, int first, int end)
+void SIMD(kernel_sift)(Sieve *restrict sieve, int first, int end)
 {
     const uint64_t *bin = layout_bin(sieve->layout, sieve->region);
     const Stamp *stamps = sieve->layout->stamps;

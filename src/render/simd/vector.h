@@ -55,6 +55,7 @@ typedef __m128i Native;
 
 typedef uint8_t Bytes __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint16_t Words __attribute__((vector_size(VECTOR_BYTES)));
+typedef int16_t Shorts __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t Pixels __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t Ints __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t Pairs __attribute__((vector_size(VECTOR_BYTES)));
@@ -75,6 +76,8 @@ typedef uint16_t HalfWords __attribute__((vector_size(VECTOR_BYTES / 2)));
 #define LANE_EVEN_PAIR(i) 4 * (i), 4 * (i) + 2
 #define LANE_EVEN_FOUR(i) 8 * (i), 8 * (i) + 2, 8 * (i) + 4, 8 * (i) + 6
 #define LANE_ALPHA_BYTES(i) 4 * (i) + 3, 4 * (i) + 3, 4 * (i) + 3, 4 * (i) + 3
+#define LANE_SECOND_BYTES(i) 4 * (i) + 1, 4 * (i) + 1, 4 * (i) + 1, 4 * (i) + 1
+#define LANE_LOW_WORDS(i) 2 * (i), 2 * (i)
 #define LANE_HIGH_WORDS(i) 2 * (i) + 1, 2 * (i) + 1
 #define LANE_NUMBERS ((Pixels){EACH_LANE(LANE_ITSELF)})
 
@@ -116,6 +119,18 @@ INLINE Words narrow_to_words(Pixels first, Pixels second)
 INLINE Bytes narrow_to_bytes(Words first, Words second)
 {
     return __builtin_shufflevector((Bytes)first, (Bytes)second, EACH_LANE(LANE_EVEN_FOUR));
+}
+
+/* The results of comparing four vectors, as a byte for each lane. */
+INLINE Bytes narrow_truths(const Ints truths[4])
+{
+#if defined(X86) && VECTOR_BYTES == 16
+    return (Bytes)_mm_packs_epi16(_mm_packs_epi32((Native)truths[0], (Native)truths[1]),
+                                  _mm_packs_epi32((Native)truths[2], (Native)truths[3]));
+#else
+    return narrow_to_bytes(narrow_to_words((Pixels)truths[0], (Pixels)truths[1]),
+                           narrow_to_words((Pixels)truths[2], (Pixels)truths[3]));
+#endif
 }
 
 /* A bit for each byte of a cache line that equals `value`. */
@@ -200,49 +215,92 @@ INLINE Pixels show_through(Pixels under, Pixels over)
 #endif
 }
 
-INLINE Ints clamp(Ints value, Ints low, Ints high)
+/* The second byte of each lane, as `mix` takes its shares. */
+INLINE Pixels shares_from_second_bytes(Pixels lanes)
 {
-#if defined(__AVX2__)
-    return (Ints)X86(min_epi32)(X86(max_epi32)((Native)value, (Native)low), (Native)high);
+#if defined(__aarch64__)
+    return (Pixels)__builtin_shufflevector((Bytes)lanes, (Bytes)lanes,
+                                           EACH_LANE(LANE_SECOND_BYTES));
 #elif defined(__ARM_NEON)
-    return vminq_s32(vmaxq_s32(value, low), high);
+    return (lanes >> 8 & 0xff) * 0x01010101;
 #else
-    value ^= (value ^ low) & (value < low);
-    return value ^ ((value ^ high) & (value > high));
+    const Words high = (Words)lanes >> 8;
+    return (Pixels)__builtin_shufflevector(high, high, EACH_LANE(LANE_LOW_WORDS));
 #endif
 }
 
-INLINE Pixels gather(const uint32_t *pixels, Ints index)
+/* (from × (256 - share) + to × share + rounding) / 256, channel by channel. */
+INLINE Pixels mix(Pixels from, Pixels to, Pixels shares, uint16_t rounding)
+{
+#ifdef __ARM_NEON
+    uint16x8_t low = vshll_n_u8(vget_low_u8((Bytes)from), 8);
+    uint16x8_t high = vshll_n_u8(vget_high_u8((Bytes)from), 8);
+    low = vmlsl_u8(low, vget_low_u8((Bytes)from), vget_low_u8((Bytes)shares));
+    high = vmlsl_u8(high, vget_high_u8((Bytes)from), vget_high_u8((Bytes)shares));
+    low = vmlal_u8(low, vget_low_u8((Bytes)to), vget_low_u8((Bytes)shares));
+    high = vmlal_u8(high, vget_high_u8((Bytes)to), vget_high_u8((Bytes)shares));
+    const uint16x8_t more = vdupq_n_u16(rounding);
+    return (Pixels)vcombine_u8(vaddhn_u16(low, more), vaddhn_u16(high, more));
+#else
+    const Words a = (Words)from;
+    const Words b = (Words)to;
+    const Words even = (a << 8) + ((b & 0xff) - (a & 0xff)) * (Words)shares + rounding;
+    const Words odd = (a & 0xff00) + ((b >> 8) - (a >> 8)) * (Words)shares + rounding;
+    return (Pixels)(even >> 8 | (odd & 0xff00));
+#endif
+}
+
+/* Each lane holds x in its low half and y in its high one. Returns x + y × stride, once clamped. */
+INLINE Pixels index_within(Shorts places, Shorts last, int stride)
+{
+#if defined(X86)
+    const Native within = X86(min_epi16)(X86(max_epi16)((Native)places, (Native){0}), (Native)last);
+    return (Pixels)X86(madd_epi16)(within, X86(set1_epi32)(stride << 16 | 1));
+#else
+#if defined(__ARM_NEON)
+    const Pixels within = (Pixels)vminq_s16(vmaxq_s16(places, (Shorts){0}), last);
+#else
+    const Pixels within = (Pixels)((places ^ ((places ^ last) & (places > last))) & (places > 0));
+#endif
+    return (within & 0xffff) + (within >> 16) * (uint32_t)stride;
+#endif
+}
+
+/* Below AVX-512, loading lane by lane is faster than the instructions that gather. */
+INLINE Pixels gather(const uint32_t *pixels, const uint32_t index[LANES])
 {
 #if defined(__AVX512BW__)
-    return (Pixels)_mm512_i32gather_epi32((Native)index, pixels, 4);
-#elif defined(__AVX2__)
-    return (Pixels)_mm256_i32gather_epi32((const int *)pixels, (Native)index, 4);
+    return (Pixels)_mm512_i32gather_epi32((Native)load(index), pixels, 4);
 #else
-    return (Pixels){pixels[index[0]], pixels[index[1]], pixels[index[2]], pixels[index[3]]};
+#define LANE_PIXEL(i) pixels[index[i]]
+    return (Pixels){EACH_LANE(LANE_PIXEL)};
 #endif
+}
+
+INLINE uint64_t load_pair(const uint32_t *pixels)
+{
+    uint64_t pair;
+    memcpy(&pair, pixels, sizeof pair);
+    return pair;
 }
 
 /* The pixels at `index` and those to their right. */
-INLINE void gather_pairs(const uint32_t *pixels, Ints index, Pixels *left, Pixels *right)
+INLINE void gather_pairs(const uint32_t *pixels, const uint32_t index[LANES], Pixels *left,
+                         Pixels *right)
 {
     Pixels halves[2];
-#if defined(__AVX512BW__)
-    halves[0] = (Pixels)_mm512_i32gather_epi64(_mm512_castsi512_si256((Native)index), pixels, 4);
-    halves[1] =
-        (Pixels)_mm512_i32gather_epi64(_mm512_extracti64x4_epi64((Native)index, 1), pixels, 4);
-#elif defined(__AVX2__)
-    const void *base = pixels;
-    halves[0] = (Pixels)_mm256_i32gather_epi64(base, _mm256_castsi256_si128((Native)index), 4);
-    halves[1] = (Pixels)_mm256_i32gather_epi64(base, _mm256_extracti128_si256((Native)index, 1), 4);
-#else
-    uint64_t pairs[LANES];
     UNROLLED
-    for (int i = 0; i < LANES; i++)
-        memcpy(&pairs[i], pixels + index[i], sizeof *pairs);
-    halves[0] = (Pixels)(Pairs){pairs[0], pairs[1]};
-    halves[1] = (Pixels)(Pairs){pairs[2], pairs[3]};
+    for (int half = 0; half < 2; half++, index += LANES / 2) {
+#if defined(__AVX512BW__)
+        halves[half] =
+            (Pixels)_mm512_i32gather_epi64(_mm256_loadu_si256((const void *)index), pixels, 4);
+#elif defined(__AVX2__)
+        halves[half] = (Pixels)(Pairs){load_pair(pixels + index[0]), load_pair(pixels + index[1]),
+                                       load_pair(pixels + index[2]), load_pair(pixels + index[3])};
+#else
+        halves[half] = (Pixels)(Pairs){load_pair(pixels + index[0]), load_pair(pixels + index[1])};
 #endif
+    }
     *left = __builtin_shufflevector(halves[0], halves[1], EACH_LANE(LANE_EVEN));
     *right = __builtin_shufflevector(halves[0], halves[1], EACH_LANE(LANE_ODD));
 }

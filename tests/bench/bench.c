@@ -1,0 +1,210 @@
+/* `make bench`: Diorama against pixman, Cairo and SDL2. It prints its tables as Markdown. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/timings.h"
+#include "race.h"
+#include "render/kernels.h"
+
+/* Peers round differently, and SDL2 puts turned sprites on whole pixels. */
+#define MAX_ERROR 1.0
+#define MAX_WARPED_ERROR 4.0
+
+static const Load nine_loads[] = {
+    {"50 walkers", LOAD_CROWD, .count = 50},
+    {"500 walkers", LOAD_CROWD, .count = 500},
+    {"2,000 walkers", LOAD_CROWD, .count = 2000},
+    {"10,000 walkers", LOAD_CROWD, .count = 10000},
+    {"40 packets", LOAD_RAIN, .count = 40},
+    {"1,000 packets", LOAD_RAIN, .count = 1000},
+    {"500 spinning", LOAD_SPIN, .count = 500},
+    {"Map, 300 walkers", LOAD_SCROLL, .count = 300},
+    {"2,000 at 90 degrees", LOAD_CROWD, .count = 2000, .rotation = ROTATION_90},
+};
+
+static const Load other_loads[] = {
+    {"Plain", LOAD_CROWD, .count = 500},
+    {"Changing score", LOAD_SCORE, .count = 500},
+    {"Cross-fade", LOAD_CROSS_FADE, .count = 500},
+    {"720p stage", LOAD_CROWD, .count = 500, .small_stage = true},
+    {"RGB565", LOAD_CROWD, .count = 500, .format = PIXEL_FORMAT_RGB565},
+};
+
+static const Peer *const peers[] = {&peer_pixman, &peer_cairo, &peer_sdl, &peer_sdl_rle};
+static const char *const peer_names[] = {"pixman", "Cairo", "SDL2"};
+
+enum {
+    WIDEST,
+    NARROWEST,
+    TWO_THREADS,
+    FIRST_PEER,
+    ENTRANT_COUNT = FIRST_PEER + 2 * G_N_ELEMENTS(peers),
+};
+
+typedef struct {
+    const Load *load;
+    Entrant entrants[ENTRANT_COUNT];
+    double simulate_ms;
+} Row;
+
+static void race(Row *row, const LoadArt *art, int frames)
+{
+    const Kernels *const *narrowest = kernels_available();
+    while (narrowest[1] && strcmp((*narrowest)->name, "neon") != 0)
+        narrowest++;
+    const char *widest = kernels_choose()->name;
+    row->entrants[WIDEST] = (Entrant){"Diorama", .simd = widest, .threads = 1};
+    row->entrants[NARROWEST] = (Entrant){"Diorama", .simd = (*narrowest)->name, .threads = 1};
+    row->entrants[TWO_THREADS] = (Entrant){"Diorama", .simd = widest, .threads = 2};
+    for (int i = 0; i < ENTRANT_COUNT - FIRST_PEER; i++)
+        row->entrants[FIRST_PEER + i] =
+            (Entrant){peers[i / 2]->name, .peer = peers[i / 2], .dirty_rectangles = i % 2};
+    fprintf(stderr, "%s...\n", row->load->name);
+    row->simulate_ms = race_run(row->load, art, row->entrants, ENTRANT_COUNT, frames);
+    g_setenv("DIORAMA_SIMD", widest, true);
+}
+
+static bool pictures_agree(const Row *row)
+{
+    const double allowed = row->load->kind == LOAD_SPIN ? MAX_WARPED_ERROR : MAX_ERROR;
+    bool agree = true;
+    for (const Entrant *entrant = row->entrants; entrant < row->entrants + ENTRANT_COUNT;
+         entrant++) {
+        if (entrant->result.error <= (entrant->peer ? allowed : 0))
+            continue;
+        fprintf(stderr, "%s: %s drew another picture (mean difference %.3f)\n", row->load->name,
+                entrant->name, entrant->result.error);
+        agree = false;
+    }
+    return agree;
+}
+
+/* The best case of one peer, or of all if `name` is NULL. */
+static Result fastest(const Row *row, const char *name)
+{
+    Result best = {.median_ms = INFINITY};
+    for (int i = FIRST_PEER; i < ENTRANT_COUNT; i++)
+        if ((!name || strcmp(name, row->entrants[i].name) == 0) &&
+            row->entrants[i].result.median_ms < best.median_ms)
+            best = row->entrants[i].result;
+    return best;
+}
+
+static void print_ratios(const Row *rows, int count, int entrant)
+{
+    printf("\nOne thread, %s (median ms a frame)\n\n| Load |", rows[0].entrants[entrant].simd);
+    for (size_t i = 0; i < G_N_ELEMENTS(peer_names); i++)
+        printf(" %s |", peer_names[i]);
+    puts(" Diorama | p99 | Ratio | MB written | Peer's MB | Peer's error |\n"
+         "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
+    double log_sum = 0;
+    for (const Row *row = rows; row < rows + count; row++) {
+        const Result ours = row->entrants[entrant].result;
+        const Result best = fastest(row, NULL);
+        printf("| %-19s |", row->load->name);
+        for (size_t i = 0; i < G_N_ELEMENTS(peer_names); i++)
+            printf(" %7.3f |", fastest(row, peer_names[i]).median_ms);
+        printf(" %6.3f | %6.3f | %5.2f | %4.2f | %4.2f | %4.2f |\n", ours.median_ms, ours.p99_ms,
+               best.median_ms / ours.median_ms, ours.megabytes, best.megabytes, best.error);
+        log_sum += log(best.median_ms / ours.median_ms);
+    }
+    printf("\nGeometric mean of the ratios to the fastest peer: %.2f\n", exp(log_sum / count));
+}
+
+static void print_threads(const Row *rows, int count)
+{
+    puts("\nTwo threads, and the simulation (ms a frame)\n\n"
+         "| Load | One thread | Two | Gain | CPU, one | CPU, two | Simulating | Of drawing |\n"
+         "|---|--:|--:|--:|--:|--:|--:|--:|");
+    for (const Row *row = rows; row < rows + count; row++) {
+        const Result one = row->entrants[WIDEST].result;
+        const Result two = row->entrants[TWO_THREADS].result;
+        printf("| %-19s | %6.3f | %6.3f | %4.2f | %6.3f | %6.3f | %5.3f | %2.0f%% |\n",
+               row->load->name, one.median_ms, two.median_ms, one.median_ms / two.median_ms,
+               one.cpu_ms, two.cpu_ms, row->simulate_ms, 100 * row->simulate_ms / one.median_ms);
+    }
+}
+
+static void print_other_loads(const LoadArt *art, int frames)
+{
+    puts("\nWhole frames of 500 walkers, simulation included, on one thread (ms)\n\n"
+         "| Case | Median | p99 | p99 / median |\n|---|--:|--:|--:|");
+    for (const Load *load = other_loads; load < other_loads + G_N_ELEMENTS(other_loads); load++) {
+        g_autoptr(Player) player = load_play(load, art, 1);
+        g_auto(FrameTimings) timings =
+            frame_timings_measure(player, frames, LOAD_FPS, load->format);
+        const double median = timings_percentile(timings.frame, 50);
+        const double p99 = timings_percentile(timings.frame, 99);
+        printf("| %-14s | %5.3f | %5.3f | %4.2f |\n", load->name, median, p99, p99 / median);
+    }
+}
+
+/* An option's path if there is one, or else the sample's if the folder is there. */
+static void choose_art(char **path, const char *samples, const char *sample)
+{
+    g_autofree char *given = g_steal_pointer(path);
+    g_autofree char *folder = samples ? g_canonicalize_filename(samples, NULL) : NULL;
+    if (given)
+        *path = g_canonicalize_filename(given, NULL);
+    else if (folder && g_file_test(folder, G_FILE_TEST_IS_DIR))
+        *path = g_build_filename(folder, sample, NULL);
+}
+
+static int run(const LoadArt *art, const char *only, int frames)
+{
+    static Row rows[G_N_ELEMENTS(nine_loads)];
+    int count = 0;
+    bool agree = true;
+    for (const Load *load = nine_loads; load < nine_loads + G_N_ELEMENTS(nine_loads); load++) {
+        if (only && !strstr(load->name, only))
+            continue;
+        rows[count].load = load;
+        race(&rows[count], art, frames);
+        agree &= pictures_agree(&rows[count++]);
+    }
+    printf("Walkers: %s\nPacket: %s\nBackdrop: %s\n", art->walkers ?: "built in",
+           art->packet ?: "built in", art->backdrop ?: "built in");
+    if (count) {
+        print_ratios(rows, count, WIDEST);
+        print_ratios(rows, count, NARROWEST);
+        print_threads(rows, count);
+    }
+    if (!only || !count)
+        print_other_loads(art, 2 * frames);
+    return agree ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+    static LoadArt art;
+    g_autofree char *samples = NULL;
+    g_autofree char *only = NULL;
+    int frames = 200;
+    int crowd = 0;
+    const GOptionEntry entries[] = {
+        {"samples", 0, 0, G_OPTION_ARG_FILENAME, &samples, "Use this sample art if there", "DIR"},
+        {"walkers", 0, 0, G_OPTION_ARG_FILENAME, &art.walkers, "A walk cycle", "PATTERN"},
+        {"packet", 0, 0, G_OPTION_ARG_FILENAME, &art.packet, "What falls", "FILE"},
+        {"backdrop", 0, 0, G_OPTION_ARG_FILENAME, &art.backdrop, "An opaque picture", "FILE"},
+        {"only", 0, 0, G_OPTION_ARG_STRING, &only, "Only loads with this in their name", "TEXT"},
+        {"frames", 0, 0, G_OPTION_ARG_INT, &frames, "Time this many frames of each", "N"},
+        {"print-crowd", 0, 0, G_OPTION_ARG_INT, &crowd, "Print the show of N walkers", "N"},
+        {0},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_autoptr(GError) error = NULL;
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!g_option_context_parse(context, &argc, &argv, &error) || frames < 1) {
+        fprintf(stderr, "%s\n", error ? error->message : "--frames must be at least 1");
+        return EXIT_FAILURE;
+    }
+    choose_art(&art.walkers, samples, "femaleAdventurer/walk*.png");
+    choose_art(&art.packet, samples, "coins/coinGold.png");
+    choose_art(&art.backdrop, samples, "background/pier-1920x1080.jpg");
+    if (!crowd)
+        return run(&art, only, frames);
+    g_autofree char *show = load_describe(&(Load){.kind = LOAD_CROWD, .count = crowd}, &art);
+    fputs(show, stdout);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,134 @@
+#include "loads.h"
+
+#include <stdlib.h>
+
+#define MAP_COLUMNS 120
+#define MAP_ROWS 60
+
+static const char own_walker[] =
+    "svg = \"<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 49 83'>"
+    "<path d='M22 52 12 79M27 52 37 79M19 32 8 50M30 32 42 48' stroke='#345' stroke-width='7' "
+    "stroke-linecap='round'/><rect x='14' y='26' width='21' height='32' rx='7' fill='#d53'/>"
+    "<circle cx='25' cy='15' r='13' fill='#eb9'/></svg>\";";
+static const char own_packet[] =
+    "svg = \"<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 96 128'>"
+    "<rect x='2.5' y='2.5' width='91' height='123' rx='12' fill='#d21'/>"
+    "<circle cx='48' cy='50' r='20' fill='#fc3'/></svg>\";";
+static const char own_backdrop[] =
+    "svg = \"<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 1920 1080'>"
+    "<linearGradient id='g' y2='1'><stop stop-color='#6af'/><stop offset='1' stop-color='#da6'/>"
+    "</linearGradient><rect width='1920' height='1080' fill='url(#g)'/></svg>\";";
+static const char ground_tile[] =
+    "{ svg = \"<svg xmlns='http://www.w3.org/2000/svg' width='64' height='64'>"
+    "<rect width='64' height='64' fill='COLOR'/><circle cx='24' cy='30' r='17' fill='#0003'/>"
+    "</svg>\"; }";
+
+static void add_sprite(GString *text, const char *name, const char *key, const char *path,
+                       const char *own, Size size)
+{
+    g_string_append_printf(text, "  %s = { size = (%d, %d); ", name, size.width, size.height);
+    if (path)
+        g_string_append_printf(text, "%s = \"%s\"; };\n", key, path);
+    else
+        g_string_append_printf(text, "%s };\n", own);
+}
+
+/* At two pixels a frame, every walker moves in every frame. */
+static void add_crowd(GString *text, int count)
+{
+    g_string_append_printf(
+        text, "{ type = \"crowd\"; sprite = \"walker\"; count = %d; filled = true; speed = 120; }",
+        count);
+}
+
+static void add_rain(GString *text, int count, const char *more)
+{
+    g_string_append_printf(text,
+                           "{ type = \"rain\"; sprite = \"packet\"; count = %d; rate = %g; "
+                           "filled = true; speed = (240, 360); gravity = 0; %s }",
+                           count, count / 3.9, more);
+}
+
+static void add_map(GString *text)
+{
+    const char *const colors[] = {"#5a4", "#6b5", "#a85", "#48c"};
+    g_string_append(text, "{ type = \"map\"; cell = (64, 64); tiles = {");
+    for (int i = 0; i < 4; i++) {
+        g_string_append_printf(text, " %c = %s;", 'a' + i, ground_tile);
+        g_string_replace(text, "COLOR", colors[i], 0);
+    }
+    g_string_append(text, " };\n  camera = { path = { points = ((1000, 600), (6600, 3200)); "
+                          "speed = 240; repeat = true; }; };\n  cells = (");
+    Random random = {1};
+    for (int y = 0; y < MAP_ROWS; y++) {
+        g_string_append(text, y ? ",\n\"" : "\"");
+        for (int x = 0; x < MAP_COLUMNS; x++)
+            g_string_append_c(text, (char)('a' + random_below(&random, 4)));
+        g_string_append_c(text, '"');
+    }
+    g_string_append(text, "); }");
+}
+
+static void add_layers(GString *text, const Load *load)
+{
+    g_string_append(text, "layers = (\n");
+    if (load->kind == LOAD_SCROLL)
+        add_map(text);
+    else
+        g_string_append(text, "{ sprite = \"backdrop\"; }");
+    g_string_append(text, ",\n");
+    if (load->kind == LOAD_RAIN)
+        add_rain(text, load->count, "spin = 0; scale = 1;");
+    else if (load->kind == LOAD_SPIN)
+        add_rain(text, load->count,
+                 "spin = (60, 240); animate = { repeat = true; "
+                 "scale = ((0, 0.6), (0.7, 1.4), (1.4, 0.6)); "
+                 "alpha = ((0, 0.95), (0.7, 0.3), (1.4, 0.95)); };");
+    else
+        add_crowd(text, load->count);
+    if (load->kind == LOAD_SCORE)
+        g_string_append(text, ",\n{ sprite = { text = \"Score {score}\"; font = \"Sans Bold 64\"; "
+                              "outline = \"black\"; }; at = (960, 80); }");
+    g_string_append(text, ");\n");
+}
+
+char *load_describe(const Load *load, const LoadArt *art)
+{
+    const Size stage = load->small_stage ? (Size){1280, 720} : LOAD_SCREEN;
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text, "stage = { size = (%d, %d); detail = \"high\"; };\nsprites = {\n",
+                           stage.width, stage.height);
+    add_sprite(text, "walker", "files", art->walkers, own_walker, (Size){49, 83});
+    add_sprite(text, "packet", "file", art->packet, own_packet, (Size){96, 128});
+    add_sprite(text, "backdrop", "file", art->backdrop, own_backdrop, stage);
+    g_string_append(text, "};\nscenes = {\nfirst = {\n");
+    if (load->kind == LOAD_SCORE)
+        g_string_append(text, "every = (0.01, \"add score 7\");\n");
+    if (load->kind == LOAD_CROSS_FADE) {
+        g_string_append(text, "duration = 0.1;\n");
+        add_layers(text, load);
+        g_string_append(text, "};\nsecond = {\ntransition = 10;\n");
+    }
+    add_layers(text, load);
+    g_string_append(text, "};\n};\n");
+    return g_string_free(text, false);
+}
+
+Player *load_play(const Load *load, const LoadArt *art, int threads)
+{
+    g_autofree char *text = load_describe(load, art);
+    g_autoptr(Problems) problems = problems_new();
+    g_autoptr(Show) show = show_load_text("benchmark.conf", text, problems);
+    const Panel panel = {size_turn(LOAD_SCREEN, load->rotation), load->rotation};
+    Production *production = show ? production_new(show, panel, problems) : NULL;
+    if (!production) {
+        problems_print(problems);
+        exit(EXIT_FAILURE);
+    }
+    g_autoptr(GError) error = NULL;
+    const PlayerOptions options = {.seed = 1, .threads = threads, .rehearsal = true};
+    Player *player = player_new(production, &options, 0, &error);
+    if (!player)
+        g_error("%s", error->message);
+    return player;
+}

@@ -1,0 +1,37 @@
+/* The shows that the benchmark plays. */
+#pragma once
+
+#include "player/player.h"
+
+#define LOAD_FPS 60
+#define LOAD_SCREEN ((Size){1920, 1080})
+
+/* Absolute paths; each may be NULL, for art of our own. */
+typedef struct {
+    char *walkers; /* a pattern */
+    char *packet;
+    char *backdrop;
+} LoadArt;
+
+typedef enum {
+    LOAD_CROWD,
+    LOAD_RAIN,
+    LOAD_SPIN,
+    LOAD_SCROLL,
+    LOAD_SCORE,      /* a crowd under a score that changes every frame */
+    LOAD_CROSS_FADE, /* between two crowds */
+} LoadKind;
+
+typedef struct {
+    const char *name;
+    LoadKind kind;
+    int count;
+    Rotation rotation;
+    bool small_stage; /* 1280×720, scaled up to the screen */
+    PixelFormat format;
+} Load;
+
+/* The show's text. */
+char *load_describe(const Load *load, const LoadArt *art);
+/* Exits if it cannot be played. */
+Player *load_play(const Load *load, const LoadArt *art, int threads);
