@@ -50,6 +50,7 @@ include systemd/module.am
 include docs/module.am
 include tests/support/module.am
 include tests/bench/module.am
+include tests/arm/module.am
 include tests/system/module.am
 include tests/shows/module.am
 include tests/install/module.am
