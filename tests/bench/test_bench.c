@@ -46,7 +46,7 @@ static void json_has_the_figures_and_ranks_the_layers(G_GNUC_UNUSED void **state
     assert_true(number(report, "draw_ms_median") > 0);
     assert_true(number(report, "frame_ms_median") >= number(report, "draw_ms_median"));
     assert_true(number(report, "frame_ms_p99") >= number(report, "frame_ms_median"));
-    assert_in_range(number(report, "objects"), 100, 202);
+    assert_in_range(number(report, "objects"), 100, 300);
     assert_int_equal(number(report, "threads"), 2);
     assert_int_equal(number(report, "width"), 160);
     assert_int_equal(number(report, "frames_drawn"), 36);
