@@ -29,7 +29,7 @@ int console_silence(const char *root)
     const int fd = open_console(root);
     if (fd >= 0 && ioctl(fd, KDSETMODE, KD_GRAPHICS) == 0)
         return fd;
-    log_warning("Console text may show over the picture; start Diorama as a service or from the "
+    log_warning("console text may show over the picture; start Diorama as a service or from the "
                 "console itself");
     if (fd >= 0)
         close(fd);

@@ -6,7 +6,7 @@
  */
 #include "display/display.h"
 
-#include "base/clock.h"
+#include "base/alarm.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "display/backend.h"
@@ -52,7 +52,7 @@ struct Display {
     char *connector; /* owns settings.connector */
     Size stage;
     BackendHost host;
-    sd_event_source *timer;
+    Alarm *timer;
     sd_device_monitor *monitor;
 
     Backend backends[MAX_BACKENDS];
@@ -107,9 +107,7 @@ static void arm_timer(Display *display)
                               (display->ready_is_news && display->frame == FRAME_READY);
         due_usec = has_news ? 0 : MIN(due_usec, display->search_due_usec);
     }
-    sd_event_source_set_time(display->timer, (uint64_t)due_usec);
-    sd_event_source_set_enabled(display->timer,
-                                due_usec == USEC_NEVER ? SD_EVENT_OFF : SD_EVENT_ONESHOT);
+    alarm_set(display->timer, due_usec);
 }
 
 static void set_frame_state(Display *display, FrameState state, int64_t due_usec)
@@ -165,7 +163,7 @@ static Backend *find_screen(Display *display, Finding *finding, GError **error)
 static void wait_for_screen(Display *display, const char *reason)
 {
     if (g_strcmp0(reason, display->reason) != 0)
-        log_warning("Waiting for a screen: %s", reason);
+        log_warning("waiting for a screen: %s", reason);
     g_free(display->reason);
     display->reason = g_strdup(reason);
     display->panel_is_news |= display->active != NULL;
@@ -185,7 +183,7 @@ static void use_screen(Display *display, Backend *backend, const Finding *findin
         display->frames_since_blank = 0;
         display->must_power_off = !display->on;
         set_frame_state(display, FRAME_READY, USEC_NEVER);
-        log_info("Screen: %s on %s, %dx%d at %.0f Hz, turned %d degrees", screen->connector,
+        log_info("screen: %s on %s, %dx%d at %.0f Hz, turned %d degrees", screen->connector,
                  screen->device, screen->size.width, screen->size.height,
                  1 / usec_to_seconds(display->pacer.period_usec), (int)panel.rotation * 90);
     }
@@ -224,7 +222,7 @@ static bool failed_lately(const Display *display)
 
 static void recover(Display *display, Presented outcome, const char *why)
 {
-    log_warning("Trouble with %s: %s", display->screen.device, why);
+    log_warning("trouble with %s: %s", display->screen.device, why);
     const bool again = failed_lately(display);
     display->last_failure_usec = g_get_monotonic_time();
     if (!again)
@@ -260,8 +258,9 @@ static void power_off(Display *display)
     }
 }
 
-static void advance(Display *display)
+static void advance(void *data)
 {
+    Display *display = data;
     const int64_t now_usec = g_get_monotonic_time();
     if (display->frame == FRAME_FLIPPING && now_usec >= display->frame_due_usec)
         recover(display, PRESENT_LOST, "a frame never reached the screen");
@@ -286,12 +285,6 @@ static void advance(Display *display)
             display->options.on_ready(display->options.data);
     }
     arm_timer(display);
-}
-
-static int on_timer(G_GNUC_UNUSED sd_event_source *source, G_GNUC_UNUSED uint64_t usec, void *data)
-{
-    advance(data);
-    return 0;
 }
 
 static void land_frame(Display *display, int64_t time_usec, unsigned refresh_count)
@@ -328,9 +321,9 @@ static void keep_settings(Display *display, const DisplaySettings *settings, Siz
 }
 
 Display *display_new(sd_event *loop, const DisplayOptions *options, const DisplaySettings *settings,
-                     Size stage, GError **error)
+                     Size stage, G_GNUC_UNUSED GError **error)
 {
-    g_autoptr(Display) display = g_new0(Display, 1);
+    Display *display = g_new0(Display, 1);
     display->options = *options;
     display->host = (BackendHost){loop, options->root ?: "/", on_flip, display};
     display->on = true;
@@ -340,21 +333,15 @@ Display *display_new(sd_event *loop, const DisplayOptions *options, const Displa
         display->backends[i].ops = kinds[options->kind].backends[i];
     keep_settings(display, settings, stage);
     pacer_init(&display->pacer, 0);
+    display->timer = alarm_new(loop, advance, display);
 
-    /* An accuracy of 0 would mean a quarter of a second. */
-    int result = sd_event_add_time(loop, &display->timer, CLOCK_MONOTONIC, 0, 1, on_timer, display);
-    if (result < 0) {
-        error_set(error, "cannot make the frame timer: %s", g_strerror(-result));
-        return NULL;
-    }
     /* Listening comes before searching, or a card could arrive in between. */
     if (options->kind != DISPLAY_HEADLESS)
-        result = hotplug_listen(loop, on_uevent, display, &display->monitor);
-    if (result < 0)
-        log_warning("Replugged screens may go unnoticed: udev: %s", g_strerror(-result));
+        display->monitor =
+            hotplug_listen(loop, (const char *[]){"drm", "graphics", NULL}, on_uevent, display);
     search_now(display);
     arm_timer(display);
-    return g_steal_pointer(&display);
+    return display;
 }
 
 void display_free(Display *display)
@@ -364,7 +351,7 @@ void display_free(Display *display)
     for (int i = 0; i < MAX_BACKENDS; i++)
         close_backend(&display->backends[i]);
     sd_device_monitor_unref(display->monitor);
-    sd_event_source_disable_unref(display->timer);
+    alarm_free(display->timer);
     g_free(display->connector);
     g_free(display->reason);
     g_free(display);

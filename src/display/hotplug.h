@@ -1,8 +1,8 @@
-/* Hears from udev of any change to a card, its sockets or a framebuffer. */
+/* Hears from udev of any change to some kinds of device. */
 #pragma once
 
 #include <systemd/sd-device.h>
 
-/* 0 or a negative errno. `monitor` is the caller's to unref either way. */
-int hotplug_listen(sd_event *loop, sd_device_monitor_handler_t handler, void *data,
-                   sd_device_monitor **monitor);
+/* `subsystems` ends with NULL. Returns NULL, having logged why, if udev cannot be listened to. */
+sd_device_monitor *hotplug_listen(sd_event *loop, const char *const *subsystems,
+                                  sd_device_monitor_handler_t handler, void *data);
