@@ -1,0 +1,49 @@
+"""The Debian package in a clean guest, as an operator meets it."""
+
+import shutil
+import unittest
+from pathlib import Path
+
+from PIL import ImageChops, ImageStat
+
+from image import HOST_RELEASE, SOURCE_DIR, output_of
+from kiosk import PANEL, Kiosk
+from machine import wait_for
+
+
+class Package(Kiosk):
+    @classmethod
+    def setUpClass(cls) -> None:
+        if not cls.setting.guest.parent.name.startswith(HOST_RELEASE):
+            raise unittest.SkipTest(f"the package is built for {HOST_RELEASE}")
+        super().setUpClass()
+
+    @classmethod
+    def install(cls) -> None:
+        folder = Path(output_of(SOURCE_DIR / "tests/install/package").splitlines()[-1])
+        shutil.copy(next(folder.glob("diorama_*_amd64.deb")), cls.machine.folder / "diorama.deb")
+        cls.machine.run("apt-get install --yes /mnt/diorama.deb")
+
+    def resembles_the_default_show(self) -> bool:
+        """Things move, so only most of the screen can match a frame of the same scene."""
+        scene = self.status()["scene"]
+        expected = self.render(SOURCE_DIR / "conf/diorama.conf", PANEL, "--scene", scene)
+        difference = ImageChops.difference(self.screendump(), expected).convert("L")
+        return bool(ImageStat.Stat(difference).median[0] < 4)
+
+    def test_1_after_installing_and_rebooting_the_show_is_on_the_screen(self) -> None:
+        self.assertEqual(self.unit("ActiveState"), "active")
+        self.machine.reboot()
+        wait_for("the default show", self.resembles_the_default_show)
+        self.await_frames()
+
+    def test_2_a_show_of_ones_own_is_played_by_touch(self) -> None:
+        self.machine.run("""cd /root; diorama new rain mine; diorama check mine/diorama.conf
+                            cp -r mine/* /etc/diorama/; systemctl restart diorama""")
+        panel = self.plug_in_panel()
+
+        def has_scored() -> bool:
+            panel.tap(*((x / 10, y / 5) for x in range(1, 10) for y in range(1, 5)))
+            return bool(self.status()["counters"]["score"] > 0)
+
+        wait_for("a packet to be caught", has_scored)

@@ -1,0 +1,129 @@
+"""The unit and the daemon on a DRM card: pictures, reloads, hours, limits and restarts."""
+
+import re
+import time
+
+import shows
+from kiosk import Kiosk
+from machine import wait_for
+
+CARD_BACKGROUND = (0x1B, 0x22, 0x33)
+CONTEXT_SWITCHES = "grep -h ^voluntary /proc/{}/task/*/status"
+
+
+class Service(Kiosk):
+    def test_a_still_scene_equals_render_and_then_sleeps(self) -> None:
+        self.play(shows.buttons())
+        self.await_picture(shows.buttons())
+        before = self.await_status("display", backend="drm", state="on")
+        count = CONTEXT_SWITCHES.format(self.unit("MainPID"))
+        first, last = self.machine.run(f"{count}; sleep 4; echo ---; {count}").split("---")
+        wakes = sum(map(int, re.findall(r"\d+", last))) - sum(map(int, re.findall(r"\d+", first)))
+        self.assertLessEqual(wakes, 8)
+        self.assertEqual(self.status()["display"]["frames"], before["frames"])
+
+    def test_a_scene_that_stopped_leaves_no_stale_pixel(self) -> None:
+        self.play(shows.mover())
+        self.await_picture(shows.mover())
+        self.assertGreater(self.status()["display"]["frames"], 2)
+
+    def test_frames_never_outrun_the_refresh(self) -> None:
+        self.begin_restless_show()
+        start, first = time.monotonic(), self.status()["display"]
+        time.sleep(3)
+        last = self.status()["display"]
+        rate = (last["frames"] - first["frames"]) / (time.monotonic() - start)
+        print(f"     paced by {last['pacing']} at {last['refresh_hz']} Hz: {rate:.0f} frames/s")
+        self.assertLess(rate, last["refresh_hz"] * 1.05)
+
+    def test_a_good_reload_shows_no_other_frame(self) -> None:
+        self.play(shows.buttons())
+        old, new = self.await_picture(shows.buttons()), self.rendered(shows.RESTING)
+        self.ctl("send 'set kept 7'")
+        self.write_show(shows.RESTING)
+        self.machine.run("systemd-run --quiet --no-block systemctl kill --signal=HUP diorama")
+
+        def has_changed() -> bool:
+            seen = self.screendump().tobytes()
+            self.assertTrue(seen in (old.tobytes(), new.tobytes()), "a third picture was seen")
+            return seen == new.tobytes()
+
+        wait_for("the new show", has_changed)
+        self.reload(shows.buttons())
+        self.await_picture(shows.buttons())
+        self.await_status("counters", kept=7)
+
+    def test_a_bad_reload_fails_says_why_and_changes_nothing(self) -> None:
+        self.play(shows.buttons())
+        picture, pid = self.await_picture(shows.buttons()), self.unit("MainPID")
+        self.write_show(shows.BROKEN)
+        self.assertNotEqual(self.machine.attempt("systemctl reload diorama")[0], 0)
+        log = self.machine.run(f"journalctl --sync; journalctl _PID={pid}")
+        self.assertRegex(log, r"diorama\.conf:3: .*backgruond.*background")
+        self.assertEqual((self.unit("ActiveState"), self.unit("MainPID")), ("active", pid))
+        self.assertTrue(self.shows(picture))
+
+    def test_a_reload_changes_mode_and_rotation(self) -> None:
+        pid = self.begin_restless_show()
+        settings = 'display = { mode = "1024x768"; rotate = 270; };'
+        self.reload(shows.mover(settings))
+        self.await_picture(shows.mover(settings), (1024, 768))
+        self.reload(shows.restless())
+        self.assert_show_survived(pid)
+
+    def test_a_clean_stop_brings_the_console_back(self) -> None:
+        self.play(shows.buttons())
+        self.await_picture(shows.buttons())
+        self.machine.run(r"systemctl stop diorama; printf '\033[44m\033[2J' >/dev/tty1")
+        self.assertEqual((self.unit("Result"), self.unit("ExecMainStatus")), ("success", "0"))
+        wait_for("the console", lambda: self.share_of((0, 0, 0xAA)) > 0.9)
+        self.machine.run("test ! -e /run/diorama/control")
+
+    def test_a_broken_show_at_boot_gives_a_card_until_it_is_mended(self) -> None:
+        self.play(shows.BROKEN)
+        pid = self.unit("MainPID")
+        wait_for("the error card", lambda: self.share_of(CARD_BACKGROUND) > 0.8)
+        self.assertGreater(self.share_of((255, 255, 255)), 0.001, "the card has no text")
+        self.assertIn("backgruond", self.status()["last_reload_error"])
+        self.reload(shows.buttons())
+        self.await_picture(shows.buttons())
+        self.assertEqual(self.unit("MainPID"), pid)
+
+    def test_closing_time_switches_the_screen_off(self) -> None:
+        self.machine.run("date --set='2031-03-03 12:00'")
+        pid = self.begin_restless_show('hours = { open = "mon-fri 09:00-18:00"; };')
+        self.machine.run("date --set='2031-03-03 17:59:59'")
+        wait_for("no signal", lambda: self.machine.run("cat /sys/class/drm/card*-*/dpms") == "Off")
+        frames = self.await_status("display", state="off")["frames"]
+        self.await_darkness()
+        self.assertEqual(self.status()["display"]["frames"], frames)
+        self.machine.run("date --set='2031-03-04 08:59:59'")
+        self.assert_show_survived(pid)
+
+    def test_a_frozen_daemon_is_restarted(self) -> None:
+        self.play(shows.buttons())
+        self.assertEqual(self.unit("WatchdogUSec"), "30s")
+        self.override("WatchdogSec=6\nTimeoutAbortSec=1")
+        self.play(shows.mover())
+        pid = self.unit("MainPID")
+        self.machine.run(f"kill -STOP {pid}")
+        wait_for("a new daemon", lambda: self.unit("MainPID") not in (pid, "0"))
+        self.await_picture(shows.mover())
+        self.assertIn("Watchdog timeout", self.machine.run("journalctl --unit=diorama"))
+
+    def test_only_root_and_the_group_reach_the_socket(self) -> None:
+        self.play(shows.buttons())
+        ask = "setpriv --reuid=nobody --regid=nogroup {} diorama ctl status"
+        ask += " --socket /run/diorama/control"
+        self.assertIn("main", self.machine.run(ask.format("--groups=diorama")))
+        status, output = self.machine.attempt(ask.format("--clear-groups"))
+        self.assertEqual(status, 1, output)
+
+    def test_the_service_is_unprivileged_and_sandboxed(self) -> None:
+        self.play(shows.buttons())
+        process = f"/proc/{self.unit('MainPID')}"
+        self.assertEqual(self.machine.run(f"stat --format=%U {process}"), "diorama")
+        self.assertRegex(self.machine.run(f"cat {process}/status"), r"CapEff:\s+0+\n")
+        self.assertEqual(self.machine.attempt("systemctl is-active getty@tty1")[1], "inactive")
+        self.assertEqual(self.machine.run("systemd-analyze verify --man=no diorama.service"), "")
+        self.machine.run("systemd-analyze security --threshold=15 diorama")
