@@ -140,15 +140,17 @@ static void print_other_loads(const LoadArt *art, int frames)
     }
 }
 
-/* An option's path if there is one, or else the sample's if the folder is there. */
-static void choose_art(char **path, const char *samples, const char *sample)
+/* Turns an option's path, or else the path of our own art, into a sprite's keys. */
+static void choose_art(char **keys, const char *own, const char *own_keys)
 {
-    g_autofree char *given = g_steal_pointer(path);
-    g_autofree char *folder = samples ? g_canonicalize_filename(samples, NULL) : NULL;
-    if (given)
-        *path = g_canonicalize_filename(given, NULL);
-    else if (folder && g_file_test(folder, G_FILE_TEST_IS_DIR))
-        *path = g_build_filename(folder, sample, NULL);
+    g_autofree char *given = *keys;
+    g_autofree char *path = g_canonicalize_filename(given ?: own, given ? NULL : OWN_ART);
+    GString *text = g_string_new(path);
+    g_string_replace(text, "\\", "\\\\", 0);
+    g_string_replace(text, "\"", "\\\"", 0);
+    g_string_prepend(text, strchr(path, '*') ? "files = \"" : "file = \"");
+    g_string_append_printf(text, "\";%s", given ? "" : own_keys);
+    *keys = g_string_free(text, false);
 }
 
 static int run(const LoadArt *art, const char *only, int frames)
@@ -163,8 +165,7 @@ static int run(const LoadArt *art, const char *only, int frames)
         race(&rows[count], art, frames);
         agree &= pictures_agree(&rows[count++]);
     }
-    printf("Walkers: %s\nPacket: %s\nBackdrop: %s\n", art->walkers ?: "built in",
-           art->packet ?: "built in", art->backdrop ?: "built in");
+    printf("Walker: %s\nPacket: %s\nBackdrop: %s\n", art->walker, art->packet, art->backdrop);
     if (count) {
         print_ratios(rows, count, WIDEST);
         print_ratios(rows, count, NARROWEST);
@@ -178,13 +179,11 @@ static int run(const LoadArt *art, const char *only, int frames)
 int main(int argc, char **argv)
 {
     static LoadArt art;
-    g_autofree char *samples = NULL;
     g_autofree char *only = NULL;
     int frames = 200;
     int crowd = 0;
     const GOptionEntry entries[] = {
-        {"samples", 0, 0, G_OPTION_ARG_FILENAME, &samples, "Use this sample art if there", "DIR"},
-        {"walkers", 0, 0, G_OPTION_ARG_FILENAME, &art.walkers, "A walk cycle", "PATTERN"},
+        {"walkers", 0, 0, G_OPTION_ARG_FILENAME, &art.walker, "A walk cycle, such as walk*.png", "PATTERN"},
         {"packet", 0, 0, G_OPTION_ARG_FILENAME, &art.packet, "What falls", "FILE"},
         {"backdrop", 0, 0, G_OPTION_ARG_FILENAME, &art.backdrop, "An opaque picture", "FILE"},
         {"only", 0, 0, G_OPTION_ARG_STRING, &only, "Only loads with this in their name", "TEXT"},
@@ -199,9 +198,9 @@ int main(int argc, char **argv)
         fprintf(stderr, "%s\n", error ? error->message : "--frames must be at least 1");
         return EXIT_FAILURE;
     }
-    choose_art(&art.walkers, samples, "femaleAdventurer/walk*.png");
-    choose_art(&art.packet, samples, "coins/coinGold.png");
-    choose_art(&art.backdrop, samples, "background/pier-1920x1080.jpg");
+    choose_art(&art.walker, "crowd/art/shopper.svg", " cell = (140, 230); fps = 12;");
+    choose_art(&art.packet, "rain/art/packet.svg", "");
+    choose_art(&art.backdrop, "crowd/art/street.svg", "");
     if (!crowd)
         return run(&art, only, frames);
     g_autofree char *show = load_describe(&(Load){.kind = LOAD_CROWD, .count = crowd}, &art);

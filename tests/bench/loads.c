@@ -5,32 +5,15 @@
 #define MAP_COLUMNS 120
 #define MAP_ROWS 60
 
-static const char own_walker[] =
-    "svg = \"<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 49 83'>"
-    "<path d='M22 52 12 79M27 52 37 79M19 32 8 50M30 32 42 48' stroke='#345' stroke-width='7' "
-    "stroke-linecap='round'/><rect x='14' y='26' width='21' height='32' rx='7' fill='#d53'/>"
-    "<circle cx='25' cy='15' r='13' fill='#eb9'/></svg>\";";
-static const char own_packet[] =
-    "svg = \"<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 96 128'>"
-    "<rect x='2.5' y='2.5' width='91' height='123' rx='12' fill='#d21'/>"
-    "<circle cx='48' cy='50' r='20' fill='#fc3'/></svg>\";";
-static const char own_backdrop[] =
-    "svg = \"<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 1920 1080'>"
-    "<linearGradient id='g' y2='1'><stop stop-color='#6af'/><stop offset='1' stop-color='#da6'/>"
-    "</linearGradient><rect width='1920' height='1080' fill='url(#g)'/></svg>\";";
 static const char ground_tile[] =
     "{ svg = \"<svg xmlns='http://www.w3.org/2000/svg' width='64' height='64'>"
     "<rect width='64' height='64' fill='COLOR'/><circle cx='24' cy='30' r='17' fill='#0003'/>"
     "</svg>\"; }";
 
-static void add_sprite(GString *text, const char *name, const char *key, const char *path,
-                       const char *own, Size size)
+static void add_sprite(GString *text, const char *name, const char *source, Size size)
 {
-    g_string_append_printf(text, "  %s = { size = (%d, %d); ", name, size.width, size.height);
-    if (path)
-        g_string_append_printf(text, "%s = \"%s\"; };\n", key, path);
-    else
-        g_string_append_printf(text, "%s };\n", own);
+    g_string_append_printf(text, "  %s = { size = (%d, %d); %s };\n", name, size.width, size.height,
+                           source);
 }
 
 /* At two pixels a frame, every walker moves in every frame. */
@@ -98,9 +81,9 @@ char *load_describe(const Load *load, const LoadArt *art)
     GString *text = g_string_new(NULL);
     g_string_append_printf(text, "stage = { size = (%d, %d); detail = \"high\"; };\nsprites = {\n",
                            stage.width, stage.height);
-    add_sprite(text, "walker", "files", art->walkers, own_walker, (Size){49, 83});
-    add_sprite(text, "packet", "file", art->packet, own_packet, (Size){96, 128});
-    add_sprite(text, "backdrop", "file", art->backdrop, own_backdrop, stage);
+    add_sprite(text, "walker", art->walker, (Size){49, 83});
+    add_sprite(text, "packet", art->packet, (Size){96, 128});
+    add_sprite(text, "backdrop", art->backdrop, stage);
     g_string_append(text, "};\nscenes = {\nfirst = {\n");
     if (load->kind == LOAD_SCORE)
         g_string_append(text, "every = (0.01, \"add score 7\");\n");

@@ -6,9 +6,9 @@
 #define LOAD_FPS 60
 #define LOAD_SCREEN ((Size){1920, 1080})
 
-/* Absolute paths; each may be NULL, for art of our own. */
+/* The keys that say where each sprite comes from, such as `file = "/a/b.png";`. */
 typedef struct {
-    char *walkers; /* a pattern */
+    char *walker;
     char *packet;
     char *backdrop;
 } LoadArt;
