@@ -134,6 +134,7 @@ bool calibrations_store(const char *state_dir, const char *device, Calibration c
     calibrations_set(calibrations, device, calibration);
     g_autofree char *text = g_key_file_to_data(calibrations, NULL, NULL);
     g_autofree char *path = g_build_filename(state_dir, FILE_NAME, NULL);
+    g_mkdir_with_parents(state_dir, 0770);
     return g_file_set_contents_full(
         path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0644, error);
 }

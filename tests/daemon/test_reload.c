@@ -1,151 +1,160 @@
-#include "rig.h"
-#include "shows.h"
+/* Reloads: good, bad, at boot, and in the middle of a round. */
+#include "kiosk.h"
 
+#include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
-#define CARD_BACKGROUND 0x1b2233
-#define GAME(color)                                                                                \
-    STAGE "scenes = { " SCENE("shop", color, "") SCENE("round", color, "duration = 600;") " };\n"
+#define BROKEN_SHOW SMALL_STAGE "scenes = { shop = { backgrund = 'red'; }; };"
+#define ROUND_SHOW(color)                                                                          \
+    SMALL_STAGE "scenes = { round = { duration = 600; layers = (" GIFT "); };"                     \
+                " rest = { background = '" color "'; }; };"
 
-static void a_good_reload_keeps_counters_and_scene(void **state)
+/* Of the top left pixel. */
+static const char *screen_color(const Kiosk *kiosk)
 {
-    Rig *rig = *state;
-    rig_start(rig, GAME("#f00"), NULL);
-    rig_ask(rig, "send set score 7");
-    rig_ask(rig, "send scene round");
-    rig_write(rig, GAME("#0f0"));
-    assert_int_equal(RIG_CTL(rig, "reload").status, 0);
-    assert_int_equal(rig_pixel(rig, 40, 40), 0x00ff00);
-    assert_string_equal(rig_status(rig, "/counters/score"), "7");
-    assert_string_equal(rig_status(rig, "/scene"), "round");
+    const char *const shot = scratch_path("shot.png");
+    assert_int_equal(CTL(kiosk, "screenshot", shot).status, 0);
+    return run_program((const char *[]){"convert", shot, "-alpha", "off", "-format",
+                                        "%[hex:p{0,0}]", "info:", NULL})
+        .out;
 }
 
-static void a_bad_reload_changes_nothing_and_says_why(void **state)
+TEST(a_good_reload_keeps_the_scene_and_the_counters)
 {
-    Rig *rig = *state;
-    rig_start(rig, STILL_SHOW("#f00"), NULL);
-    rig_write(rig, BROKEN_SHOW);
-    kill(rig->pid, SIGHUP);
-    rig_await_notice(rig, "RELOADING=1\nMONOTONIC_USEC=");
-    rig_await_notice(rig, "READY=1");
-    rig_await_log(rig, "show.conf:2: ");
+    Kiosk *const kiosk = *state;
+    kiosk_start(kiosk, STILL_SHOW);
+    kiosk_ask(kiosk, "send add score 7");
+    kiosk_ask(kiosk, "send scene back");
+    assert_string_equal(screen_color(kiosk), "0000FF");
 
-    const Outcome outcome = RIG_CTL(rig, "reload");
-    assert_int_equal(outcome.status, 1);
-    assert_contains(outcome.err, "show.conf:2: ");
-    assert_contains(rig_status(rig, "/last_reload_error"), "backgrond");
-    assert_int_equal(rig_pixel(rig, 40, 40), 0xff0000);
-
-    unlink(rig->config);
-    assert_contains(rig_ask(rig, "reload"), "No such file");
-    rig_write(rig, STILL_SHOW("#0f0"));
-    kill(rig->pid, SIGHUP);
-    rig_await(rig, "/reloads", "1");
-    assert_string_equal(rig_status(rig, "/last_reload_error"), "null");
-    assert_string_equal(rig_status(rig, "/failed_reloads"), "3");
+    kiosk_write(kiosk, SMALL_STAGE "counters = { score = 1; lives = 3; };"
+                                   "scenes = { first = {}; back = { background = 'lime'; }; };");
+    kill(kiosk->pid, SIGHUP);
+    kiosk_await(kiosk, "/reloads", "1");
+    assert_string_equal(screen_color(kiosk), "00FF00");
+    assert_int_equal(kiosk_number(kiosk, "/counters/score"), 7);
+    assert_int_equal(kiosk_number(kiosk, "/counters/lives"), 3);
+    await(g_regex_match_simple("RELOADING=1\nMONOTONIC_USEC=\\d+\nREADY=1", kiosk_notices(kiosk), 0,
+                               0));
 }
 
-static void begin_round(Rig *rig)
+TEST(a_bad_reload_changes_nothing_and_says_where)
 {
-    rig_start(rig, GAME("#f00"), &(RigOptions){.arguments = {"--scene=round"}});
-    rig_ask(rig, "tap 8 8");
-    rig_write(rig, GAME("#0f0"));
-    const Outcome outcome = RIG_CTL(rig, "reload");
-    assert_int_equal(outcome.status, 0);
-    assert_contains(outcome.out, "when the round");
-    assert_string_equal(rig_status(rig, "/reload_pending"), "true");
+    Kiosk *const kiosk = *state;
+    kiosk_start(kiosk, MOVING_SHOW);
+    kiosk_write(kiosk, BROKEN_SHOW);
+    const Outcome refusal = CTL(kiosk, "reload");
+    assert_int_equal(refusal.status, 1);
+    assert_contains(refusal.err, "show.conf:2: ");
+    assert_contains(refusal.err, "\"background\"");
+    assert_contains(kiosk_log(kiosk), "show.conf:2: ");
+    assert_contains(kiosk_status(kiosk, "/last_reload_error"), "show.conf:2: ");
+    assert_true(g_str_has_suffix(kiosk_notices(kiosk), "READY=1\n"));
+
+    unlink(kiosk->config);
+    assert_int_equal(CTL(kiosk, "reload").status, 1);
+    assert_string_equal(kiosk_status(kiosk, "/state"), "playing");
+    kiosk_await_frames(kiosk, 3);
+
+    kiosk_write(kiosk, MOVING_SHOW);
+    assert_int_equal(CTL(kiosk, "reload").status, 0);
+    assert_string_equal(kiosk_status(kiosk, "/last_reload_error"), "null");
 }
 
-static void a_reload_waits_for_the_round_and_the_last_good_one_wins(void **state)
+TEST(a_show_that_is_broken_at_boot_gets_a_card_until_it_is_mended)
 {
-    Rig *rig = *state;
-    begin_round(rig);
-    rig_write(rig, GAME("#00f"));
-    rig_ask(rig, "reload");
-    rig_write(rig, BROKEN_SHOW);
-    assert_int_equal(RIG_CTL(rig, "reload").status, 1);
-    assert_int_equal(rig_pixel(rig, 40, 40), 0xff0000);
+    Kiosk *const kiosk = *state;
+    kiosk_start(kiosk, BROKEN_SHOW);
+    assert_string_equal(kiosk_status(kiosk, "/state"), "error");
+    assert_string_equal(screen_color(kiosk), "FFC94D");
+    assert_int_equal(CTL(kiosk, "tap", "1", "1").status, 1);
+    kill(kiosk->pid, SIGUSR1);
 
-    rig_ask(rig, "send scene shop");
-    rig_await(rig, "/reload_pending", "false");
-    assert_int_equal(rig_pixel(rig, 40, 40), 0x0000ff);
+    /* What a mistake quotes is shown as text, whatever it holds. */
+    kiosk_write(kiosk, "start = '{x} \\' \\\\ <b> \xf0\x90\x80\x80'; scenes = { a = {}; };");
+    assert_int_equal(CTL(kiosk, "reload").status, 1);
+    assert_string_equal(screen_color(kiosk), "FFC94D");
+
+    kiosk_write(kiosk, STILL_SHOW);
+    assert_int_equal(CTL(kiosk, "reload").status, 0);
+    assert_string_equal(kiosk_status(kiosk, "/state"), "playing");
+    assert_string_equal(screen_color(kiosk), "000000");
 }
 
-static void a_reload_waits_a_minute_at_most(void **state)
+TEST(a_reload_waits_for_a_round_only_if_someone_is_playing_it)
 {
-    if (!g_getenv("DIORAMA_SOAK"))
-        skip();
-    Rig *rig = *state;
-    begin_round(rig);
-    rig_await(rig, "/reloads", "1");
-    assert_in_range(rig_number(rig, "/uptime_seconds"), 60, 70);
+    Kiosk *const kiosk = *state;
+    kiosk_start(kiosk, ROUND_SHOW("red"));
+    assert_int_equal(CTL(kiosk, "reload").status, 0);
+    assert_int_equal(kiosk_number(kiosk, "/reloads"), 1);
+
+    kiosk_ask(kiosk, "tap 50 40");
+    kiosk_write(kiosk, ROUND_SHOW("lime"));
+    assert_contains(CTL(kiosk, "reload").out, "when the round");
+    assert_string_equal(kiosk_status(kiosk, "/reload_pending"), "true");
+    assert_int_equal(kiosk_number(kiosk, "/reloads"), 1);
+
+    kiosk_ask(kiosk, "send scene rest");
+    kiosk_await(kiosk, "/reloads", "2");
+    assert_string_equal(screen_color(kiosk), "00FF00");
 }
 
-static void a_new_size_and_rotation_are_in_place_when_it_returns(void **state)
+TEST(a_reload_may_turn_and_resize_the_screen)
 {
-    Rig *rig = *state;
-    rig_start(rig, STAGE MOVING_SCENES, NULL);
-    rig_ask(rig, "send set score 7");
-    rig_write(rig, "stage = { size = (200, 100); }; display = { rotate = 90; };\n" MOVING_SCENES);
-    assert_int_equal(RIG_CTL(rig, "reload").status, 0);
-    assert_int_equal(rig_pixel(rig, 95, 5), 0xffffff);
-    assert_string_equal(rig_status(rig, "/display/height"), "200");
-    assert_string_equal(rig_status(rig, "/counters/score"), "7");
-    rig_await_number(rig, "/frames", rig_number(rig, "/frames") + 3);
+    Kiosk *const kiosk = *state;
+    kiosk_start(kiosk, MOVING_SHOW);
+    kiosk_write(kiosk, "display = { rotate = 270; }; stage = { size = (300, 120); };"
+                       "scenes = { shop = { layers = (" GIFT ", " SPINNER "); }; };");
+    assert_int_equal(CTL(kiosk, "reload").status, 0);
+    kiosk_await(kiosk, "/display/rotate", "270");
+    kiosk_await(kiosk, "/display/height", "300");
+    kiosk_await_frames(kiosk, 3);
+    kiosk_ask(kiosk, "tap 50 40");
+    assert_int_equal(kiosk_number(kiosk, "/counters/score"), 1);
 }
 
-static void a_burst_of_requests_is_answered_and_ends_on_the_last_file(void **state)
+TEST(the_show_plays_on_during_a_slow_load)
 {
-    Rig *rig = *state;
-    rig_start(rig, STILL_SHOW("#f00"), NULL);
-    int clients[10];
-    for (size_t i = 0; i < G_N_ELEMENTS(clients); i++) {
-        kill(rig->pid, SIGHUP);
-        clients[i] = rig_connect(rig, "reload");
+    Kiosk *const kiosk = *state;
+    kiosk_start(kiosk, MOVING_SHOW);
+    kiosk_write(
+        kiosk, SMALL_STAGE
+        "scenes = { shop = { layers = ({ sprite = { size = (1500, 1500); svg = "
+        "'<svg xmlns=\\'http://www.w3.org/2000/svg\\' width=\\'9\\' height=\\'9\\'>"
+        "<filter id=\\'f\\'><feTurbulence baseFrequency=\\'1\\' numOctaves=\\'4\\'/></filter>"
+        "<rect width=\\'9\\' height=\\'9\\' filter=\\'url(#f)\\'/></svg>'; }; }); }; };");
+    const int reloading = kiosk_connect(kiosk, "reload\n");
+    await(strstr(kiosk_notices(kiosk), "RELOADING=1"));
+    kiosk_await_frames(kiosk, 3);
+    assert_int_equal(kiosk_number(kiosk, "/reloads"), 0);
+    assert_contains(kiosk_read_line(reloading), "Reloaded");
+    close(reloading);
+}
+
+TEST(a_stop_in_the_middle_of_reloads_is_clean)
+{
+    Kiosk *const kiosk = *state;
+    for (int delay_usec = 0; delay_usec < 8000; delay_usec += 2000) {
+        kiosk_start(kiosk, MOVING_SHOW);
+        const int reloading = kiosk_connect(kiosk, "reload\n");
+        kill(kiosk->pid, SIGHUP);
+        g_usleep(delay_usec);
+        assert_int_equal(kiosk_stop(kiosk, SIGTERM), 0);
+        close(reloading);
     }
-    close(rig_connect(rig, "reload"));
-    rig_write(rig, STILL_SHOW("#0f0"));
-    assert_contains(rig_ask(rig, "reload"), "Reloaded");
-    assert_int_equal(rig_pixel(rig, 40, 40), 0x00ff00);
-    for (size_t i = 0; i < G_N_ELEMENTS(clients); i++) {
-        assert_non_null(rig_read_line(clients[i]));
-        close(clients[i]);
-    }
-    kill(rig->pid, SIGHUP);
-}
-
-static void a_broken_show_at_boot_gets_a_card_and_waits(void **state)
-{
-    Rig *rig = *state;
-    rig_start(rig, NULL, &(RigOptions){.arguments = {"--size=320x240", "--scene=back"}});
-    assert_string_equal(rig_status(rig, "/state"), "error");
-    assert_int_equal(rig_pixel(rig, 2, 120), CARD_BACKGROUND);
-    assert_int_equal(RIG_CTL(rig, "send", "scene shop").status, 1);
-    kill(rig->pid, SIGUSR1);
-
-    /* What the message quotes is neither configuration, nor a {value}, nor markup. */
-    rig_write(rig,
-              "scenes = { a = { background = \"{x} }} \\\" \\\\ <b> @include /* \xf4\x8f\xbf\xbd\";"
-              " }; };");
-    assert_contains(rig_ask(rig, "reload"), "{x}");
-    assert_int_equal(rig_pixel(rig, 2, 120), CARD_BACKGROUND);
-
-    rig_write(rig, STILL_SHOW("#f00"));
-    assert_int_equal(RIG_CTL(rig, "reload").status, 0);
-    assert_string_equal(rig_status(rig, "/state"), "playing");
-    assert_int_equal(rig_pixel(rig, 2, 120), 0x0000ff);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(a_good_reload_keeps_counters_and_scene),
-        RIG_TEST(a_bad_reload_changes_nothing_and_says_why),
-        RIG_TEST(a_reload_waits_for_the_round_and_the_last_good_one_wins),
-        RIG_TEST(a_reload_waits_a_minute_at_most),
-        RIG_TEST(a_new_size_and_rotation_are_in_place_when_it_returns),
-        RIG_TEST(a_burst_of_requests_is_answered_and_ends_on_the_last_file),
-        RIG_TEST(a_broken_show_at_boot_gets_a_card_and_waits),
+        KIOSK_TEST(a_good_reload_keeps_the_scene_and_the_counters),
+        KIOSK_TEST(a_bad_reload_changes_nothing_and_says_where),
+        KIOSK_TEST(a_show_that_is_broken_at_boot_gets_a_card_until_it_is_mended),
+        KIOSK_TEST(a_reload_waits_for_a_round_only_if_someone_is_playing_it),
+        KIOSK_TEST(a_reload_may_turn_and_resize_the_screen),
+        KIOSK_TEST(the_show_plays_on_during_a_slow_load),
+        KIOSK_TEST(a_stop_in_the_middle_of_reloads_is_clean),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

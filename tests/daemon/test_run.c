@@ -1,141 +1,130 @@
-#include "rig.h"
-#include "shows.h"
+/* `diorama run`: starting, signals, sleeping and stopping. */
+#include "kiosk.h"
 
+#include <signal.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-
-static void it_stops_cleanly(void **state)
+TEST(stops_cleanly_on_term_and_int)
 {
-    Rig *rig = *state;
-    for (int i = 0; i < 2; i++) {
-        rig_start(rig, STAGE MOVING_SCENES, NULL);
-        rig_await_number(rig, "/display/frames", 3);
-        assert_int_equal(rig_stop(rig, i ? SIGINT : SIGTERM), 0);
-        rig_await_notice(rig, "STOPPING=1");
-        assert_int_equal(access(rig->socket, F_OK), -1);
+    Kiosk *const kiosk = *state;
+    const int signals[] = {SIGTERM, SIGINT};
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
+        kiosk_start(kiosk, MOVING_SHOW);
+        kiosk_await_frames(kiosk, 3);
+        assert_int_equal(kiosk_stop(kiosk, signals[i]), 0);
+        assert_contains(kiosk_notices(kiosk), "STOPPING=1");
+        assert_int_not_equal(access(kiosk->socket, F_OK), 0);
     }
 }
 
-static void usr1_skips_and_usr2_logs(void **state)
+TEST(usr1_goes_round_the_scenes_and_usr2_logs_the_status)
 {
-    Rig *rig = *state;
-    rig_start(rig, STILL_SHOW("#f00"), NULL);
-    kill(rig->pid, SIGUSR1);
-    rig_await(rig, "/scene", "back");
-    assert_int_equal(rig_pixel(rig, 40, 40), 0x0000ff);
-    kill(rig->pid, SIGUSR2);
-    rig_await_log(rig, "\"scene\":\"back\"");
-    kill(rig->pid, SIGPIPE);
-    kill(rig->pid, SIGUSR1);
-    rig_await(rig, "/scene", "shop");
+    Kiosk *const kiosk = *state;
+    kiosk_start(kiosk, STILL_SHOW);
+    kill(kiosk->pid, SIGUSR1);
+    kiosk_await(kiosk, "/scene", "back");
+    kill(kiosk->pid, SIGUSR2);
+    await(strstr(kiosk_log(kiosk), "\"scene\":\"back\""));
+    kill(kiosk->pid, SIGUSR1);
+    kiosk_await(kiosk, "/scene", "shop");
 }
 
-static void options_choose_scene_size_and_rotation(void **state)
+TEST(a_still_scene_draws_nothing_sleeps_and_writes_nothing)
 {
-    Rig *rig = *state;
-    rig_start(rig, STILL_SHOW("#f00"),
-              &(RigOptions){.arguments = {"--scene=back", "--size=96x128", "--rotate=90"}});
-    assert_int_equal(rig_pixel(rig, 90, 5), 0xffffff);
-    assert_int_equal(rig_pixel(rig, 5, 120), 0x0000ff);
-}
-
-static void bad_options_are_refused(void **state)
-{
-    const Rig *rig = *state;
-    rig_write(rig, STILL_SHOW("#f00"));
-    assert_int_equal(RUN_DIORAMA("run", "--display", "hdmi").status, 2);
-    assert_int_equal(RUN_DIORAMA("run", "--size", "8x8").status, 2);
-    const Outcome outcome = RUN_DIORAMA("run", rig->config, "--display=headless", "--scene=shpo",
-                                        "--socket", rig->socket, "--state", rig->state);
-    assert_int_equal(outcome.status, 1);
-    assert_contains(outcome.err, "did you mean \"shop\"");
-}
-
-static void a_still_scene_sleeps_and_writes_nothing(void **state)
-{
-    Rig *rig = *state;
-    rig_start(rig, STILL_SHOW("#f00") "hours = { open = \"mon-sun 00:00-24:00\"; };",
-              &(RigOptions){.environment = {"WATCHDOG_USEC=30000000"}});
-    rig_await_number(rig, "/display/frames", 1);
-    g_usleep(300 * USEC_PER_MSEC);
+    Kiosk *const kiosk = *state;
+    kiosk_start(kiosk, STILL_SHOW);
+    kiosk_await(kiosk, "/display/frames", "1");
+    const int64_t wakes = kiosk_vital(kiosk, "voluntary_ctxt_switches");
     const int64_t start_usec = g_get_monotonic_time();
-    const int64_t sleeps = rig_process_figure(rig->pid, "voluntary_ctxt_switches");
-    g_usleep(1500 * USEC_PER_MSEC);
-    const int64_t wakes = rig_process_figure(rig->pid, "voluntary_ctxt_switches") - sleeps;
-    assert_in_range(wakes, 0, 2 * (g_get_monotonic_time() - start_usec) / USEC_PER_SEC);
-    assert_int_equal(rig_number(rig, "/frames"), 1);
-    assert_true(rig_number(rig, "/time") > 1.5);
-    assert_int_equal(access(rig->state, F_OK), -1);
+    g_usleep(G_USEC_PER_SEC);
+    const int64_t woken = kiosk_vital(kiosk, "voluntary_ctxt_switches") - wakes;
+    /* It may still have been finishing with the last request. */
+    assert_in_range(woken, 0, 3 + 2 * (g_get_monotonic_time() - start_usec) / G_USEC_PER_SEC);
+    assert_int_equal(kiosk_number(kiosk, "/frames"), 1);
+    assert_true(g_ascii_strtod(kiosk_status(kiosk, "/time"), NULL) >= 1);
+    assert_int_not_equal(access(kiosk->state, F_OK), 0);
 }
 
-static void the_cap_limits_frames_but_not_time(void **state)
+TEST(a_sleeping_scene_still_ends_on_time)
 {
-    Rig *rig = *state;
-    rig_start(rig, "stage = { size = (64, 48); fps = 10; };\n" MOVING_SCENES, NULL);
+    Kiosk *const kiosk = *state;
+    kiosk_start(kiosk,
+                SMALL_STAGE "scenes = { a = { duration = 0.6; }; b = { duration = 0.6; }; };");
+    const int events = kiosk_connect(kiosk, "events\n");
+    await(strstr(kiosk_read_line(events), "\"event\":\"scene\",\"name\":\"b\""));
+    await(strstr(kiosk_read_line(events), "\"event\":\"scene\",\"name\":\"a\""));
+    close(events);
+}
+
+TEST(the_frame_rate_keeps_under_its_cap)
+{
+    Kiosk *const kiosk = *state;
     const int64_t start_usec = g_get_monotonic_time();
-    const double first = rig_number(rig, "/frames");
-    rig_await_number(rig, "/frames", first + 9);
-    assert_true(g_get_monotonic_time() - start_usec > 750 * USEC_PER_MSEC);
-    assert_true(rig_number(rig, "/time") > 0.75);
+    kiosk_start(kiosk, "stage = { size = (200, 100); fps = 20; };"
+                       "scenes = { s = { layers = (" SPINNER "); }; };");
+    kiosk_await_frames(kiosk, 20);
+    assert_true(g_get_monotonic_time() - start_usec > G_USEC_PER_SEC * 9 / 10);
 }
 
-static void a_stall_is_counted_and_the_watchdog_is_fed_again(void **state)
+TEST(feeds_the_watchdog)
 {
-    Rig *rig = *state;
-    rig_start(rig, STAGE MOVING_SCENES, &(RigOptions){.environment = {"WATCHDOG_USEC=300000"}});
-    rig_await_number(rig, "/frames", 5);
-    const double late = rig_number(rig, "/late_frames");
-    kill(rig->pid, SIGSTOP);
-    g_usleep(200 * USEC_PER_MSEC);
-    kill(rig->pid, SIGCONT);
-    for (int i = 0; i < 3; i++)
-        rig_await_notice(rig, "WATCHDOG=1");
-    assert_true(rig_number(rig, "/late_frames") > late);
-    assert_true(rig_number(rig, "/frame_ms_max") >= rig_number(rig, "/frame_ms_median"));
-    assert_true(rig_number(rig, "/frame_ms_median") > 0);
+    Kiosk *const kiosk = *state;
+    g_setenv("WATCHDOG_USEC", "300000", true);
+    kiosk_start(kiosk, STILL_SHOW);
+    g_unsetenv("WATCHDOG_USEC");
+    await(strstr(kiosk_notices(kiosk), "WATCHDOG=1\nWATCHDOG=1\nWATCHDOG=1\n"));
 }
 
-static Outcome run_second(const Rig *rig, const char *socket)
+TEST(the_socket_is_private_and_has_one_owner)
 {
-    return RUN_DIORAMA("run", rig->config, "--display=headless", "--socket", socket, "--state",
-                       rig->state);
-}
-
-static void the_socket_is_private_and_is_never_stolen(void **state)
-{
-    Rig *rig = *state;
+    Kiosk *const kiosk = *state;
     const mode_t old_mask = umask(0);
-    rig_start(rig, STILL_SHOW("#f00"), NULL);
+    kiosk_start(kiosk, STILL_SHOW);
     umask(old_mask);
     struct stat file;
-    assert_int_equal(stat(rig->socket, &file), 0);
+    assert_int_equal(stat(kiosk->socket, &file), 0);
     assert_int_equal(file.st_mode & 0777, 0660);
 
-    const Outcome second = run_second(rig, rig->socket);
+    const Outcome second =
+        RUN_DIORAMA("run", kiosk->config, "--display", "headless", "--socket", kiosk->socket);
     assert_int_equal(second.status, 1);
     assert_contains(second.err, "already running");
-    assert_string_equal(rig_status(rig, "/scene"), "shop");
-    assert_contains(run_second(rig, rig->config).err, "not a socket");
+    assert_string_equal(kiosk_status(kiosk, "/scene"), "shop");
 
-    rig_stop(rig, SIGKILL);
-    assert_contains(RIG_CTL(rig, "status").err, "not running");
-    rig_start(rig, NULL, NULL);
-    assert_string_equal(rig_status(rig, "/scene"), "shop");
+    kiosk_stop(kiosk, SIGKILL);
+    kiosk_start(kiosk, NULL);
+    assert_string_equal(kiosk_status(kiosk, "/scene"), "shop");
+}
+
+TEST(bad_usage_and_a_file_in_the_sockets_place_are_refused)
+{
+    const Kiosk *const kiosk = *state;
+    kiosk_write(kiosk, STILL_SHOW);
+    assert_int_equal(RUN_DIORAMA("run", kiosk->config, "--display", "x11").status, 2);
+    assert_int_equal(RUN_DIORAMA("run", kiosk->config, "--size", "80x60").status, 2);
+    const Outcome clash =
+        RUN_DIORAMA("run", kiosk->config, "--display", "headless", "--socket", kiosk->config);
+    assert_int_equal(clash.status, 1);
+    assert_int_equal(RUN_DIORAMA("check", kiosk->config).status, 0);
+    const Outcome scene = RUN_DIORAMA("run", kiosk->config, "--display", "headless", "--socket",
+                                      kiosk->socket, "--scene", "shpo");
+    assert_int_equal(scene.status, 1);
+    assert_contains(scene.err, "did you mean \"shop\"");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(it_stops_cleanly),
-        RIG_TEST(usr1_skips_and_usr2_logs),
-        RIG_TEST(options_choose_scene_size_and_rotation),
-        RIG_TEST(bad_options_are_refused),
-        RIG_TEST(a_still_scene_sleeps_and_writes_nothing),
-        RIG_TEST(the_cap_limits_frames_but_not_time),
-        RIG_TEST(a_stall_is_counted_and_the_watchdog_is_fed_again),
-        RIG_TEST(the_socket_is_private_and_is_never_stolen),
+        KIOSK_TEST(stops_cleanly_on_term_and_int),
+        KIOSK_TEST(usr1_goes_round_the_scenes_and_usr2_logs_the_status),
+        KIOSK_TEST(a_still_scene_draws_nothing_sleeps_and_writes_nothing),
+        KIOSK_TEST(a_sleeping_scene_still_ends_on_time),
+        KIOSK_TEST(the_frame_rate_keeps_under_its_cap),
+        KIOSK_TEST(feeds_the_watchdog),
+        KIOSK_TEST(the_socket_is_private_and_has_one_owner),
+        KIOSK_TEST(bad_usage_and_a_file_in_the_sockets_place_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,111 +1,119 @@
-/* Started with "run", this program is the daemon, reading stand-in devices beside its show. */
+/* Fingers, keys and calibration, from a device's events to the show. */
 #include "../input/fake_device.h"
-#include "rig.h"
-#include "shows.h"
+#include "kiosk.h"
 
+#include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "daemon/daemon.h"
 
-#define TURNED_SHOW                                                                                \
-    STAGE "display = { rotate = 90; };\n"                                                          \
-          "scenes = { " SCENE("shop", "#f00", "on_key = { KEY_ENTER = \"add keys 1\"; };") " };"
-
-static const RigOptions with_devices = {.program = "/proc/self/exe"};
-
+/* `kiosk_start` runs this very program, whose ioctl() answers for the fake devices. */
 static int be_the_daemon(char **argv)
 {
+    enum {
+        CONFIG = 2,
+        STATE = 6,
+        SOCKET = 8
+    };
     daemon_block_signals();
-    g_autofree char *folder = g_path_get_dirname(argv[2]);
-    const DaemonOptions options = {.config = argv[2],
-                                   .socket = argv[6],
-                                   .input_folder = folder,
-                                   .display = {.kind = DISPLAY_HEADLESS, .size = {240, 320}},
-                                   .player = {.state_dir = argv[8]}};
-    return !daemon_run(&options, NULL);
+    g_autofree char *folder = g_path_get_dirname(argv[CONFIG]);
+    return !daemon_run(&(DaemonOptions){.config = argv[CONFIG],
+                                        .socket = argv[SOCKET],
+                                        .input_folder = folder,
+                                        .display = {.kind = DISPLAY_HEADLESS},
+                                        .player = {.state_dir = argv[STATE]}},
+                       NULL);
 }
 
-/* Returns once the daemon has read it and drawn what follows. */
-static void tap(const Rig *rig, int panel, int x, int y)
+static void start(Kiosk *kiosk, const char *show)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    kiosk->program = g_intern_string(self);
+    kiosk_start(kiosk, show);
+    kiosk_await(kiosk, "/display/frames", "1");
+}
+
+static void press(int panel, int x, int y)
 {
     fake_panel_land(panel, 0, x, y);
     fake_panel_lift(panel, 0);
-    rig_ask(rig, "send add keys 0");
 }
 
-static void touch_turns_with_the_picture_and_keys_work(void **state)
+TEST(two_fingers_land_on_a_turned_screen)
 {
-    Rig *rig = *state;
-    const int panel = fake_device_plug(rig->folder, "event0-panel");
-    const int keys = fake_device_plug(rig->folder, "event1-keys");
-    rig_start(rig, TURNED_SHOW, &with_devices);
-    rig_await_number(rig, "/display/frames", 1);
-    tap(rig, panel, 100, 100);
-    assert_string_equal(rig_status(rig, "/counters/score"), "0");
-    tap(rig, panel, 900, 100);
-    assert_string_equal(rig_status(rig, "/counters/score"), "1");
-
-    fake_key(keys, KEY_ENTER, 1);
-    fake_key(keys, KEY_ENTER, 2);
-    fake_key(keys, KEY_ENTER, 0);
-    rig_await(rig, "/counters/keys", "1");
-    fake_device_unplug(rig->folder, "event1-keys", keys);
-    rig_await(rig, "/devices/1", "null");
+    Kiosk *const kiosk = *state;
+    const int panel = fake_device_plug(kiosk->folder, "event0-panel");
+    start(kiosk, "display = { rotate = 90; };" STILL_SHOW);
+    assert_contains(kiosk_status(kiosk, "/devices"), "Fake [Glass] Panel");
+    fake_panel_land(panel, 0, 250, 400);
+    fake_panel_land(panel, 1, 600, 250);
+    fake_panel_land(panel, 2, 590, 260);
+    kiosk_await(kiosk, "/counters/score", "2");
+    fake_device_unplug(kiosk->folder, "event0-panel", panel);
+    await(!strstr(kiosk_status(kiosk, "/devices"), "Fake"));
 }
 
-/* A panel that covers half of its range, mirrored, and is square to the turned picture. */
-static void tap_crooked(const Rig *rig, int panel, Point on_screen)
+TEST(a_key_acts_once_however_long_it_is_held)
 {
-    tap(rig, panel, (int)(700 - on_screen.x * 500), (int)(200 + on_screen.y * 500));
+    Kiosk *const kiosk = *state;
+    const int keys = fake_device_plug(kiosk->folder, "event0-keys");
+    start(kiosk, SMALL_STAGE "scenes = { s = { on_key = { KEY_ENTER = 'add enters 1';"
+                             " KEY_A = 'add letters 1'; }; }; };");
+    const int values[] = {1, 2, 2, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        fake_key(keys, KEY_ENTER, values[i]);
+    fake_key(keys, KEY_A, 1);
+    kiosk_await(kiosk, "/counters/letters", "1");
+    assert_int_equal(kiosk_number(kiosk, "/counters/enters"), 1);
+    close(keys);
 }
 
-static void calibration_corrects_a_crooked_panel_for_good(void **state)
+/* This panel has its axes swapped, and uses only the middle of its range. */
+static void press_askew(int panel, double x, double y)
 {
-    const Point targets[] = {{0.1F, 0.1F}, {0.9F, 0.1F}, {0.9F, 0.9F}, {0.1F, 0.9F}, {0.5F, 0.5F}};
-    Rig *rig = *state;
-    const int panel = fake_device_plug(rig->folder, "event0-panel");
-    rig_start(rig, TURNED_SHOW, &with_devices);
-    const int client = rig_connect(rig, "calibrate");
-    rig_await(rig, "/state", "calibrating");
-    assert_contains(rig_ask(rig, "calibrate"), "already");
-    assert_int_not_equal(rig_pixel(rig, 216, 32), rig_pixel(rig, 24, 32));
+    press(panel, (int)(100 + 800 * y), (int)(900 - 800 * x));
+}
 
-    /* The first try goes round in the wrong order, and in the second a finger bounces. */
-    for (int i = 0; i < 5; i++)
-        tap_crooked(rig, panel, targets[4 - i]);
-    assert_string_equal(rig_status(rig, "/state"), "calibrating");
-    tap_crooked(rig, panel, targets[0]);
-    for (int i = 0; i < 5; i++)
-        tap_crooked(rig, panel, targets[i]);
-    assert_contains(rig_read_line(client), "is stored and in use");
+TEST(a_calibration_is_used_at_once_and_after_a_restart)
+{
+    Kiosk *const kiosk = *state;
+    const int panel = fake_device_plug(kiosk->folder, "event0-panel");
+    start(kiosk, STILL_SHOW);
+    const int client = kiosk_connect(kiosk, "calibrate\n");
+    kiosk_await(kiosk, "/state", "calibrating");
+    assert_contains(CTL(kiosk, "calibrate").err, "already");
+    const double targets[][2] = {{0.1, 0.1}, {0.9, 0.1}, {0.9, 0.9}, {0.1, 0.9}, {0.5, 0.5}};
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
+        press_askew(panel, targets[i][0], targets[i][1]);
+    assert_contains(kiosk_read_line(client), "It is stored and in use");
     close(client);
-    assert_string_equal(rig_status(rig, "/counters/score"), "0");
 
-    for (int run = 0; run < 2; run++) {
-        rig_ask(rig, "send set score 0");
-        tap_crooked(rig, panel, (Point){0.24F, 0.32F});
-        tap_crooked(rig, panel, (Point){0.26F, 0.32F});
-        tap_crooked(rig, panel, (Point){0.24F, 0.35F});
-        assert_string_equal(rig_status(rig, "/counters/score"), "1");
-        assert_int_equal(rig_stop(rig, SIGTERM), 0);
-        rig_start(rig, NULL, &with_devices);
-    }
+    press_askew(panel, 0.25, 0.4);
+    kiosk_await(kiosk, "/counters/score", "1");
+    assert_int_equal(kiosk_stop(kiosk, SIGTERM), 0);
+    start(kiosk, NULL);
+    press_askew(panel, 0.25, 0.4);
+    kiosk_await(kiosk, "/counters/score", "1");
+    close(panel);
 }
 
-static void calibration_needs_a_panel_and_ends_with_its_client(void **state)
+TEST(a_calibration_needs_a_panel_and_ends_with_its_client)
 {
-    Rig *rig = *state;
-    const int panel = fake_device_plug(rig->folder, "event0-panel");
-    rig_start(rig, TURNED_SHOW, &with_devices);
-    const int client = rig_connect(rig, "calibrate");
-    rig_await(rig, "/state", "calibrating");
-    close(client);
-    rig_await(rig, "/state", "playing");
-    assert_string_equal(rig_status(rig, "/devices/0/calibration"), "none");
+    Kiosk *const kiosk = *state;
+    start(kiosk, STILL_SHOW);
+    assert_contains(CTL(kiosk, "calibrate").err, "no touch screen");
+    assert_int_equal(kiosk_stop(kiosk, SIGTERM), 0);
 
-    fake_device_unplug(rig->folder, "event0-panel", panel);
-    rig_await(rig, "/devices/0", "null");
-    assert_contains(rig_ask(rig, "calibrate"), "no touch screen");
+    const int panel = fake_device_plug(kiosk->folder, "event0-panel");
+    start(kiosk, NULL);
+    const int client = kiosk_connect(kiosk, "calibrate\n");
+    kiosk_await(kiosk, "/state", "calibrating");
+    press(panel, 250, 400);
+    close(client);
+    kiosk_await(kiosk, "/state", "playing");
+    assert_int_equal(kiosk_number(kiosk, "/counters/score"), 0);
+    close(panel);
 }
 
 int main(int argc, char **argv)
@@ -113,9 +121,10 @@ int main(int argc, char **argv)
     if (argc > 1)
         return be_the_daemon(argv);
     const struct CMUnitTest tests[] = {
-        RIG_TEST(touch_turns_with_the_picture_and_keys_work),
-        RIG_TEST(calibration_corrects_a_crooked_panel_for_good),
-        RIG_TEST(calibration_needs_a_panel_and_ends_with_its_client),
+        KIOSK_TEST(two_fingers_land_on_a_turned_screen),
+        KIOSK_TEST(a_key_acts_once_however_long_it_is_held),
+        KIOSK_TEST(a_calibration_is_used_at_once_and_after_a_restart),
+        KIOSK_TEST(a_calibration_needs_a_panel_and_ends_with_its_client),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

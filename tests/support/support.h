@@ -35,3 +35,5 @@ const char *diorama_path(void);
         if (!g_strrstr(whole_text, (part)))                                                        \
             fail_msg("\"%s\" is not in \"%s\"", (part), whole_text);                               \
     } while (0)
+
+#define TEST(name) static void name(void **state G_GNUC_UNUSED)

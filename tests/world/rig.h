@@ -43,4 +43,3 @@ const char *rig_scene(const Rig *rig);
         assert_near((figure).at.x, expected_x);                                                    \
         assert_near((figure).at.y, expected_y);                                                    \
     } while (0)
-#define TEST(name) static void name(void **state G_GNUC_UNUSED)
