@@ -28,5 +28,7 @@ void art_painter_free(ArtPainter *painter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArtPainter, art_painter_free)
 
 ArtScale art_painter_scale(const ArtPainter *painter);
+/* A size on the stage in whole screen pixels, at least one each way. Refuses an absurd one. */
+bool art_painter_measure(const ArtPainter *painter, Extent extent, Size *size, GError **error);
 /* Lets go of the decoded sheets and atlases that it keeps between frames. Fonts stay warm. */
 void art_painter_trim(ArtPainter *painter);

@@ -12,5 +12,3 @@ SourceDecoder *art_painter_decoder(ArtPainter *painter, Source *source);
 PangoContext *art_painter_fonts(ArtPainter *painter);
 Glyphs *art_painter_glyphs(ArtPainter *painter);
 
-/* A size on the stage in whole screen pixels, at least one each way. Refuses an absurd one. */
-bool art_painter_measure(const ArtPainter *painter, Extent extent, Size *size, GError **error);

@@ -1,6 +1,7 @@
 #include "player/costume.h"
 
 #include "art/qr.h"
+#include "art/resample.h"
 #include "base/limits.h"
 #include "base/log.h"
 
@@ -42,11 +43,35 @@ static void cel_finish(Cel *cel)
     g_free(cel->text);
 }
 
+/* A text with a `size` stands in a box of that size, and shrinks if it must. Takes `words`. */
+static Picture *put_in_box(Picture *words, Size box, TextAlign align)
+{
+    g_autoptr(Picture) whole = words;
+    const float scale = MIN(
+        1, MIN((float)box.width / (float)whole->width, (float)box.height / (float)whole->height));
+    const Size size = {MAX(1, (int)((float)whole->width * scale)),
+                       MAX(1, (int)((float)whole->height * scale))};
+    g_autoptr(Picture) fitted = resample(whole, size, true);
+    const int spare = box.width - size.width;
+    const int lefts[] = {
+        [TEXT_ALIGN_LEFT] = 0, [TEXT_ALIGN_CENTER] = spare / 2, [TEXT_ALIGN_RIGHT] = spare};
+    Picture *const picture = picture_new(box.width, box.height);
+    picture_blend(picture, fitted, lefts[align], (box.height - size.height) / 2);
+    return picture;
+}
+
 static Picture *paint_words(const Costume *costume, const char *text, GError **error)
 {
     const Sprite *const sprite = costume->sprite;
-    return sprite->kind == SPRITE_QR ? qr_paint(text, sprite->size, costume->painter, error)
-                                     : text_paint(&sprite->style, text, costume->painter);
+    Size box = {0};
+    if (sprite->kind == SPRITE_QR)
+        return qr_paint(text, sprite->size, costume->painter, error);
+    if (sprite->size_given && !art_painter_measure(costume->painter, sprite->size, &box, error)) {
+        g_prefix_error(error, "the text ");
+        return NULL;
+    }
+    Picture *const words = text_paint(&sprite->style, text, costume->painter);
+    return sprite->size_given ? put_in_box(words, box, sprite->style.align) : words;
 }
 
 /* Painting each language once loads its fonts now, rather than in the middle of a frame. */
@@ -102,7 +127,7 @@ static int add_words(Costume *costume, const char *text, uint64_t frame)
 {
     g_autoptr(GError) error = NULL;
     Picture *picture = paint_words(costume, text, &error);
-    if (!picture) {
+    if (error) {
         const Origin origin = costume->sprite->origin;
         log_warning("%s:%d: %s", origin.file, origin.line, error->message);
         picture = picture_new(1, 1);

@@ -19,8 +19,8 @@ typedef enum {
 
 typedef struct {
     EventKind kind;
-    int64_t time_usec; /* show time */
     int index;
+    int64_t time_usec; /* show time */
     const char *name, *pool;
     const char *code; /* NULL for none */
     Point at;         /* stage pixels */

@@ -176,6 +176,28 @@ TEST(live_text_is_redrawn_only_when_it_changes)
     assert_true(show_frame(player, MSEC(20), 0));
 }
 
+TEST(a_text_with_a_size_keeps_to_its_box)
+{
+    g_autoptr(Player) player =
+        start(LAYERS("{ sprite = { text = 'Far too many words for so small a box'; "
+                     "font = 'Sans Bold 30'; size = (80, 20); }; on_tap = 'add hits 1'; }"),
+              UPRIGHT);
+    player_skim(player, 0);
+    g_autoptr(Picture) picture = player_capture(player);
+    int inked = 0;
+    for (int y = 0; y < picture->height; y++) {
+        for (int x = 0; x < picture->width; x++) {
+            const bool has_ink = *picture_at(picture, x, y) != COLOR_BLACK;
+            assert_true(!has_ink || (x >= 60 && x < 140 && y >= 40 && y < 60));
+            inked += has_ink;
+        }
+    }
+    assert_true(inked > 20);
+    player_tap(player, (Point){61, 41}, 0);
+    player_tap(player, (Point){59, 41}, 0);
+    assert_near(status_number(player, "/counters/hits"), 1);
+}
+
 TEST(a_reload_keeps_counters_and_the_scene_and_a_new_panel_keeps_everything)
 {
     g_autoptr(Player) player =
@@ -255,6 +277,7 @@ int main(void)
         cmocka_unit_test(scenes_cross_fade),
         cmocka_unit_test(pixel_art_stands_on_whole_stage_pixels),
         cmocka_unit_test(live_text_is_redrawn_only_when_it_changes),
+        cmocka_unit_test(a_text_with_a_size_keeps_to_its_box),
         cmocka_unit_test(a_reload_keeps_counters_and_the_scene_and_a_new_panel_keeps_everything),
         cmocka_unit_test(a_timed_scene_is_a_round_only_once_someone_plays_it),
         cmocka_unit_test(detail_is_shed_when_frames_are_late_and_does_not_flap),
