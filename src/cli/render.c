@@ -23,6 +23,7 @@ typedef struct {
     double fps;
 
     int64_t end_usec;
+    int64_t watched_from_usec; /* earlier frames count only as what an input lands on */
     Script *script;
     GString *early_events; /* those of the first instant, until their file is open */
     FILE *events_file;
@@ -139,6 +140,14 @@ static bool close_output(FILE *file, const char *path, GError **error)
     return true;
 }
 
+static int64_t longest_transition_usec(const Show *show)
+{
+    int64_t longest_usec = 0;
+    for (int i = 0; i < show->scene_count; i++)
+        longest_usec = MAX(longest_usec, show->scenes[i].transition_usec);
+    return longest_usec;
+}
+
 /* No file is touched until the show and the inputs have proved good. */
 static bool get_ready(Render *render, GError **error)
 {
@@ -149,6 +158,9 @@ static bool get_ready(Render *render, GError **error)
         return false;
 
     const bool wants_gif = has_extension(render->output, ".gif");
+    /* The last picture may be fading from an earlier one. */
+    if (render->fps == INFINITY && !wants_gif)
+        render->watched_from_usec = render->end_usec - longest_transition_usec(show);
     if (render->fps == INFINITY)
         render->fps = MIN(wants_gif ? DEFAULT_GIF_FPS : DEFAULT_FPS,
                           show->stage.fps > 0 ? show->stage.fps : DEFAULT_FPS);
@@ -175,11 +187,20 @@ static void play_frame(Render *render, int64_t time_usec)
         player_skim(render->player, time_usec);
 }
 
+/* Leaves out frames that change nothing in the results, a second's worth at a time. */
+static int64_t next_frame(const Render *render, int64_t frame)
+{
+    const int64_t needed_usec = MIN(render->watched_from_usec, script_next_usec(render->script));
+    const int64_t frame_before = (int64_t)(usec_to_seconds(needed_usec) * render->fps) - 1;
+    return MAX(frame + 1, MIN(frame_before, frame + (int64_t)render->fps));
+}
+
 static bool play(Render *render, GError **error)
 {
     Progress progress = progress_begin(render->events_file != stdout || !isatty(STDOUT_FILENO));
     bool good = true;
-    for (int64_t frame = 0, time_usec = -1; good && time_usec < render->end_usec; frame++) {
+    for (int64_t frame = 0, time_usec = -1; good && time_usec < render->end_usec;
+         frame = next_frame(render, frame)) {
         time_usec = MIN(usec_from_seconds((double)frame / render->fps), render->end_usec);
         play_frame(render, time_usec);
         if (render->gif && (time_usec < render->end_usec || frame == 0)) {

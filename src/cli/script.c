@@ -129,3 +129,10 @@ bool script_play(Script *script, Player *player, int64_t time_usec)
     }
     return script->played > first;
 }
+
+int64_t script_next_usec(const Script *script)
+{
+    return script->played < script->inputs->len
+               ? g_array_index(script->inputs, Input, script->played).touch.time_usec
+               : USEC_NEVER;
+}

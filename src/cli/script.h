@@ -21,5 +21,8 @@ bool script_settle(Script *script, const Show *show, GError **error);
 /* Plays those up to and including `time_usec`. Returns whether there were any. */
 bool script_play(Script *script, Player *player, int64_t time_usec);
 
+/* When the first input that is still to be played comes; USEC_NEVER if there is none. */
+int64_t script_next_usec(const Script *script);
+
 /* Reads a time of 0 or more. */
 bool script_parse_seconds(const char *text, int64_t *usec);

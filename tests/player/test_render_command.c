@@ -56,6 +56,33 @@ TEST(writes_pictures_as_the_panel_shows_them)
     assert_contains(run_program((const char *[]){"identify", gif, NULL}).out, "GIF 80x60");
 }
 
+TEST(leaving_out_unwatched_frames_changes_no_result)
+{
+    const char *const config = scratch_write(
+        "busy.conf", "stage = { size = (200, 100); };\n"
+                     "scenes = { a = { duration = 7; layers = ({ type = \"rain\"; rate = 40;\n"
+                     "  sprite = { text = \"{score}\"; font = \"Sans 30\"; };\n"
+                     "  on_tap = (\"add score 1\", \"remove\"); }); };\n"
+                     "  b = { transition = 2; background = \"teal\"; }; };\n");
+    GChecksum *results[2];
+    for (int every_frame = 0; every_frame < 2; every_frame++) {
+        const char *const png = scratch_path("busy.png");
+        const Outcome outcome =
+            RUN_DIORAMA("render", config, "--at", "8", "--tap", "2.004,100,50", "--tap", "4,60,30",
+                        "--tap", "4.5,150,70", "--events", "-", "--dump", "-", "-o", png,
+                        every_frame ? "--fps=60" : NULL);
+        g_autoptr(GMappedFile) file = g_mapped_file_new(png, false, NULL);
+        assert_null(strstr(outcome.out, "\"score\": 0"));
+        results[every_frame] = g_checksum_new(G_CHECKSUM_SHA256);
+        g_checksum_update(results[every_frame], (const guchar *)outcome.out, -1);
+        g_checksum_update(results[every_frame], (const guchar *)g_mapped_file_get_contents(file),
+                          (gssize)g_mapped_file_get_length(file));
+    }
+    assert_string_equal(g_checksum_get_string(results[0]), g_checksum_get_string(results[1]));
+    g_checksum_free(results[0]);
+    g_checksum_free(results[1]);
+}
+
 TEST(bad_usage_exits_with_2)
 {
     static const char *const mistakes[][2] = {
@@ -89,6 +116,7 @@ int main(void)
         cmocka_unit_test(dumps_the_last_frame),
         cmocka_unit_test(streams_events_in_time_order),
         cmocka_unit_test(writes_pictures_as_the_panel_shows_them),
+        cmocka_unit_test(leaving_out_unwatched_frames_changes_no_result),
         cmocka_unit_test(bad_usage_exits_with_2),
         cmocka_unit_test(bad_input_exits_with_1_and_overwrites_nothing),
     };
