@@ -1,10 +1,10 @@
 #include "input/input.h"
 
 #include <errno.h>
-#include <systemd/sd-device.h>
 
 #include "base/alarm.h"
 #include "base/log.h"
+#include "display/hotplug.h"
 #include "input/device.h"
 
 /* One plug brings a burst of announcements, which one scan can answer. */
@@ -107,17 +107,6 @@ static int on_uevent(sd_device_monitor *monitor G_GNUC_UNUSED, sd_device *device
     return 0;
 }
 
-static int watch_udev(Input *input)
-{
-    int result = sd_device_monitor_new(&input->monitor);
-    if (result >= 0)
-        result =
-            sd_device_monitor_filter_add_match_subsystem_devtype(input->monitor, "input", NULL);
-    if (result >= 0)
-        result = sd_device_monitor_attach_event(input->monitor, input->loop);
-    return result < 0 ? result : sd_device_monitor_start(input->monitor, on_uevent, input);
-}
-
 static void copy_settings(Input *input, const TouchSettings *settings)
 {
     input->settings = *settings;
@@ -136,11 +125,7 @@ Input *input_new(sd_event *loop, const InputOptions *options, const TouchSetting
         .scan_alarm = alarm_new(loop, on_scan_due, input),
     };
     copy_settings(input, settings);
-    const int result = watch_udev(input);
-    if (result < 0)
-        log_warning("cannot hear udev (%s), so touch screens and keyboards that are plugged in "
-                    "later will not be found",
-                    g_strerror(-result));
+    input->monitor = hotplug_listen(loop, (const char *[]){"input", NULL}, on_uevent, input);
     input_scan(input);
     return input;
 }
