@@ -11,12 +11,13 @@ static const Emitter *emitter_of(const World *world, int layer)
     return &world->scene->layers[layer].emitter;
 }
 
-static const Actor *choose_actor(World *world, const Emitter *emitter)
+/* `lot` is from 0 to 1. */
+static const Actor *choose_actor(const Emitter *emitter, float lot)
 {
     float total = 0;
     for (int i = 0; i < emitter->cast_count; i++)
         total += emitter->cast[i].weight;
-    float ticket = total * random_fraction(&world->random);
+    float ticket = total * lot;
     int chosen = 0;
     while (chosen + 1 < emitter->cast_count && ticket >= emitter->cast[chosen].weight)
         ticket -= emitter->cast[chosen++].weight;
@@ -51,10 +52,10 @@ static Point choose_place(World *world, const Object *object, const State *state
 }
 
 /* `settled`: as one that has been there a while. Returns NULL past the limit. */
-static Object *emit(World *world, int layer, bool settled)
+static Object *emit(World *world, int layer, float lot, bool settled)
 {
     const Emitter *const emitter = emitter_of(world, layer);
-    const Actor *const actor = choose_actor(world, emitter);
+    const Actor *const actor = choose_actor(emitter, lot);
     Object *const object = object_new(world, actor, layer, false);
     if (!object)
         return NULL;
@@ -67,6 +68,11 @@ static Object *emit(World *world, int layer, bool settled)
     object->spin = random_in(&world->random, emitter->spin);
     object_begin(world, object, state, choose_place(world, object, state, placement));
     return object;
+}
+
+static Object *emit_any(World *world, int layer, bool settled)
+{
+    return emit(world, layer, random_fraction(&world->random), settled);
 }
 
 /* So that a flock does not flap in step. */
@@ -84,8 +90,14 @@ static void stagger(World *world, Object *object)
 static void fill_area(World *world, int layer)
 {
     const Emitter *const emitter = emitter_of(world, layer);
+    /* Placed things are never replaced, so they are dealt in proportion, not left to luck. */
+    const bool deals = emitter->interval_usec >= USEC_NEVER;
+    const float first_lot = 0.01F + 0.98F * random_fraction(&world->random);
     for (int i = 0; i < emitter->count; i++) {
-        Object *const object = emit(world, layer, emitter->filled);
+        Object *const object =
+            deals ? emit(world, layer, ((float)i + first_lot) / (float)emitter->count,
+                         emitter->filled)
+                  : emit_any(world, layer, emitter->filled);
         if (!object)
             return;
         if (emitter->count > 1)
@@ -119,7 +131,7 @@ static void fill_sky(World *world, int layer)
     const Emitter *const emitter = emitter_of(world, layer);
     double flown = 1;
     for (int i = 0; i < emitter->count && flown > 0; i++) {
-        Object *const object = emit(world, layer, true);
+        Object *const object = emit_any(world, layer, true);
         if (!object)
             return;
         const double lifetime_usec = (double)MAX(find_lifetime_usec(world, object), 1);
@@ -147,7 +159,7 @@ static void admit_to_crowd(World *world, int layer)
         return;
     const bool was_over = crowd->count > emitter->count;
     if (!was_over)
-        emit(world, layer, false);
+        emit_any(world, layer, false);
     if (crowd->count <= emitter->count)
         return;
 
@@ -167,7 +179,7 @@ void emitter_keep_appointment(World *world, int layer)
     if (emitter->leaving_state)
         admit_to_crowd(world, layer);
     else if (world->layers[layer].lists[false].count < emitter->count)
-        emit(world, layer, false);
+        emit_any(world, layer, false);
 }
 
 void emitter_start(World *world, int layer)

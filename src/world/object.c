@@ -91,8 +91,9 @@ static void start_motion(World *world, Object *object, const State *state)
     }
     world->layers[object->layer].stepped_count +=
         motion_needs_steps(motion->type) - motion_needs_steps(mover->type);
+    const Box area = motion->in_layer_area ? layer_region(world, object->layer) : motion->area;
     mover->limits =
-        motion->confined ? limits_inside(motion->area, object_outline(object, state)) : LIMITS_NONE;
+        motion->confined ? limits_inside(area, object_outline(object, state)) : LIMITS_NONE;
     mover_start(mover, motion, at, object->turn, world->now_usec);
     if (motion->type == MOTION_RIDE)
         mount(world, object);

@@ -40,6 +40,17 @@ TEST(a_follower_goes_to_the_newest_finger_and_stays_on_lifting)
     assert_at(rig_figure(rig, 0, 0), 100, 150);
 }
 
+TEST(a_spawned_wanderer_keeps_to_its_layers_viewport)
+{
+    g_autoptr(Rig) rig =
+        rig_new("actors = { ant = { sprite = 'block'; motion = { type = 'wander'; speed = 500; }; "
+                "}; };" LAYERS("{ viewport = (300, 0, 100, 100); on_enter = 'spawn ant'; }"));
+    for (int tenth = 0; tenth < 100; tenth++) {
+        rig_run_to(rig, tenth / 10.0);
+        assert_in_range(lrintf(rig_figure(rig, 0, 1).at.x), 10, 90);
+    }
+}
+
 TEST(a_rider_stays_with_its_spawner_and_goes_with_it)
 {
     g_autoptr(Rig) rig =
@@ -230,6 +241,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_path_is_walked_at_its_speed_and_may_loop),
         cmocka_unit_test(a_follower_goes_to_the_newest_finger_and_stays_on_lifting),
+        cmocka_unit_test(a_spawned_wanderer_keeps_to_its_layers_viewport),
         cmocka_unit_test(a_rider_stays_with_its_spawner_and_goes_with_it),
         cmocka_unit_test(a_state_without_a_motion_flies_on),
         cmocka_unit_test(a_camera_follows_to_the_edge_and_stays_when_its_subject_goes),

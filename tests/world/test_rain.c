@@ -62,6 +62,17 @@ TEST(actors_come_by_their_weights)
     assert_in_range(rig_counter(rig, "bombs"), 420, 580);
 }
 
+TEST(placed_actors_are_dealt_in_exact_proportion)
+{
+    for (uint64_t seed = 0; seed < 50; seed++) {
+        g_autoptr(Rig) rig = rig_new_seeded(
+            "actors = { turtle = { on_enter = 'add turtles 1'; }; fish = { sprite = 'dot'; }; "
+            "};" LAYERS("{ count = 8; actor = (('turtle', 1), ('fish', 3)); }"),
+            seed);
+        assert_int_equal(rig_counter(rig, "turtles"), 2);
+    }
+}
+
 TEST(a_round_reports_each_second_each_hit_and_its_end)
 {
     g_autoptr(Rig) rig = rig_new(SCENE("duration = 3; on_end = (); layers = ("
@@ -185,6 +196,7 @@ int main(void)
         cmocka_unit_test(the_rate_and_the_cap_hold),
         cmocka_unit_test(a_filled_rain_looks_as_it_will_later),
         cmocka_unit_test(actors_come_by_their_weights),
+        cmocka_unit_test(placed_actors_are_dealt_in_exact_proportion),
         cmocka_unit_test(a_round_reports_each_second_each_hit_and_its_end),
         cmocka_unit_test(a_tap_takes_only_the_newest_and_a_plus_one_flies_off),
         cmocka_unit_test(the_plus_one_shields_nothing_and_cannot_be_tapped),
