@@ -72,7 +72,7 @@ static Production *produce(const char *text, Problems *problems)
     g_autoptr(Show) show = show_load_text(scratch_path("live.conf"), text, problems);
     problems_print(problems);
     assert_non_null(show);
-    return production_new(show, (Panel){.size = {40, 30}}, problems);
+    return production_new(show, (Panel){.size = {80, 60}}, problems);
 }
 
 static Player *go_live(const char *text, const char *folder)
@@ -81,7 +81,7 @@ static Player *go_live(const char *text, const char *folder)
     Production *production = produce(text, problems);
     assert_non_null(production);
     Player *player = player_new(production, &(PlayerOptions){.state_dir = folder}, 0, NULL);
-    player_prepare(player, 0);
+    player_skim(player, 0);
     return player;
 }
 
@@ -97,8 +97,8 @@ static void a_sleeping_player_is_woken_for_its_prize(void **state G_GNUC_UNUSED)
 {
     const char *folder = shop_folder();
     g_autoptr(Player) player = go_live(promotion, folder);
-    static uint32_t pixels[30][40];
-    const Surface surface = {pixels, {40, 30}, sizeof pixels[0], PIXEL_FORMAT_XRGB8888, 0};
+    static uint32_t pixels[60][80];
+    const Surface surface = {pixels, {80, 60}, sizeof pixels[0], PIXEL_FORMAT_XRGB8888, 0};
     int64_t now_usec = USEC_PER_SEC / 10;
     assert_true(player_send(player, "draw lucky", 0, NULL));
     player_prepare(player, now_usec);
@@ -162,8 +162,8 @@ static void bad_sounds_are_found_at_load(void **state G_GNUC_UNUSED)
                         "scenes = { only = { on_tap = \"play pop\"; }; };\n",
                         problems));
     assert_int_equal(problems->len, 2);
-    assert_contains(problems->pdata[0], "cannot have |");
-    assert_contains(problems->pdata[1], "live.conf:2: ");
+    assert_contains(problems->pdata[1], "cannot have |");
+    assert_contains(problems->pdata[0], "live.conf:2: ");
 }
 
 int main(void)

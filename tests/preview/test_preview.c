@@ -60,20 +60,28 @@ static int stop_server(G_GNUC_UNUSED void **state)
     return 0;
 }
 
-/* Waits for a window with that in its title. */
+/* xdotool cannot search by a title in UTF-8, but it can read one. */
 static void await_title(const char *pattern)
 {
-    const Outcome found = run_program(
-        LIST("timeout", "30", "xdotool", "search", "--sync", "--onlyvisible", "--name", pattern));
-    assert_int_equal(found.status, 0);
-    g_strlcpy(window, found.out, sizeof window);
-    g_strchomp(window);
+    const int64_t deadline_usec = g_get_monotonic_time() + PATIENCE_USEC;
+    for (;; g_usleep(30000)) {
+        const char *title = run_program(LIST("xdotool", "getwindowname", window)).out;
+        if (g_regex_match_simple(pattern, title, 0, 0))
+            return;
+        if (g_get_monotonic_time() > deadline_usec)
+            fail_msg("the title stays %s", title);
+    }
 }
 
 static void open_window(const char *option)
 {
     preview = g_subprocess_new(G_SUBPROCESS_FLAGS_NONE, NULL, diorama_path(), "preview", config,
                                option, NULL);
+    const Outcome found = run_program(LIST("timeout", "30", "xdotool", "search", "--sync",
+                                           "--onlyvisible", "--class", "diorama-preview"));
+    assert_int_equal(found.status, 0);
+    g_strlcpy(window, found.out, sizeof window);
+    g_strchomp(window);
     await_title("Diorama .F1");
     XDOTOOL("mousemove", "--window", window, "5", "5", "windowfocus", "--sync", window);
 }
@@ -134,15 +142,15 @@ static void the_mouse_is_a_finger_and_keys_reach_the_show(G_GNUC_UNUSED void **s
 
 static void saving_reloads_and_a_mistake_lies_over_the_picture(G_GNUC_UNUSED void **state)
 {
-    open_window(NULL);
+    open_window("--size=400x400");
     art_save("show/button.png", LIST("r"));
-    await_pixel(150, 150, ART_RED);
+    await_pixel(300, 300, ART_RED);
     save_show("#fff", "later.png");
     await_pixel(2, 2, 0xffa01818);
-    await_pixel(2, 198, ART_BLUE);
+    await_pixel(2, 398, ART_BLUE);
     art_save("show/later.png", LIST("g"));
     await_pixel(2, 2, COLOR_WHITE);
-    await_pixel(150, 150, ART_GREEN);
+    await_pixel(300, 300, ART_GREEN);
 }
 
 static void a_broken_show_opens_and_can_be_mended(G_GNUC_UNUSED void **state)
