@@ -1,7 +1,5 @@
 #include "backstage/jukebox.h"
 
-#include <string.h>
-
 #include "sound/speaker.h"
 
 /* About 40 seconds. Sounds past this are read from the disk as they play. */
@@ -29,11 +27,7 @@ SoundBank *sound_bank_new(const Show *show, Problems *problems)
     bank->volume = show->sound.volume;
     bank->count = show->sound_count;
 
-    /* ALSA's file plugin hands what follows a bar to a shell, and a backslash can spell one. */
-    bool usable = !strpbrk(bank->device, "|\\");
-    if (!usable)
-        problems_add(problems, (Origin){show->files[0], 0},
-                     "the sound device cannot have | or \\ in its name; \"aplay -L\" lists them");
+    bool usable = true;
     size_t budget_bytes = BANK_MEMORY_BYTES;
     for (int i = 0; i < show->sound_count; i++) {
         g_autoptr(GError) error = NULL;

@@ -1,6 +1,7 @@
 #include "sound/output.h"
 
 #include <alsa/asoundlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -25,6 +26,11 @@ static void ignore_message(const char *file G_GNUC_UNUSED, int line G_GNUC_UNUSE
 
 SoundOutput *sound_output_open(const char *device, GError **error)
 {
+    /* ALSA's file plugin hands what follows a bar to a shell, and a backslash can spell one. */
+    if (strpbrk(device, "|\\")) {
+        error_set(error, "its name cannot have | or \\ in it; \"aplay -L\" lists the devices");
+        return NULL;
+    }
     snd_lib_error_set_local(ignore_message);
     snd_pcm_t *pcm;
     int result = snd_pcm_open(&pcm, device, SND_PCM_STREAM_PLAYBACK, SND_PCM_NONBLOCK);

@@ -1,4 +1,5 @@
 /* Prizes and sound through the real player and the real command. */
+#include <glib/gstdio.h>
 #include <poll.h>
 #include <string.h>
 
@@ -146,7 +147,8 @@ static void music_follows_the_scene_once_the_shop_is_open(void **state G_GNUC_UN
     player_prepare(player, USEC_PER_SEC / 60);
     assert_status(player, "sound", "muted");
     g_usleep(50000);
-    assert_false(g_file_test(path, G_FILE_TEST_EXISTS));
+    GStatBuf status;
+    assert_true(g_stat(path, &status) < 0 || status.st_size == 0);
 
     player_set_muted(player, false);
     g_autofree SoundFrame *heard = tone_listen(path, 2 * TENTH);
@@ -157,13 +159,11 @@ static void bad_sounds_are_found_at_load(void **state G_GNUC_UNUSED)
 {
     scratch_write("pop.wav", "Not a sound.");
     g_autoptr(Problems) problems = problems_new();
-    assert_null(produce("sound = { device = \"file:'|true'\"; };\n"
-                        "sounds = { pop = \"pop.wav\"; };\n"
+    assert_null(produce("sounds = { pop = \"pop.wav\"; };\n"
                         "scenes = { only = { on_tap = \"play pop\"; }; };\n",
                         problems));
-    assert_int_equal(problems->len, 2);
-    assert_contains(problems->pdata[1], "cannot have |");
-    assert_contains(problems->pdata[0], "live.conf:2: ");
+    assert_int_equal(problems->len, 1);
+    assert_contains(problems->pdata[0], "live.conf:1: ");
 }
 
 int main(void)

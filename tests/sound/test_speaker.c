@@ -105,6 +105,17 @@ static void a_missing_device_is_named_and_drops_its_effects(void **state G_GNUC_
     assert_near(tone_level(heard, TENTH, false, 400), 0, 0.01);
 }
 
+static void a_device_name_never_reaches_a_shell(void **state G_GNUC_UNUSED)
+{
+    const char *const names[] = {"file:'|true'", "file:'\\174true'"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autoptr(Speaker) speaker = speaker_new();
+        speaker_set_device(speaker, names[i], 1);
+        g_autofree char *trouble = wait_for_trouble(speaker);
+        assert_contains(trouble, "cannot have |");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +123,7 @@ int main(void)
         cmocka_unit_test(music_loops_no_faster_than_real_time),
         cmocka_unit_test(a_device_that_comes_late_gets_the_music),
         cmocka_unit_test(a_missing_device_is_named_and_drops_its_effects),
+        cmocka_unit_test(a_device_name_never_reaches_a_shell),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
