@@ -90,7 +90,7 @@ bool costume_init(Costume *costume, const Sprite *sprite, ArtPainter *painter, R
     const int count = is_clip ? sprite->clip->frame_count : sprite->text_count;
     *costume = (Costume){
         .sprite = sprite,
-        .painter = painter,
+        .painter = is_clip ? NULL : painter,
         .rotation = rotation,
         .cels = g_new(Cel, count),
         .differs_by_user = has_part(sprite, is_own_value),

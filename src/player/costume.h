@@ -22,7 +22,8 @@ typedef struct {
     bool differs_by_user; /* each object that wears it may say something else */
 } Costume;
 
-/* `sprite` and `painter` must outlive it. Finish it even after a failure. */
+/* `sprite` must outlive it, and so must a text's or QR code's painter. Finish it even on failure.
+ */
 bool costume_init(Costume *costume, const Sprite *sprite, ArtPainter *painter, Rotation rotation,
                   GError **error);
 /* Shares the images of another sprite with the same clip. */

@@ -1,5 +1,7 @@
 #include "player/production.h"
 
+#include "player/bakery.h"
+
 struct Production {
     Show *show;
     Panel panel;
@@ -9,24 +11,6 @@ struct Production {
     MapView **maps;
     SoundBank *sounds;
 };
-
-static void bake_sprites(Production *production, Problems *problems)
-{
-    g_autoptr(GHashTable) by_clip = g_hash_table_new(NULL, NULL);
-    for (int i = 0; i < production->show->sprite_count; i++) {
-        const Sprite *const sprite = production->show->sprites[i];
-        const Costume *const twin = g_hash_table_lookup(by_clip, sprite->clip);
-        Costume *const costume = &production->costumes[i];
-        g_autoptr(GError) error = NULL;
-        if (twin)
-            costume_init_like(costume, sprite, twin);
-        else if (!costume_init(costume, sprite, production->painter, production->panel.rotation,
-                               &error))
-            problems_add(problems, sprite->origin, "%s", error->message);
-        else if (sprite->kind == SPRITE_CLIP)
-            g_hash_table_insert(by_clip, (void *)sprite->clip, costume);
-    }
-}
 
 static void bake_maps(Production *production, const Scene *scene, Problems *problems)
 {
@@ -56,7 +40,7 @@ Production *production_new(Show *show, Panel panel, Problems *problems)
         .maps = g_new0(MapView *, show->map_count),
     };
     const unsigned known_problems = problems->len;
-    bake_sprites(production, problems);
+    bakery_bake(show, production->painter, panel.rotation, production->costumes, problems);
     for (int i = 0; i < show->scene_count; i++)
         bake_maps(production, &show->scenes[i], problems);
     art_painter_trim(production->painter);
