@@ -22,9 +22,7 @@ AM_TESTS_ENVIRONMENT = export DIORAMA_SOURCE_DIR='$(abs_srcdir)' DIORAMA_BUILD_D
 
 bin_PROGRAMS = diorama
 diorama_SOURCES = src/cli/main.c
-diorama_LDADD = libdiorama.a libpending.a $(DIORAMA_LIBS)
-noinst_LIBRARIES += libpending.a
-libpending_a_SOURCES = src/cli/pending.c
+diorama_LDADD = $(DIORAMA_LIBS)
 EXTRA_PROGRAMS =
 EXTRA_DIST = CHANGELOG.md README.md dev
 CLEANFILES = $(EXTRA_PROGRAMS)
