@@ -10,7 +10,8 @@ static const char keys[] = "F1\tthese keys\n"
                            "F5\tstart again\n"
                            "F6\tpause or play\n"
                            "F7\tstep one frame\n"
-                           "F8, F9\tprevious, next scene";
+                           "F8\tprevious scene\n"
+                           "F9\tnext scene";
 
 void view_init(View *view, SDL_Window *window)
 {
