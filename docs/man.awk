@@ -18,6 +18,15 @@ in_code { print; next }
 /^###+ / { print substr($0, 2); next }
 /^!\[/ { next }
 
+# A terminal cannot follow a link, so only its words stay.
+{
+    while (match($0, /\[[^][]*\]\([^)]*\)/)) {
+        words = substr($0, RSTART + 1)
+        $0 = substr($0, 1, RSTART - 1) substr(words, 1, index(words, "]") - 1) \
+            substr($0, RSTART + RLENGTH)
+    }
+}
+
 /^\|/ {
     if (++table_row == 1)
         split_row($0, headings)
