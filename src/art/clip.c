@@ -11,6 +11,8 @@
 
 struct ClipContent {
     GArray *cutouts; /* one for each frame, each holding a reference to its source */
+    Picture **ahead; /* for each frame, what clip_paint_ahead left, or NULL */
+    ArtScale ahead_scale;
 };
 
 static Cutout *cutout_at(GArray *cutouts, guint index)
@@ -156,7 +158,8 @@ static Clip *clip_new(ArtLoader *loader, const ClipSpec *spec, GArray *cutouts, 
     g_autoptr(Clip) clip = g_atomic_rc_box_new0(Clip);
     clip->frames = g_new(ClipFrame, cutouts->len);
     clip->content = g_new(struct ClipContent, 1);
-    clip->content->cutouts = g_array_ref(cutouts);
+    *clip->content = (struct ClipContent){.cutouts = g_array_ref(cutouts),
+                                          .ahead = g_new0(Picture *, cutouts->len)};
     double end_usec = 0;
     for (guint i = 0; i < cutouts->len; i++) {
         const Cutout *cutout = cutout_at(cutouts, i);
@@ -209,8 +212,11 @@ Clip *clip_open(ArtLoader *loader, const ClipSpec *spec, GError **error)
 static void clip_finish(void *data)
 {
     Clip *clip = data;
-    for (int i = 0; i < clip->frame_count; i++)
+    for (int i = 0; i < clip->frame_count; i++) {
         source_unref(cutout_at(clip->content->cutouts, i)->source);
+        picture_free(clip->content->ahead[i]);
+    }
+    g_free(clip->content->ahead);
     g_array_unref(clip->content->cutouts);
     g_free(clip->content);
     g_free(clip->frames);
@@ -230,6 +236,18 @@ const char *clip_path(const Clip *clip, int frame)
 Picture *clip_paint(const Clip *clip, int frame, ArtPainter *painter, GError **error)
 {
     g_assert(frame >= 0 && frame < clip->frame_count);
+    const ArtScale scale = art_painter_scale(painter), earlier = clip->content->ahead_scale;
+    Picture *ahead = g_atomic_pointer_exchange(&clip->content->ahead[frame], NULL);
+    if (ahead && scale.x == earlier.x && scale.y == earlier.y && scale.smooth == earlier.smooth)
+        return ahead;
+    picture_free(ahead);
     return cutout_paint(cutout_at(clip->content->cutouts, frame), clip->frames[frame].size, painter,
                         error);
+}
+
+const Picture *clip_paint_ahead(const Clip *clip, int frame, ArtPainter *painter, GError **error)
+{
+    Picture *picture = clip_paint(clip, frame, painter, error);
+    clip->content->ahead_scale = art_painter_scale(painter);
+    return clip->content->ahead[frame] = picture;
 }

@@ -52,3 +52,8 @@ const char *clip_path(const Clip *clip, int frame);
 
 /* One frame, at its size times the painter's scale, rounded. Fastest in rising order. */
 Picture *clip_paint(const Clip *clip, int frame, ArtPainter *painter, GError **error);
+/*
+ * As clip_paint, but the picture stays the clip's. The next clip_paint of that frame hands it over
+ * if the scale is the same, and else frees it. Use one painter, before other threads have the clip.
+ */
+const Picture *clip_paint_ahead(const Clip *clip, int frame, ArtPainter *painter, GError **error);

@@ -152,8 +152,8 @@ static void read_pixels(png_structp png, png_infop info, Picture *picture)
         for (int y = 0; y < picture->height; y++) {
             uint32_t *row = picture_at(picture, 0, y);
             png_read_row(png, (uint8_t *)row, NULL);
-            for (int x = 0; has_alpha && pass == passes && x < picture->width; x++)
-                row[x] = pixel_premultiply(row[x]);
+            if (has_alpha && pass == passes)
+                pixels_premultiply(row, picture->width);
         }
     }
 }

@@ -47,8 +47,7 @@ static Picture *decode(const Source *source, const Patch *patch, G_GNUC_UNUSED S
         error_set(error, "it is damaged");
         return NULL;
     }
-    for (size_t i = 0; i < count; i++)
-        picture->pixels[i] = pixel_premultiply(picture->pixels[i]);
+    pixels_premultiply(picture->pixels, count);
     return g_steal_pointer(&picture);
 }
 

@@ -154,12 +154,6 @@ static void fill_all(cairo_t *canvas, const GArray *all, ArtScale scale)
     }
 }
 
-static void set_color(cairo_t *canvas, Color color)
-{
-    cairo_set_source_rgba(canvas, (color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0,
-                          (color & 0xff) / 255.0, (color >> 24) / 255.0);
-}
-
 static void outline_all(cairo_t *canvas, Glyphs *glyphs, const GArray *all, const GlyphPaint *paint)
 {
     cairo_push_group_with_content(canvas, CAIRO_CONTENT_ALPHA);
@@ -175,7 +169,7 @@ static void outline_all(cairo_t *canvas, Glyphs *glyphs, const GArray *all, cons
         fill_all(canvas, all, glyphs->scale);
     }
     cairo_pattern_t *mask = cairo_pop_group(canvas);
-    set_color(canvas, paint->outline);
+    canvas_set_color(canvas, paint->outline);
     cairo_mask(canvas, mask);
     cairo_pattern_destroy(mask);
 }
@@ -186,6 +180,6 @@ void glyphs_draw(Glyphs *glyphs, PangoLayout *layout, const GlyphPaint *paint, P
     g_autoptr(cairo_t) canvas = canvas_new(picture);
     if (paint->outline_width > 0)
         outline_all(canvas, glyphs, all, paint);
-    set_color(canvas, paint->color);
+    canvas_set_color(canvas, paint->color);
     fill_all(canvas, all, glyphs->scale);
 }

@@ -5,7 +5,7 @@ struct ArtLoader {
     uint64_t budget_bytes, spent_bytes;
     GHashTable *sources, *atlases; /* by canonical path */
     GHashTable *clips;
-    GHashTable *credits; /* by Source: the bytes paid for it that no frame has used yet */
+    GHashTable *credits; /* by Source: the pixels paid for it that no frame has used yet */
 };
 
 static GHashTable *table_by_string(GDestroyNotify free_value)
@@ -66,32 +66,38 @@ GHashTable *art_loader_clips(ArtLoader *loader)
     return loader->clips;
 }
 
-static uint64_t decoded_bytes(const Source *source)
+static uint64_t decoded_pixels(const Source *source)
 {
     const uint64_t canvas = (uint64_t)source->size.width * source->size.height;
-    uint64_t pixels = 0;
+    uint64_t pixels = source->inner_pixels;
     for (guint i = 0; i < source->patches->len && source->codec != &codec_svg; i++) {
         const Rect area = source_patch(source, i)->area;
         pixels += MAX(canvas, (uint64_t)area.width * area.height);
     }
-    return pixels * sizeof(uint32_t);
+    return pixels;
 }
 
-bool art_loader_charge(ArtLoader *loader, Source *source, uint64_t pixels, GError **error)
+bool art_loader_spend(ArtLoader *loader, const char *name, uint64_t pixels, GError **error)
 {
-    const uint64_t bytes = pixels * sizeof(uint32_t);
-    const uint64_t *credit = g_hash_table_lookup(loader->credits, source);
-    const uint64_t covered = credit ? *credit : decoded_bytes(source);
-    const uint64_t total = loader->spent_bytes + MAX(bytes, covered) - (credit ? covered : 0);
+    const uint64_t total = loader->spent_bytes + pixels * sizeof(uint32_t);
     if (total > loader->budget_bytes)
         return error_set(
             error,
             "%s: brings the decoded art to %.0f MB or more, and the limit is %g MB; use "
             "smaller pictures or raise stage.art_megabytes",
-            source_name(source), ceil((double)total / (1 << 20)),
-            (double)loader->budget_bytes / (1 << 20));
-    const uint64_t left = covered - MIN(bytes, covered);
-    g_hash_table_insert(loader->credits, source_ref(source), g_memdup2(&left, sizeof left));
+            name, ceil((double)total / (1 << 20)), (double)loader->budget_bytes / (1 << 20));
     loader->spent_bytes = total;
+    return true;
+}
+
+bool art_loader_charge(ArtLoader *loader, Source *source, uint64_t pixels, GError **error)
+{
+    const uint64_t *credit = g_hash_table_lookup(loader->credits, source);
+    const uint64_t covered = credit ? *credit : decoded_pixels(source);
+    if (!art_loader_spend(loader, source_name(source),
+                          MAX(pixels, covered) - (credit ? covered : 0), error))
+        return false;
+    const uint64_t left = covered - MIN(pixels, covered);
+    g_hash_table_insert(loader->credits, source_ref(source), g_memdup2(&left, sizeof left));
     return true;
 }

@@ -8,6 +8,7 @@
 struct ArtPainter {
     ArtScale scale;
     GHashTable *decoders; /* by Source */
+    GHashTable *shelf;
     PangoContext *fonts;
     Glyphs *glyphs;
 };
@@ -18,6 +19,8 @@ ArtPainter *art_painter_new(ArtScale scale)
     painter->scale = scale;
     painter->decoders =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_decoder_free);
+    painter->shelf =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     painter->glyphs = glyphs_new(scale);
     return painter;
 }
@@ -27,6 +30,7 @@ void art_painter_free(ArtPainter *painter)
     if (!painter)
         return;
     g_hash_table_unref(painter->decoders);
+    g_hash_table_unref(painter->shelf);
     glyphs_free(painter->glyphs);
     g_clear_object(&painter->fonts);
     g_free(painter);
@@ -37,8 +41,14 @@ ArtScale art_painter_scale(const ArtPainter *painter)
     return painter->scale;
 }
 
+GHashTable *art_painter_shelf(ArtPainter *painter)
+{
+    return painter->shelf;
+}
+
 void art_painter_trim(ArtPainter *painter)
 {
+    g_hash_table_remove_all(painter->shelf);
     g_hash_table_remove_all(painter->decoders);
 }
 

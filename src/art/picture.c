@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <png.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -25,6 +26,30 @@ void picture_free(Picture *picture)
         return;
     g_free(picture->pixels);
     g_free(picture);
+}
+
+typedef uint32_t FourPixels __attribute__((vector_size(16)));
+typedef uint16_t EightChannels __attribute__((vector_size(16)));
+
+/* Each of the two words holds a channel in each half. */
+static FourPixels multiply_channels(FourPixels channels, FourPixels factors)
+{
+    const EightChannels product = (EightChannels)channels * (EightChannels)factors + 0x80;
+    return (FourPixels)((product + (product >> 8)) >> 8);
+}
+
+void pixels_premultiply(uint32_t *pixels, size_t count)
+{
+    size_t done = 0;
+    for (FourPixels four; done + 4 <= count; done += 4) {
+        memcpy(&four, pixels + done, sizeof four);
+        const FourPixels alpha = four >> 24 | four >> 24 << 16;
+        four = multiply_channels(four & 0xff00ff, alpha) |
+               multiply_channels((four >> 8 & 0xff) | 0xff0000, alpha) << 8;
+        memcpy(pixels + done, &four, sizeof four);
+    }
+    for (; done < count; done++)
+        pixels[done] = pixel_premultiply(pixels[done]);
 }
 
 void picture_fill(Picture *picture, Rect area, uint32_t pixel)

@@ -38,6 +38,8 @@ static inline uint32_t pixel_premultiply(uint32_t color)
     return pixel_multiply(color | 0xff000000, color >> 24);
 }
 
+void pixels_premultiply(uint32_t *pixels, size_t count);
+
 /* Both keep within the picture. */
 void picture_fill(Picture *picture, Rect area, uint32_t pixel);
 void picture_blend(Picture *picture, const Picture *over, int left, int top);

@@ -6,8 +6,6 @@
 #include "base/file.h"
 #include "base/limits.h"
 
-#define MAX_FILE_BYTES (256 << 20)
-
 static bool has_at(const Source *source, size_t offset, const char *magic)
 {
     return source->length >= offset + strlen(magic) &&
@@ -25,8 +23,9 @@ static const Codec *recognise(const Source *source)
     if (has_at(source, 0, "RIFF") && has_at(source, 8, "WEBP"))
         return &codec_webp;
     /* Markup comes plain, as UTF-16 or gzipped. */
-    if (memmem(source->data, source->length, "<svg", 4) || has_at(source, 0, "<?xml") ||
-        has_at(source, 0, "\xff\xfe<") || has_at(source, 0, "\x1f\x8b"))
+    if ((source->length > 0 && memmem(source->data, source->length, "<svg", 4)) ||
+        has_at(source, 0, "<?xml") || has_at(source, 0, "\xff\xfe<") ||
+        has_at(source, 0, "\x1f\x8b"))
         return &codec_svg;
     return NULL;
 }
@@ -113,6 +112,15 @@ Source *source_new_from_picture(const Picture *picture)
     source->size = (Size){picture->width, picture->height};
     source_add_patch(source, (Patch){.area = picture_bounds(picture)}, NULL);
     return source;
+}
+
+uint64_t source_count_pixels(GBytes *bytes)
+{
+    g_autoptr(Source) source = source_new(NULL, g_bytes_ref(bytes));
+    const Codec *codec = recognise(source);
+    if (codec && codec != &codec_svg)
+        codec->probe(source, NULL);
+    return (uint64_t)source->size.width * source->size.height;
 }
 
 Source *source_ref(Source *source)

@@ -40,14 +40,17 @@ struct Source {
     size_t length;
     Size size; /* upright */
     GArray *patches;
-    bool blocky; /* pixel art, whose own `size` enlarges it crisply on any stage */
-    int uses;    /* frames of clips that are cut from it */
+    uint64_t inner_pixels; /* of the bitmaps that an SVG holds or links to */
+    bool blocky;           /* pixel art, whose own `size` enlarges it crisply on any stage */
+    int uses;              /* frames of clips that are cut from it */
 };
 
 /* Tells the kind of file from its content. */
 Source *source_new_from_file(const char *path, GError **error);
 Source *source_new_from_svg(const char *markup, GError **error);
 Source *source_new_from_picture(const Picture *picture);
+/* The pixels of a bitmap in any format but SVG, by its header; else 0. */
+uint64_t source_count_pixels(GBytes *bytes);
 Source *source_ref(Source *source);
 void source_unref(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)
@@ -63,6 +66,7 @@ const char *source_name(const Source *source);
 void source_blame(const Source *source, GError **error);
 
 /* For codecs. */
+#define MAX_FILE_BYTES (256 << 20)
 #define SOURCE_CUT_SHORT "the file is cut short"
 /* The most frames in a file or a clip. */
 #define MAX_FRAMES 65536

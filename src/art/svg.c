@@ -1,8 +1,10 @@
 #include "art/svg.h"
 
 #include <librsvg/rsvg.h>
+#include <string.h>
 
 #include "art/canvas.h"
+#include "art/svg_screen.h"
 #include "base/error.h"
 
 #define CSS_DPI 96
@@ -69,8 +71,12 @@ Svg *svg_new(const Source *source, GError **error)
         source->path ? g_vfs_get_file_for_path(g_vfs_get_local(), source->path) : NULL;
     g_autoptr(GInputStream) stream = g_memory_input_stream_new_from_bytes(source->bytes);
     g_autoptr(GError) cause = NULL;
-    RsvgHandle *handle =
-        rsvg_handle_new_from_stream_sync(stream, base, RSVG_HANDLE_FLAGS_NONE, NULL, &cause);
+    /* An embedded photograph can pass the XML parser's own limits, which guard against entities. */
+    const bool may_have_entities = memmem(source->data, source->length, "<!ENTITY", 8) ||
+                                   memchr(source->data, 0, source->length);
+    RsvgHandle *handle = rsvg_handle_new_from_stream_sync(
+        stream, base, may_have_entities ? RSVG_HANDLE_FLAGS_NONE : RSVG_HANDLE_FLAG_UNLIMITED, NULL,
+        &cause);
     if (!handle) {
         pass_on(cause, error);
         return NULL;
@@ -109,7 +115,7 @@ Picture *svg_paint(const Svg *svg, Rect area, Size size, GError **error)
 
 static bool probe(Source *source, GError **error)
 {
-    g_autoptr(Svg) svg = svg_new(source, error);
+    g_autoptr(Svg) svg = svg_screen(source, error) ? svg_new(source, error) : NULL;
     if (!svg)
         return false;
     source->size = svg->size;

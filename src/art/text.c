@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "art/canvas.h"
 #include "art/painter_private.h"
 #include "base/limits.h"
 
@@ -10,12 +11,16 @@
 #define MAX_FONT_SIZE 4096
 #define MAX_TEXT_PIXELS (16 << 20)
 #define OUTLINE_PER_FONT_SIZE 0.06f
+/* In font sizes. */
+#define PLATE_MARGIN ((Point){0.6f, 0.3f})
+#define PLATE_RADIUS 0.5f
 
 /* A text laid out in stage pixels. */
 typedef struct {
     PangoLayout *layout;
     float outline_width;
-    Box box; /* what the picture covers, from the layout's origin */
+    float plate_em; /* the font's size, if there is a plate */
+    Box box;        /* what the picture covers, from the layout's origin */
 } Block;
 
 static void block_finish(Block *block)
@@ -59,8 +64,10 @@ static Box find_box(const Block *block)
     const Box ink = ink_units.width > 0 ? box_from_pango(ink_units) : lines;
     const float over_x = fmaxf(lines.x - ink.x, ink.x + ink.width - lines.x - lines.width);
     const float over_y = fmaxf(lines.y - ink.y, ink.y + ink.height - lines.y - lines.height);
-    const float pad_x = ceilf(fmaxf(0, over_x) + block->outline_width);
-    const float pad_y = ceilf(fmaxf(0, over_y + block->outline_width));
+    const float pad_x =
+        ceilf(fmaxf(PLATE_MARGIN.x * block->plate_em, fmaxf(0, over_x) + block->outline_width));
+    const float pad_y =
+        ceilf(fmaxf(PLATE_MARGIN.y * block->plate_em, over_y + block->outline_width));
     return (Box){lines.x - pad_x, lines.y - pad_y, ceilf(lines.width) + 2 * pad_x,
                  ceilf(lines.height) + 2 * pad_y};
 }
@@ -82,6 +89,7 @@ static Block lay_out(const TextStyle *style, const char *string, ArtPainter *pai
     const ArtScale scale = art_painter_scale(painter);
     Block block = {.layout = pango_layout_new(art_painter_fonts(painter))};
     const float font_size = set_font(block.layout, style->font, scale);
+    block.plate_em = style->background >> 24 ? font_size : 0;
     if (style->outline >> 24)
         block.outline_width =
             fminf(style->outline_width ?: font_size * OUTLINE_PER_FONT_SIZE, font_size);
@@ -101,6 +109,18 @@ static Block lay_out(const TextStyle *style, const char *string, ArtPainter *pai
     return block;
 }
 
+static void draw_plate(Picture *picture, Color color, double radius)
+{
+    g_autoptr(cairo_t) canvas = canvas_new(picture);
+    const double right = picture->width - radius, bottom = picture->height - radius;
+    cairo_arc(canvas, right, bottom, radius, 0, G_PI_2);
+    cairo_arc(canvas, radius, bottom, radius, G_PI_2, G_PI);
+    cairo_arc(canvas, radius, radius, radius, G_PI, 3 * G_PI_2);
+    cairo_arc(canvas, right, radius, radius, 3 * G_PI_2, 2 * G_PI);
+    canvas_set_color(canvas, color);
+    cairo_fill(canvas);
+}
+
 Picture *text_paint(const TextStyle *style, const char *string, ArtPainter *painter)
 {
     if (!*string)
@@ -109,6 +129,9 @@ Picture *text_paint(const TextStyle *style, const char *string, ArtPainter *pain
     g_auto(Block) block = lay_out(style, string, painter);
     Picture *picture =
         picture_new(lroundf(block.box.width * scale.x), lroundf(block.box.height * scale.y));
+    if (block.plate_em > 0)
+        draw_plate(picture, style->background,
+                   PLATE_RADIUS * block.plate_em * fminf(scale.x, scale.y));
     const GlyphPaint paint = {
         {block.box.x, block.box.y}, style->color, style->outline, block.outline_width};
     glyphs_draw(art_painter_glyphs(painter), block.layout, &paint, picture);

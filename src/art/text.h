@@ -14,6 +14,7 @@ typedef enum {
 typedef struct {
     const char *font; /* a Pango description */
     Color color;
+    Color background;    /* of a rounded plate behind the words; COLOR_CLEAR for none */
     Color outline;       /* COLOR_CLEAR for none */
     float outline_width; /* 0: in proportion to the font */
     TextAlign align;

@@ -11,7 +11,7 @@
 struct MapCanvas {
     const TileMap *map;
     ArtScale scale;
-    GPtrArray *sheets;     /* of Picture; NULL where the map has it painted */
+    GPtrArray *sheets;     /* of GBytes, each holding a Picture */
     pixman_image_t **cuts; /* one for each of the map's frames, looking into its sheet */
 };
 
@@ -59,29 +59,47 @@ static Rect whole(const Picture *picture)
     return (Rect){0, 0, picture->width, picture->height};
 }
 
-static bool paint_sheets(MapCanvas *canvas, GError **error)
+/* Maps that share a tileset or a sprite share its picture, so each costs its memory once. */
+static GBytes *paint_sheet(const Sheet *sheet, ArtPainter *painter, GHashTable *shelf,
+                           GError **error)
+{
+    if (sheet->painted)
+        return g_bytes_new_static(sheet->painted, sizeof(Picture));
+    const ArtScale scale = art_painter_scale(painter);
+    g_autofree char *name = g_strdup_printf("%p %d %x %a %a", (const void *)sheet->clip,
+                                            sheet->frame, sheet->key, scale.x, scale.y);
+    GBytes *shared = g_hash_table_lookup(shelf, name);
+    if (shared)
+        return g_bytes_ref(shared);
+    Picture *picture = clip_paint(sheet->clip, sheet->frame, painter, error);
+    if (!picture)
+        return NULL;
+    for (int at = 0; sheet->key && at < picture->width * picture->height; at++) {
+        if (picture->pixels[at] == sheet->key)
+            picture->pixels[at] = 0;
+    }
+    shared =
+        g_bytes_new_with_free_func(picture, sizeof *picture, (GDestroyNotify)picture_free, picture);
+    g_hash_table_insert(shelf, g_steal_pointer(&name), g_bytes_ref(shared));
+    return shared;
+}
+
+static bool paint_sheets(MapCanvas *canvas, GHashTable *shelf, GError **error)
 {
     g_autoptr(ArtPainter) painter = art_painter_new(canvas->scale);
     for (guint i = 0; i < canvas->map->sheets->len; i++) {
-        const Sheet *sheet = &g_array_index(canvas->map->sheets, Sheet, i);
-        if (sheet->painted) {
-            g_ptr_array_add(canvas->sheets, NULL);
-            continue;
-        }
-        Picture *picture = clip_paint(sheet->clip, sheet->frame, painter, error);
-        if (!picture)
+        GBytes *sheet =
+            paint_sheet(&g_array_index(canvas->map->sheets, Sheet, i), painter, shelf, error);
+        if (!sheet)
             return false;
-        g_ptr_array_add(canvas->sheets, picture);
-        for (int at = 0; sheet->key && at < picture->width * picture->height; at++) {
-            if (picture->pixels[at] == sheet->key)
-                picture->pixels[at] = 0;
-        }
+        g_ptr_array_add(canvas->sheets, sheet);
     }
     return true;
 }
 
-MapCanvas *map_canvas_new(const TileMap *map, ArtScale screen_scale, GError **error)
+MapCanvas *map_canvas_new(const TileMap *map, ArtPainter *screen, GError **error)
 {
+    const ArtScale screen_scale = art_painter_scale(screen);
     const float most = ceilf(MAX(screen_scale.x, screen_scale.y)) + 1;
     if (MAX(map->painted.width, map->painted.height) * most > MAX_SCALED_PIXELS) {
         error_set(error, "on this screen the map is past the limit of %d pixels a side",
@@ -93,17 +111,16 @@ MapCanvas *map_canvas_new(const TileMap *map, ArtScale screen_scale, GError **er
         .map = map,
         .scale = {canvas_scale(map, screen_scale.x, map->cell.width),
                   canvas_scale(map, screen_scale.y, map->cell.height), screen_scale.smooth},
-        .sheets = g_ptr_array_new_with_free_func((GDestroyNotify)picture_free),
+        .sheets = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
         .cuts = g_new0(pixman_image_t *, map->frames->len + 1),
     };
-    if (!paint_sheets(canvas, error)) {
+    if (!paint_sheets(canvas, art_painter_shelf(screen), error)) {
         map_canvas_free(canvas);
         return NULL;
     }
     for (guint i = 0; i < map->frames->len; i++) {
         const StampFrame *frame = &g_array_index(map->frames, StampFrame, i);
-        const Picture *sheet = canvas->sheets->pdata[frame->sheet]
-                                   ?: g_array_index(map->sheets, Sheet, frame->sheet).painted;
+        const Picture *sheet = g_bytes_get_data(canvas->sheets->pdata[frame->sheet], NULL);
         canvas->cuts[i] =
             wrap(sheet, rect_is_empty(frame->cut) ? whole(sheet)
                                                   : rect_intersect(frame->cut, whole(sheet)));

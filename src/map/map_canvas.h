@@ -8,8 +8,9 @@
 
 typedef struct MapCanvas MapCanvas;
 
-/* Paints the map's tiles at the canvas scale that best suits a screen with `screen_scale`. */
-MapCanvas *map_canvas_new(const TileMap *map, ArtScale screen_scale, GError **error);
+/* Paints the map's tiles at the canvas scale that best suits the screen that `screen` paints for.
+ */
+MapCanvas *map_canvas_new(const TileMap *map, ArtPainter *screen, GError **error);
 void map_canvas_free(MapCanvas *canvas);
 
 /* Canvas pixels to a map pixel. */

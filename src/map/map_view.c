@@ -45,7 +45,7 @@ struct MapView {
 MapView *map_view_new(const TileMap *map, ArtPainter *painter, Rotation rotation, GError **error)
 {
     const ArtScale scale = art_painter_scale(painter);
-    MapCanvas *canvas = map_canvas_new(map, scale, error);
+    MapCanvas *canvas = map_canvas_new(map, painter, error);
     if (!canvas)
         return NULL;
     const Point canvas_scale = map_canvas_scale(canvas);

@@ -34,6 +34,7 @@ typedef struct {
     Range leg_seconds;                                  /* wander */
     float drift;                                        /* wander: up or down, every 50 ms */
     bool any_direction;                                 /* wander: not only left and right */
+    bool finish; /* follow: go on to where the finger lifted */
     Path path;
 } Motion;
 

@@ -25,6 +25,20 @@ static bool read_entries(Loader *loader, const Node *node, const Key *key G_GNUC
     return true;
 }
 
+static bool read_scene_entries(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    for (int i = 0; node->type == NODE_GROUP && i < node->count; i++) {
+        const Node *member = &node->items[i];
+        if (member->type == NODE_LIST && g_ascii_strcasecmp(member->key, "layers") == 0) {
+            loader_doubt(loader, node);
+            return loader_fail(loader, member->origin,
+                               "\"layers\" belongs in a scene with a name, like scenes = { shop = "
+                               "{ layers = ( ... ); }; };");
+        }
+    }
+    return read_entries(loader, node, key, field);
+}
+
 static bool read_counters(Loader *loader, const Node *node, const Key *key,
                           void *field G_GNUC_UNUSED)
 {
@@ -49,7 +63,7 @@ static const Key keys[] = {
     {"counters", read_counters, .min = -LIMIT_WHOLE_NUMBER, .max = LIMIT_WHOLE_NUMBER},
     {"sprites", read_entries, FIELD(Loader, sprites), .cancels = true},
     {"actors", read_entries, FIELD(Loader, actors), .cancels = true},
-    {"scenes", read_entries, FIELD(Loader, scenes), .cancels = true},
+    {"scenes", read_scene_entries, FIELD(Loader, scenes), .cancels = true},
     {"prizes", read_entries, FIELD(Loader, pools), .cancels = true},
     {"sounds", read_entries, FIELD(Loader, sounds), .cancels = true},
 };

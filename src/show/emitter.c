@@ -17,7 +17,7 @@ enum {
 void emitter_set_defaults(LayerSpec *spec)
 {
     spec->count = spec->type == LAYER_CROWD ? 50 : spec->type == LAYER_RAIN ? LIMIT_OBJECTS : 1;
-    spec->interval = 0.5;
+    spec->interval_usec = USEC_PER_SEC / 2;
     spec->rate = 4;
     spec->speed = motion_defaults(MOTION_WANDER).motion.speed;
     spec->scale = (Range){1, 1};
@@ -86,7 +86,7 @@ void emitter_make(Loader *loader, const LayerSpec *spec, Extent space, Emitter *
         .scale = spec->scale,
     };
     if (spec->type == LAYER_CROWD) {
-        emitter->interval_usec = usec_from_seconds(spec->interval);
+        emitter->interval_usec = spec->interval_usec;
         emitter->settled_state = loader_name(loader, CROWD_SETTLED_STATE);
         emitter->leaving_state = loader_name(loader, CROWD_LEAVING_STATE);
     } else if (spec->type == LAYER_RAIN) {

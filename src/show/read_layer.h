@@ -41,7 +41,8 @@ typedef struct {
     Box area;
     int count;
     bool filled;
-    double interval, rate;
+    int64_t interval_usec;
+    double rate;
     int from;
     Range speed, gravity, drift, spin, scale;
 

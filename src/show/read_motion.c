@@ -19,6 +19,13 @@ static bool read_vector(Loader *loader, const Node *node, const Key *key, void *
     return read_range(loader, node_item(node, 1), key, &parts[1]) && sound;
 }
 
+static bool read_legs(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    return (node_length(node) == 0 ||
+            read_seconds(loader, node_item(node, 0), key, &(int64_t){0})) &&
+           read_range(loader, node, key, field);
+}
+
 bool read_points(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
 {
     const int count = node_row_count(node);
@@ -52,12 +59,13 @@ static const Key keys[] = {
     {"gravity", read_vector, FIELD(MotionFields, gravity), ANY_DISTANCE, .only = BIT(MOTION_FALL)},
     {"speed", read_range, FIELD(MotionFields, motion.speed), 0, LIMIT_DISTANCE,
      .only = BIT(MOTION_WANDER) | BIT(MOTION_PATH) | BIT(MOTION_FOLLOW)},
-    {"leg", read_range, FIELD(MotionFields, motion.leg_seconds), MIN_PERIOD_SECONDS, LIMIT_SECONDS,
+    {"leg", read_legs, FIELD(MotionFields, motion.leg_seconds), MIN_PERIOD_SECONDS, LIMIT_SECONDS,
      .only = BIT(MOTION_WANDER)},
     {"drift", read_float, FIELD(MotionFields, motion.drift), 0, LIMIT_DISTANCE,
      .only = BIT(MOTION_WANDER)},
     {"directions", read_word, FIELD(MotionFields, directions), .words = WORDS("sideways", "any"),
      .only = BIT(MOTION_WANDER)},
+    {"finish", read_bool, FIELD(MotionFields, motion.finish), .only = BIT(MOTION_FOLLOW)},
     {"points", read_points, FIELD(MotionFields, motion.path), .only = BIT(MOTION_PATH)},
     {"repeat", read_bool, FIELD(MotionFields, motion.path.repeat), .only = BIT(MOTION_PATH)},
 };

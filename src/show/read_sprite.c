@@ -104,6 +104,7 @@ static const Key keys[] = {
     {"frames", read_frames, FIELD(SpriteSpec, clip), 0, 1e6, .only = PICTURES},
     {"font", read_font, FIELD(SpriteSpec, text.style.font), .only = BIT(SOURCE_TEXT)},
     {"color", read_color, FIELD(SpriteSpec, text.style.color), .only = BIT(SOURCE_TEXT)},
+    {"background", read_color, FIELD(SpriteSpec, text.style.background), .only = BIT(SOURCE_TEXT)},
     {"outline", read_color, FIELD(SpriteSpec, text.style.outline), .only = BIT(SOURCE_TEXT)},
     {"outline_width", read_float, FIELD(SpriteSpec, text.style.outline_width), 0, 256,
      .only = BIT(SOURCE_TEXT)},

@@ -159,12 +159,12 @@ void text_check_characters(Loader *loader, const TextStyle *style, const Node *t
                 quoted, g_utf8_get_char(missing), *g_utf8_next_char(missing) ? " and on" : "");
 }
 
-/* The first language's text as it reads when the show starts. */
-static Extent measure_text(Loader *loader, const Sprite *sprite)
+/* A text as it reads when the show starts. */
+static Extent measure_text(Loader *loader, const TextStyle *style, const Template *template)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (int i = 0; i < sprite->texts[0].part_count; i++) {
-        const TemplatePart *part = &sprite->texts[0].parts[i];
+    for (int i = 0; i < template->part_count; i++) {
+        const TemplatePart *part = &template->parts[i];
         if (part->kind == PART_LITERAL)
             g_string_append(text, part->text);
         else
@@ -172,15 +172,35 @@ static Extent measure_text(Loader *loader, const Sprite *sprite)
                 text, "%" G_GINT64_FORMAT,
                 part->kind == PART_COUNTER ? counter_get(loader, part->counter)->start : 0);
     }
-    return text_measure(&sprite->style, text->str, loader_painter(loader));
+    return text_measure(style, text->str, loader_painter(loader));
+}
+
+/* Finds the sprite's size, and counts its picture in each language as art. */
+static bool measure_sprite(Loader *loader, Sprite *sprite, Extent asked)
+{
+    const bool is_text = sprite->kind == SPRITE_TEXT;
+    const float side = MAX(asked.width, asked.height) ?: MIN(DEFAULT_QR_SIDE, shorter_side(loader));
+    sprite->size_given = asked.width > 0 && asked.height > 0;
+    sprite->size = sprite->size_given ? asked : (Extent){side, side};
+    for (int i = 0; i < sprite->text_count; i++) {
+        const Extent drawn =
+            is_text ? measure_text(loader, &sprite->style, &sprite->texts[i]) : sprite->size;
+        if (i == 0 && !sprite->size_given)
+            sprite->size = drawn;
+        const float pixels = MAX(drawn.width * drawn.height, asked.width * asked.height);
+        g_autoptr(GError) error = NULL;
+        if (!art_loader_spend(loader->art, is_text ? "text" : "qr", (uint64_t)pixels, &error))
+            return loader_fail(loader, sprite->origin, "%s", error->message);
+    }
+    return true;
 }
 
 static char *describe_text(SpriteKind kind, const TextStyle *style, Extent size, const Node *texts)
 {
     GString *recipe = g_string_new(NULL);
-    g_string_printf(recipe, "%d %p %x %x %a %d %a %a %a", kind, (void *)style->font, style->color,
-                    style->outline, style->outline_width, style->align, style->width, size.width,
-                    size.height);
+    g_string_printf(recipe, "%d %p %x %x %x %a %d %a %a %a", kind, (void *)style->font,
+                    style->color, style->background, style->outline, style->outline_width,
+                    style->align, style->width, size.width, size.height);
     /* Strings are interned, so their addresses stand for them. */
     for (int i = 0; i < node_length(texts); i++)
         g_string_append_printf(recipe, " %p", (void *)node_item(texts, i)->string);
@@ -205,15 +225,5 @@ Sprite *text_sprite(Loader *loader, SpriteKind kind, const TextSpec *spec, Exten
     sprite->texts = spec->texts;
     sprite->text_count = spec->text_count;
     sprite->style = style;
-    sprite->size_given = size.width > 0 && size.height > 0;
-    if (sprite->size_given) {
-        sprite->size = size;
-    } else if (kind == SPRITE_TEXT) {
-        sprite->size = measure_text(loader, sprite);
-    } else {
-        const float side =
-            MAX(size.width, size.height) ?: MIN(DEFAULT_QR_SIDE, shorter_side(loader));
-        sprite->size = (Extent){side, side};
-    }
-    return sprite;
+    return measure_sprite(loader, sprite, size) ? sprite : NULL;
 }

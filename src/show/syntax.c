@@ -264,6 +264,9 @@ static bool refuse_bare_word(Screen *screen)
                       "syntax error: %s is not a number; write numbers without a unit, sizes like "
                       "(800, 480), and text in quotes",
                       found);
+    g_autofree char *word = g_ascii_strdown(token->text, token->length);
+    if (g_strv_contains((const char *[]){"yes", "no", "on", "off", NULL}, word))
+        return refuse(screen, token->line, "syntax error: write true or false, not %s", word);
     return refuse(screen, token->line,
                   "syntax error: only numbers, true and false go without quotes; write %s", found);
 }

@@ -35,6 +35,19 @@ static void note_color(Tokenizer *tokenizer)
         tokenizer->color = (Token){.line = tokenizer->line, .text = text, .length = 1 + digits};
 }
 
+/* Just past the end of a block comment. NULL if there is none before another comment starts. */
+static const char *find_comment_end(const char *text)
+{
+    for (text += 2; *text; text++) {
+        if (starts_with(text, "*/"))
+            return text + 2;
+        /* Only after a blank, as a pattern for files may have the same two marks. */
+        if (g_ascii_isspace(*text) && starts_with(text + 1, "/*") && text[3] != '/')
+            break;
+    }
+    return NULL;
+}
+
 /* Returns false at a comment that never ends. */
 static bool skip_blanks(Tokenizer *tokenizer)
 {
@@ -49,12 +62,10 @@ static bool skip_blanks(Tokenizer *tokenizer)
                 note_color(tokenizer);
             tokenizer->next = strchrnul(text, '\n');
         } else if (starts_with(text, "/*")) {
-            const char *end = text + 2;
-            while (*end && !starts_with(end, "*/"))
-                end++;
-            if (!*end)
+            const char *end = find_comment_end(text);
+            if (!end)
                 return false;
-            advance_to(tokenizer, end + 2);
+            advance_to(tokenizer, end);
         } else {
             return true;
         }

@@ -75,14 +75,20 @@ static bool parse_color(const char *text, Color *color)
 bool read_color(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
 {
     static const char *const common[] = {
-        "black", "white", "red",  "green",  "blue", "yellow", "orange",  "purple",     "pink",
-        "brown", "gray",  "gold", "silver", "navy", "cyan",   "magenta", "transparent"};
+        "aqua",     "beige",       "black",     "blue",   "brown",  "coral",   "crimson",
+        "cyan",     "gold",        "gray",      "green",  "indigo", "ivory",   "khaki",
+        "lavender", "lime",        "magenta",   "maroon", "navy",   "olive",   "orange",
+        "pink",     "purple",      "red",       "salmon", "silver", "skyblue", "teal",
+        "tomato",   "transparent", "turquoise", "violet", "white",  "yellow"};
     static const char forms[] = "a colour: \"#rgb\", \"#rrggbb\", \"#rrggbbaa\" or a CSS name";
     if (node->string && parse_color(node->string, field))
         return true;
     Nearest nearest = {.typed = node->string};
     for (size_t i = 0; node->string && i < G_N_ELEMENTS(common); i++)
         nearest_offer(&nearest, common[i]);
+    g_autofree char *marked = g_strconcat("#", node->string, NULL);
+    if (parse_color(marked, &(Color){0}))
+        nearest.best = marked;
     if (!nearest.best)
         return loader_expected(loader, node, "%s", forms);
     g_autofree char *found = node_describe(node);
@@ -254,7 +260,7 @@ bool read_rows(Loader *loader, const Node *node, const Key *key, void *field)
             return loader_expected(loader, row, "a list of rows of letters from a to z");
         if (strlen(rows[i]) != width)
             return loader_fail(loader, row->origin,
-                               "row %d of \"%s\" has %zu letters, but the first has %zu; make all "
+                               "row %d of \"%s\" is %zu long, but the first is %zu; make all "
                                "rows one length, with commas between them",
                                i + 1, node->key, strlen(rows[i]), width);
     }
@@ -280,11 +286,11 @@ bool check_letters(Loader *loader, const Node *rows, const Node *legend, const c
         const Node *row = node_item(rows, i);
         for (const char *letter = row->string; *letter; letter++) {
             if (!known[(int)*letter])
-                sound =
-                    loader_fail(loader, row->origin,
-                                "the letter \"%c\" of \"%s\" is not in \"%s\"; add it there, or "
-                                "write . for nothing",
-                                *letter, rows->key, legend_name);
+                sound = loader_fail(
+                    loader, row->origin,
+                    "the letter \"%c\" of \"%s\" is not in \"%s\"; %s, or write . for nothing",
+                    *letter, rows->key, legend_name,
+                    g_ascii_isalpha(*letter) ? "add it there" : "use letters from a to z");
             known[(int)*letter] = true;
         }
     }

@@ -206,6 +206,31 @@ static void a_mask_leaves_out_what_is_nearly_clear(G_GNUC_UNUSED void **state)
     }
 }
 
+static void premultiplying_many_pixels_equals_doing_each(G_GNUC_UNUSED void **state)
+{
+    uint32_t row[259];
+    for (uint32_t value = 0; value < 256; value++) {
+        const uint32_t color = value << 16 | (255 - value) << 8 | (value ^ 0x55);
+        for (uint32_t i = 0; i < G_N_ELEMENTS(row); i++)
+            row[i] = (i & 0xff) << 24 | color;
+        pixels_premultiply(row, G_N_ELEMENTS(row));
+        for (uint32_t i = 0; i < G_N_ELEMENTS(row); i++)
+            assert_int_equal(row[i], pixel_premultiply((i & 0xff) << 24 | color));
+    }
+}
+
+static void a_frame_painted_ahead_serves_only_its_own_scale(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Clip) clip = art_open((ClipSpec){.paths = LIST(art_save("ahead.png", LIST("rg")))});
+    g_autoptr(ArtPainter) painter = art_painter_new((ArtScale){1, 1, true});
+    const Picture *ahead = clip_paint_ahead(clip, 0, painter, NULL);
+    g_autoptr(Picture) same = clip_paint(clip, 0, painter, NULL);
+    assert_ptr_equal(same, ahead);
+    assert_ptr_not_equal(clip_paint_ahead(clip, 0, painter, NULL), same);
+    g_autoptr(Picture) larger = art_paint(clip, 0, 2);
+    assert_int_equal(larger->width, 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +248,8 @@ int main(void)
         cmocka_unit_test(a_file_is_read_and_counted_once),
         cmocka_unit_test(an_absurd_size_is_refused),
         cmocka_unit_test(a_mask_leaves_out_what_is_nearly_clear),
+        cmocka_unit_test(premultiplying_many_pixels_equals_doing_each),
+        cmocka_unit_test(a_frame_painted_ahead_serves_only_its_own_scale),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -150,11 +150,26 @@ static void a_qr_code_that_cannot_fit_is_refused(G_GNUC_UNUSED void **state)
     assert_null(qr_paint(essay, (Extent){900, 900}, painter, NULL));
 }
 
+static void a_plate_grows_with_the_words(G_GNUC_UNUSED void **state)
+{
+    const TextStyle style = {.font = "Sans 40", .color = ART_RED, .background = ART_BLUE};
+    for (const char *const *words = LIST("H", "HHHH\nHH"); *words; words++) {
+        g_autoptr(Picture) picture = text_paint(&style, *words, painter);
+        const Rect plate = bounds_of(picture, ART_BLUE), ink = bounds_of(picture, ART_RED);
+        assert_int_equal(plate.width, picture->width);
+        assert_int_equal(plate.height, picture->height);
+        assert_in_range(ink.x, 24, 30);
+        assert_in_range(picture->width - ink.x - ink.width, 24, 30);
+        assert_int_equal(picture->pixels[0], 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(font_sizes_are_stage_pixels),
         cmocka_unit_test(an_outline_surrounds_the_letters),
+        cmocka_unit_test(a_plate_grows_with_the_words),
         cmocka_unit_test(lines_wrap_and_align_the_same_in_every_script),
         cmocka_unit_test(arabic_is_joined_and_hebrew_runs_leftward),
         cmocka_unit_test(emoji_keep_their_colours),

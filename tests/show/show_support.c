@@ -22,6 +22,12 @@ static Show *load(const char *text, Problems *problems)
     return show_load_text(show_test_path(), quoted, problems);
 }
 
+const char *show_test_write(const char *name, const char *text)
+{
+    g_autofree char *quoted = g_strdelimit(g_strdup(text), "'", '"');
+    return scratch_write(name, quoted);
+}
+
 const char *show_test_join(const Problems *problems)
 {
     g_autoptr(GString) text = g_string_new(NULL);

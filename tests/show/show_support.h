@@ -11,6 +11,8 @@ const char *show_test_path(void);
 const Show *show_test_load(const char *text);
 /* Its problems, one a line, without the folder. Fails if it loads. */
 const char *show_test_refusal(const char *text);
+/* Saves a file in the scratch folder. */
+const char *show_test_write(const char *name, const char *text);
 const char *show_test_join(const Problems *problems);
 
 /* A show with one scene, `main`, on an 800x400 stage; its layers start on line 1. */

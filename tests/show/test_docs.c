@@ -1,0 +1,208 @@
+/* The manual's examples load, and its reference has exactly the keys and actions of the language.
+ */
+#include "../world/rig.h"
+#include "show/keys.h"
+#include "show/read_action.h"
+#include "show_support.h"
+
+static char *read_page(const char *path)
+{
+    char *text;
+    assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    return text;
+}
+
+/* The first group of each match. */
+static GPtrArray *find_all(const char *pattern, const char *text)
+{
+    GPtrArray *found = g_ptr_array_new_null_terminated(1, g_free, true);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        g_ptr_array_add(found, g_match_info_fetch(match, 1));
+    return found;
+}
+
+/* The fenced blocks that are tagged conf, or that are not shell and look like a show. */
+static GPtrArray *find_examples(const char *page)
+{
+    g_autofree char *text = read_page(page);
+    g_autoptr(GPtrArray) blocks = find_all("^ *```(.*?)^ *```$", text);
+    GPtrArray *examples = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < blocks->len; i++) {
+        const char *block = blocks->pdata[i];
+        const bool looks_so = g_regex_match_simple("^ *\\w+ = [{(]", block, G_REGEX_MULTILINE, 0);
+        if (g_str_has_prefix(block, "conf\n") || (looks_so && !g_str_has_prefix(block, "sh\n")))
+            g_ptr_array_add(examples, g_strdup(strchr(block, '\n') + 1));
+    }
+    return examples;
+}
+
+/* A picture is known by its content, and sounds are not decoded at this stage. */
+static void make_stand_ins(const char *folder, const char *example)
+{
+    g_autoptr(Picture) blank = picture_new(240, 120);
+    g_autoptr(GPtrArray) names =
+        find_all("\"([\\w/*-]+\\.(?:png|jpg|gif|webp|svg|json|tmx|wav|ogg|mp3))\"", example);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *name =
+            g_strdelimit(g_build_filename(folder, names->pdata[i], NULL), "*", '1');
+        assert_true(picture_save_png(blank, scratch_path(name), NULL));
+        if (g_str_has_suffix(name, ".tmx"))
+            show_test_write(name, "<map width='9' height='9' tilewidth='9' tileheight='9'/>");
+        if (!g_str_has_suffix(name, ".json"))
+            continue;
+        show_test_write(name,
+                        "{ 'frames': { 'run': { 'frame': { 'x': 0, 'y': 0, 'w': 9, 'h': 9 } } } }");
+        g_autofree char *sheet =
+            g_strdup_printf("%.*spng", (int)(strlen(name) - strlen("json")), name);
+        assert_true(picture_save_png(blank, scratch_path(sheet), NULL));
+    }
+}
+
+/* Each example is a drop-in over those before it on its page. Returns how many there are. */
+static guint load_examples(const char *page)
+{
+    g_autoptr(GPtrArray) examples = find_examples(page);
+    g_autofree char *name = g_path_get_basename(page);
+    g_autofree char *base = g_strconcat(name, "/x.conf", NULL);
+    g_autofree char *folder = g_strconcat(base, ".d", NULL);
+    const char *path = scratch_write(base, "scenes = { empty_scene = { }; };");
+    for (guint i = 0; i < examples->len; i++) {
+        g_autofree char *file = g_strdup_printf("%s/%02u.conf", folder, i);
+        scratch_write(file, examples->pdata[i]);
+        make_stand_ins(folder, examples->pdata[i]);
+        g_autoptr(Problems) problems = problems_new();
+        g_autoptr(Show) show = show_load(path, problems);
+        assert_string_equal(show_test_join(problems), "");
+    }
+    return examples->len;
+}
+
+TEST(every_example_loads)
+{
+    guint count = load_examples(source_path("README.md"));
+    g_autoptr(GDir) docs = g_dir_open(source_path("docs"), 0, NULL);
+    for (const char *name; (name = g_dir_read_name(docs));) {
+        g_autofree char *page = g_build_filename(source_path("docs"), name, NULL);
+        count += g_str_has_suffix(name, ".md") ? load_examples(page) : 0;
+    }
+    assert_true(count >= 10);
+}
+
+TEST(the_tutorial_does_what_it_says)
+{
+    g_autofree char *page = read_page(source_path("docs/tutorial.md"));
+    g_autoptr(GPtrArray) steps = find_examples(source_path("docs/tutorial.md"));
+    g_autoptr(GString) text = g_string_new(steps->pdata[1]);
+    g_string_replace(text, "rate =", "rat =", 1);
+    assert_contains(
+        page, strstr(RUN_DIORAMA("check", scratch_write("bubbles/diorama.conf", text->str)).err,
+                     "bubbles/"));
+
+    g_string_truncate(text, strstr(text->str, "scenes =") - text->str);
+    g_string_append(g_string_append(text, steps->pdata[2]), steps->pdata[3]);
+    const char *path = scratch_write("bubbles/diorama.conf", text->str);
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add_many(command, diorama_path(), "render", path, "--at", "27", "--fps", "2",
+                            "--size", "64x36", "--events", "-", "--dump", "-", NULL);
+    /* The first tap starts the round, and in so many more some bubble is hit. */
+    for (int i = 0; i < 100; i++) {
+        g_autofree char *tap = g_strdup_printf("%d,%d,540", 1 + i / 10, 100 + i % 10 * 190);
+        g_strv_builder_add_many(command, "--tap", tap, NULL);
+    }
+    g_auto(GStrv) arguments = g_strv_builder_end(command);
+    const char *out = run_program((const char *const *)arguments).out;
+    assert_contains(out, "\"time\": 21, \"event\": \"scene\", \"name\": \"result\"");
+    assert_contains(out, "\"time\": 26, \"event\": \"scene\", \"name\": \"welcome\"");
+    assert_true(g_regex_match_simple("\"score\": [1-9]", out, 0, 0));
+}
+
+/* The rows of the tables with that first column, under any of those headings of the reference. */
+static GPtrArray *find_rows(const char *headings, const char *column)
+{
+    g_autofree char *page = read_page(source_path("docs/reference.md"));
+    g_autofree char *pattern = g_strdup_printf(
+        "^#+ (?:%s)\n(?:(?!^#).)*?^\\| %s \\|[^\n]*\n[^\n]*\n(.*?\n)\n", headings, column);
+    g_autoptr(GPtrArray) tables = find_all(pattern, page);
+    g_autofree char *all = g_strjoinv("", (char **)tables->pdata);
+    return find_all("^\\| ([^\n]*)", all);
+}
+
+static void assert_documented(const KeyTable *table, const char *headings)
+{
+    g_autoptr(GPtrArray) rows = find_rows(headings, "Key");
+    unsigned documented = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        g_auto(GStrv) cells = g_strsplit(rows->pdata[i], "|", -1);
+        const Key *key = keys_find(table, g_strstrip(g_strdelimit(cells[0], "`", ' ')));
+        if (!key || g_strv_length(cells) != 5) {
+            fail_msg("this is not a key of %s with a value, a default and a meaning: %s",
+                     table->what, (char *)rows->pdata[i]);
+            return;
+        }
+        documented |= BIT(key - table->keys);
+        for (const char *const *word = key->read ? key->words : table->variants; word && *word;
+             word++)
+            assert_contains(cells[1], *word);
+    }
+    for (int i = 0; i < table->count; i++) {
+        if (!(documented & BIT(i)))
+            fail_msg("\"%s\" of %s is not in docs/reference.md", table->keys[i].name, table->what);
+    }
+}
+
+TEST(every_key_is_in_the_reference)
+{
+    static const struct {
+        const KeyTable *table;
+        const char *headings;
+    } sections[] = {
+        {&top_keys, "The top level"},
+        {&scene_keys, "Scenes"},
+        {&layer_keys, "Layers|Place|Crowd|Rain|Map"},
+        {&camera_keys, "Camera"},
+        {&sprite_keys, "Sprites|Text"},
+        {&actor_keys, "Actors"},
+        {&state_keys, "States"},
+        {&motion_keys, "Motion"},
+        {&animate_keys, "Animate"},
+        {&hit_keys, "Hit"},
+        {&prize_keys, "Prizes"},
+        {&stage_keys, "Stage"},
+        {&display_keys, "Display"},
+        {&touch_keys, "Touch"},
+        {&sound_keys, "Sound"},
+        {&hours_keys, "Hours"},
+        {&campaign_keys, "Campaign"},
+    };
+    for (const KeyTable *const *table = key_tables; *table; table++) {
+        const char *headings = "none";
+        for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+            headings = sections[i].table == *table ? sections[i].headings : headings;
+        assert_documented(*table, headings);
+    }
+}
+
+TEST(every_action_is_in_the_reference)
+{
+    g_autoptr(GPtrArray) rows = find_rows("Actions", "Action");
+    assert_int_equal(rows->len, g_strv_length((char **)verb_words));
+    g_autofree char *all = g_strjoinv("\n", (char **)rows->pdata);
+    for (const char *const *verb = verb_words; *verb; verb++) {
+        g_autofree char *pattern = g_strdup_printf("^`%s\\b", *verb);
+        assert_true(g_regex_match_simple(pattern, all, G_REGEX_MULTILINE, 0));
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_example_loads),
+        cmocka_unit_test(the_tutorial_does_what_it_says),
+        cmocka_unit_test(every_key_is_in_the_reference),
+        cmocka_unit_test(every_action_is_in_the_reference),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
