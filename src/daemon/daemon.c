@@ -183,7 +183,7 @@ static bool start_listening(Service *service, GError **error)
 }
 
 /* `show` may be NULL. */
-static bool start_devices(Service *service, const Show *show, GError **error)
+static void start_devices(Service *service, const Show *show)
 {
     Daemon *daemon = &service->daemon;
     DisplayOptions display = daemon->options->display;
@@ -193,9 +193,7 @@ static bool start_devices(Service *service, const Show *show, GError **error)
     display.data = daemon;
     daemon->display =
         display_new(daemon->loop, &display, show ? &show->display : &(DisplaySettings){0},
-                    show ? show->stage.size : DEFAULT_STAGE, error);
-    if (!daemon->display)
-        return false;
+                    show ? show->stage.size : DEFAULT_STAGE);
     daemon->frames = frames_new(daemon->loop, daemon->display, after_step, daemon);
 
     /* With no screen of its own, it may be on a desktop, whose keyboard is not ours to take. */
@@ -205,7 +203,6 @@ static bool start_devices(Service *service, const Show *show, GError **error)
                                 .handler = {on_touch, on_key, service}};
     service->started_by_hand = input.grab && isatty(STDIN_FILENO) && !g_getenv("NOTIFY_SOCKET");
     daemon->input = input_new(daemon->loop, &input, show ? &show->touch : &(TouchSettings){0});
-    return true;
 }
 
 /* Nothing is playing yet, so the first load is quickest on this thread. */
@@ -215,8 +212,7 @@ static bool start_playing(Service *service, GError **error)
     const DaemonOptions *options = daemon->options;
     g_autoptr(Problems) problems = problems_new();
     g_autoptr(Show) show = show_load(options->config, problems);
-    if (!start_devices(service, show, error))
-        return false;
+    start_devices(service, show);
     Production *production = NULL;
     if (show)
         production = production_new(

@@ -321,7 +321,7 @@ static void keep_settings(Display *display, const DisplaySettings *settings, Siz
 }
 
 Display *display_new(sd_event *loop, const DisplayOptions *options, const DisplaySettings *settings,
-                     Size stage, G_GNUC_UNUSED GError **error)
+                     Size stage)
 {
     Display *display = g_new0(Display, 1);
     display->options = *options;

@@ -61,7 +61,7 @@ typedef struct Display Display;
  * display_panel() may be asked at once; on_panel reports that screen too. `settings` is copied.
  */
 Display *display_new(sd_event *loop, const DisplayOptions *options, const DisplaySettings *settings,
-                     Size stage, GError **error);
+                     Size stage);
 /* Puts back whatever the screen showed before. */
 void display_free(Display *display);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Display, display_free)

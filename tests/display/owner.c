@@ -107,8 +107,7 @@ int owner_teardown(void **state)
 void owner_start(Owner *owner, DisplayKind kind)
 {
     owner->options.kind = kind;
-    owner->display =
-        display_new(owner->loop, &owner->options, &owner->settings, owner->stage, NULL);
+    owner->display = display_new(owner->loop, &owner->options, &owner->settings, owner->stage);
     assert_non_null(owner->display);
 }
 
