@@ -198,18 +198,25 @@ static void check_contents(Store *store)
     reset_statements(store);
 }
 
+static void fail_lookup(Store *store, int code)
+{
+    if (code == ENOENT)
+        fail_file(store, "there is no store here",
+                  "play a show that has prizes first, or name its state folder with --state");
+    else if (code == EACCES)
+        fail_file(store, "is not yours to read", "use sudo, or join the group diorama");
+    else
+        fail_file(store, "cannot be read", g_strerror(code));
+}
+
 static void find_file(Store *store)
 {
     g_autoptr(GError) error = NULL;
     struct stat status;
     if (store->access == STORE_CREATE && !schema_create_file(store->path, &error))
         fail_file(store, "cannot be created", error->message);
-    else if (stat(store->path, &status) < 0)
-        fail_file(store,
-                  errno == ENOENT ? "there is no store here: play a show that has prizes first, "
-                                    "or name its state folder with --state"
-                                  : "cannot be read",
-                  errno == ENOENT ? NULL : g_strerror(errno));
+    else if (stat(store->path, &status) < 0 || eaccess(store->path, R_OK) < 0)
+        fail_lookup(store, errno);
     else if (!S_ISREG(status.st_mode))
         fail_file(store, "is not a file", NULL);
     else if (store->access != STORE_READ &&

@@ -240,6 +240,10 @@ static void a_read_only_store_gives_nothing_until_it_is_mended(void **state G_GN
     g_autoptr(GArray) lines = store_list(reader, &now, NULL);
     assert_int_equal(g_array_index(lines, StockLine, 0).won, 1);
 
+    assert_int_equal(chmod(folder, 0), 0);
+    g_autoptr(Store) stranger = store_new(folder, STORE_WRITE);
+    assert_draw_fails(stranger, show, "use sudo");
+
     assert_int_equal(chmod(folder, 0700), 0);
     assert_int_equal(shop_draw_all(store, show, SHOP_NOON), 2);
 }
