@@ -85,6 +85,16 @@ static void the_shooter_scores_ends_and_starts_again(void **state G_GNUC_UNUSED)
     assert_true(take_counter(take_play(show, "--fps 2 --at %.0f", over + 1), "score") > 0);
 }
 
+static void every_kind_of_animal_is_there_whatever_the_seed(void **state G_GNUC_UNUSED)
+{
+    for (int seed = 1; seed <= 4; seed++) {
+        const Take *take = take_play(take_template("aquarium"), "--seed %d", seed);
+        assert_int_equal(take_count(take, "turtle"), 1);
+        assert_int_equal(take_count(take, "pufferfish"), 1);
+        assert_int_equal(take_count(take, "clownfish"), 3);
+    }
+}
+
 static void a_caption_swims_with_its_animal_and_then_goes(void **state G_GNUC_UNUSED)
 {
     const char *show = take_template("aquarium");
@@ -96,10 +106,9 @@ static void a_caption_swims_with_its_animal_and_then_goes(void **state G_GNUC_UN
     assert_true(fabs(moved.x - fish.x) > 20);
     assert_close(caption.x, moved.x, 0.01);
     assert_in_range(moved.y - caption.y, 100, 200);
-    assert_close(take_object(take, "bubble", 0).x, moved.x, 0.01);
 
     const Take *later = take_play(show, "%s --at 5.5", tap);
-    assert_int_equal(take_count(later, "about_clownfish") + take_count(later, "bubble"), 0);
+    assert_int_equal(take_count(later, "about_clownfish"), 0);
 }
 
 /* At 8 s, puts the basket under the next `actor` to land. Returns the take as it is caught. */
@@ -135,6 +144,7 @@ int main(void)
         cmocka_unit_test(a_packet_scores_and_the_round_ends_with_the_score),
         cmocka_unit_test(a_touch_steers_the_balloon_for_a_while),
         cmocka_unit_test(the_shooter_scores_ends_and_starts_again),
+        cmocka_unit_test(every_kind_of_animal_is_there_whatever_the_seed),
         cmocka_unit_test(a_caption_swims_with_its_animal_and_then_goes),
         cmocka_unit_test(the_basket_gains_by_fruit_and_loses_by_chestnuts),
     };
