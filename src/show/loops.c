@@ -173,7 +173,8 @@ void loops_check(Loader *loader)
     /* Scenes go first, as a loop through one closes only with the action that names it. */
     for (int i = 0; i < show->scene_count; i++)
         visit(&search, (Place){.scene = &show->scenes[i]}, 0, NULL);
-    for (const Scene *scene = show->scenes; scene < show->scenes + show->scene_count; scene++) {
+    for (int index = 0; index < show->scene_count; index++) {
+        const Scene *scene = &show->scenes[index];
         for (int i = 0; i < scene->layer_count; i++) {
             const Emitter *emitter = &scene->layers[i].emitter;
             for (int j = 0; j < emitter->cast_count; j++)

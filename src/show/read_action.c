@@ -51,7 +51,10 @@ typedef struct {
 /* A comparison needs no spaces round it. Words past the most that can make sense are dropped. */
 static void split_words(Sentence *sentence)
 {
-    const char *text = sentence->node->string;
+    g_autoptr(GString) plain = g_string_new(sentence->node->string);
+    g_string_replace(plain, "\u00a0", " ", 0);
+    g_string_replace(plain, "\u3000", " ", 0);
+    const char *text = plain->str;
     while (*(text += strspn(text, SPACES)) && sentence->word_count < MAX_WORDS) {
         const size_t length = strspn(text, OPERATOR_MARKS) ?: strcspn(text, SPACES OPERATOR_MARKS);
         g_autofree char *word = g_strndup(text, length);

@@ -70,9 +70,11 @@ static int take_time(const char **text)
     return minute < 60 && hour * 60 + minute <= MINUTES_PER_DAY ? hour * 60 + minute : -1;
 }
 
-static bool parse_openings(const char *text, GArray *openings)
+static bool parse_openings(const char *written, GArray *openings)
 {
-    text = skip_spaces(text);
+    /* Makes no-break spaces and full-width digits plain. */
+    g_autofree char *plain = g_utf8_normalize(written, -1, G_NORMALIZE_NFKC);
+    const char *text = skip_spaces(plain);
     const unsigned days = take_days(&text);
     do {
         const int open = take_time(&text);

@@ -112,6 +112,19 @@ static bool check_lookalikes(Screen *screen)
     return true;
 }
 
+/* Text pasted from a page or a terminal brings these along. */
+static bool check_invisibles(Screen *screen)
+{
+    const Token *token = &screen->token;
+    for (int i = 0; token->kind == TOKEN_WORD && i < token->length; i++) {
+        const gunichar letter = g_utf8_get_char_validated(token->text + i, token->length - i);
+        if (g_unichar_validate(letter) && (!g_unichar_isprint(letter) || g_unichar_isspace(letter)))
+            return refuse(screen, token->line,
+                          "this line has an invisible character (U+%04X); type it again", letter);
+    }
+    return true;
+}
+
 static bool is_name(const Token *token)
 {
     if (token->kind != TOKEN_WORD || (!g_ascii_isalpha(*token->text) && *token->text != '*'))
@@ -329,7 +342,7 @@ static bool take_token(Screen *screen)
     const Token *token = &screen->token;
     if (token->kind == TOKEN_FAULT)
         return refuse(screen, token->line, "%s", token->fault);
-    if (!check_lookalikes(screen))
+    if (!check_lookalikes(screen) || !check_invisibles(screen))
         return false;
     if (screen->want == WANT_EQUALS)
         return take_equals(screen);

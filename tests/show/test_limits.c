@@ -159,6 +159,10 @@ TEST(an_svg_is_judged_by_what_it_holds)
                          "'/></svg>"));
     assert_refused(WITH_LAYERS("{ sprite = 'holds.svg'; }"), "stage.art_megabytes");
 
+    scratch_write("long.svg",
+                  repeat("<svg width='9' height='9' id='", "xxxxxxxxxx", 1100000, "'/>"));
+    assert_loads(WITH_LAYERS("{ sprite = 'long.svg'; }"));
+
     const int counts[] = {1, 200000};
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
         gzFile file = gzopen(scratch_path("zipped.svgz"), "wb");

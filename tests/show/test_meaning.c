@@ -159,8 +159,8 @@ TEST(one_thing_written_in_different_ways)
         WITH_LAYERS("{ type = 'rain'; count = 10; area = (0, 0, 8, 9); on_tap = 'add n 2'; }"),
         WITH_LAYERS(
             "{ type = 'RAIN'; count = 10.0; area = [0, 0, 8, 9]; on_tap = ('ADD n 2.0'); }"),
-        WITH_LAYERS(
-            "{ Type: ('Rain'), COUNT: 010, area: (0, .0, 8e0, +9), on_tap: [' add  n +2'] }"),
+        WITH_LAYERS("{ Type: ('Rain'), COUNT: 010, area: (0, .0, 8e0, +9), on_tap: [' add\u00a0 "
+                    "n\u3000+2'] }"),
         WITH_LAYERS(
             "/* { files = 'a/*.png'; } */ { type = 'ra' 'in'; // note\n count = (0xA); # note\n"
             "area = (0, 0, 8L, 9.); on_tap = (('add n 2')); }"),
@@ -203,7 +203,7 @@ TEST(hours_run_past_midnight_and_campaigns_include_both_days)
 {
     /* The first is a Monday. */
     const Show *show = show_test_load(
-        "scenes = { a = { }; }; hours = { open = ('Mon-Fri 09:00-18:00', 'sun 10:00-02:00');"
+        "scenes = { a = { }; }; hours = { open = ('Mon-Fri 09:00-18:00', 'sun\u00a010:00-02:00');"
         " campaigns = { from = '2027-02-06'; to = '2027-02-20'; start = 'a'; }; };");
     assert_true(is_open(show, 1, 9, 0));
     assert_false(is_open(show, 5, 18, 0));

@@ -44,6 +44,7 @@ TEST(the_traps_of_libconfig_get_plain_messages)
         {"start = 'a'；", "type a plain ';'"},
         {"start = 'caf\xe9';", "save the file as UTF-8"},
         {"start = '\\u00e9';", "type the character itself"},
+        {"\u200bstart = 'a';", "invisible character (U+200B)"},
         {"场景 = 1;", "cannot be a name"},
     };
     expect("scenes = { a = { }; };", "counters = { n = 1; };", mistakes, G_N_ELEMENTS(mistakes));
