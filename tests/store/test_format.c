@@ -31,7 +31,7 @@ static void its_wins_days_and_scores_are_all_there(void **state G_GNUC_UNUSED)
     g_autoptr(GArray) scores = store_scores(store, SHOP_NOON.day, NULL);
     const int64_t expected[] = {14, 21, 7};
     assert_int_equal(scores->len, G_N_ELEMENTS(expected));
-    for (unsigned i = 0; i < scores->len; i++) {
+    for (unsigned i = 0; i < G_N_ELEMENTS(expected); i++) {
         assert_string_equal(g_array_index(scores, Score, i).counter, "score");
         assert_int_equal(g_array_index(scores, Score, i).value, expected[i]);
     }
