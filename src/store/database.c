@@ -186,6 +186,12 @@ static int64_t ask_number(Store *store, const char *sql)
     return database_next(store, row) ? sqlite3_column_int64(row, 0) : 0;
 }
 
+static bool is_intact(Store *store)
+{
+    sqlite3_stmt *row = database_query(store, "PRAGMA quick_check(1)", NULL);
+    return database_next(store, row) && g_str_equal(database_text(row, 0), "ok");
+}
+
 /* A store is made whole, so even an empty file is one that has lost its wins. */
 static void check_contents(Store *store)
 {
@@ -193,7 +199,7 @@ static void check_contents(Store *store)
         fail_file(store, "is damaged, or not a Diorama store; " DAMAGE_ADVICE, NULL);
     else if (ask_number(store, "PRAGMA user_version") != SCHEMA_VERSION)
         fail_file(store, "was written by a newer version of Diorama, which it needs", NULL);
-    else if (!ask_number(store, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)"))
+    else if (!is_intact(store))
         fail_file(store, "is damaged; " DAMAGE_ADVICE, NULL);
     reset_statements(store);
 }
