@@ -31,7 +31,7 @@ void followers_aim(World *world, int layer)
                          CLAMP(finger->at.y, viewport.y, viewport.y + viewport.height) - offset.y};
     }
     FOR_EACH_OBJECT (object, &world->layers[layer]) {
-        if (object->mover.type == MOTION_FOLLOW)
+        if (object->mover.type == MOTION_FOLLOW && (finger || !object->mover.motion->finish))
             mover_aim(&object->mover, finger ? &target : NULL, world->now_usec);
     }
 }
@@ -97,6 +97,8 @@ void world_finger_down(World *world, uint32_t finger, Point at, const TapFrame *
     world_report(world, (Event){.kind = EVENT_TAP, .at = at, .id = object ? object->id : 0});
     if (counts)
         actions_run(world, object, object ? object->state->on_tap : world->scene->on_tap);
+    /* The tap may have made a follower, and may lift before the next step. */
+    fingers_changed(world);
     world_end_turn(world);
 }
 

@@ -40,6 +40,20 @@ TEST(a_follower_goes_to_the_newest_finger_and_stays_on_lifting)
     assert_at(rig_figure(rig, 0, 0), 100, 150);
 }
 
+TEST(a_follower_that_a_tap_wakes_may_finish_its_trip)
+{
+    g_autoptr(Rig) rig = rig_new(
+        "scenes = { s = { on_tap = 'state pilot steer'; layers = ({ name = 'pilot'; at = (0, 0);"
+        " states = { rest = {}; steer = { motion = { type = 'follow'; speed = 100; finish = true; "
+        "}; }; };"
+        "}); }; };");
+    rig_tap(rig, 300, 0);
+    rig_run_to(rig, 2);
+    assert_at(rig_figure(rig, 0, 0), 200, 0);
+    rig_run_to(rig, 9);
+    assert_at(rig_figure(rig, 0, 0), 300, 0);
+}
+
 TEST(a_spawned_wanderer_keeps_to_its_layers_viewport)
 {
     g_autoptr(Rig) rig =
@@ -241,6 +255,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_path_is_walked_at_its_speed_and_may_loop),
         cmocka_unit_test(a_follower_goes_to_the_newest_finger_and_stays_on_lifting),
+        cmocka_unit_test(a_follower_that_a_tap_wakes_may_finish_its_trip),
         cmocka_unit_test(a_spawned_wanderer_keeps_to_its_layers_viewport),
         cmocka_unit_test(a_rider_stays_with_its_spawner_and_goes_with_it),
         cmocka_unit_test(a_state_without_a_motion_flies_on),
