@@ -13,10 +13,9 @@ static bool check_readable(const char *path, size_t max_bytes, GError **error)
     if (!S_ISREG(status.st_mode))
         return error_set(error, "%s: is %s, not a file", path,
                          S_ISDIR(status.st_mode) ? "a folder" : "a device or a pipe");
-    if ((guint64)status.st_size > max_bytes) {
-        g_autofree char *limit = g_format_size_full(max_bytes, G_FORMAT_SIZE_IEC_UNITS);
-        return error_set(error, "%s: is larger than the limit of %s", path, limit);
-    }
+    if ((guint64)status.st_size > max_bytes)
+        return error_set(error, "%s: is larger than the limit of %g MB", path,
+                         (double)max_bytes / (1 << 20));
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "base/log.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -36,9 +37,9 @@ void log_write(int priority, const char *format, ...)
 
 static bool admit(LogLimit *limit, unsigned *suppressed)
 {
-    static GMutex mutex;
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     const int64_t now_usec = g_get_monotonic_time();
-    g_mutex_lock(&mutex);
+    pthread_mutex_lock(&mutex);
     if (now_usec - limit->window_start_usec > LOG_WINDOW_SECONDS * USEC_PER_SEC) {
         limit->window_start_usec = now_usec;
         limit->written = 0;
@@ -47,7 +48,7 @@ static bool admit(LogLimit *limit, unsigned *suppressed)
     *suppressed = limit->suppressed;
     limit->written += admitted;
     limit->suppressed = admitted ? 0 : limit->suppressed + 1;
-    g_mutex_unlock(&mutex);
+    pthread_mutex_unlock(&mutex);
     return admitted;
 }
 

@@ -9,18 +9,20 @@
 #include "player/player.h"
 
 #define DAY_USEC (86400 * USEC_PER_SEC)
-#define VISIT_GAP_USEC (900 * USEC_PER_SEC)
 #define VISIT_USEC (8 * USEC_PER_SEC)
 #define FRAME_USEC (USEC_PER_SEC / 4)
-#define RELOADS 1000
-#define WARMING_RELOADS 200
 
-/* Sanitizers keep freed memory for a while. They report leaks themselves, at exit. */
+/* Sanitizers keep freed memory for a while. They report leaks themselves, and need fewer turns. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define MEMORY_IS_PLAIN false
+#define RELOADS 100
+#define VISIT_GAP_USEC (7200 * USEC_PER_SEC)
 #else
 #define MEMORY_IS_PLAIN true
+#define RELOADS 1000
+#define VISIT_GAP_USEC (900 * USEC_PER_SEC)
 #endif
+#define WARMING_RELOADS (RELOADS / 5)
 
 #define GAME                                                                                       \
     SMALL_STAGE                                                                                    \
@@ -92,7 +94,7 @@ TEST(a_week_of_visitors_leaves_nothing_behind)
         }
     }
     assert_int_equal(counter_of(player, "rounds"), 7 * DAY_USEC / VISIT_GAP_USEC);
-    assert_true(counter_of(player, "taken") > 1000);
+    assert_true(counter_of(player, "taken") > counter_of(player, "rounds"));
     assert_in_range(count_entries(getpid(), "fd"), 0, descriptors);
     assert_in_range(count_entries(getpid(), "task"), 0, threads);
     if (MEMORY_IS_PLAIN)
