@@ -4,6 +4,7 @@
 
 /* Tiles are written out this many at a time: few enough to stay in the first-level cache. */
 #define RUN_TILES 8
+#define FETCH_AHEAD_TILES 2
 /* A region that might need more strokes than this is drawn a few tiles at a time. */
 #define USUAL_MAX_STROKES (1 << 17)
 
@@ -37,9 +38,10 @@ void easel_prepare(Easel *easel, const Composition *composition)
     if (strokes <= easel->stroke_capacity)
         return;
     easel->stroke_capacity = strokes;
-    /* The first is never used, and the sieve writes one more than it keeps. */
+    /* The first stands for none, and the sieve writes one more than it keeps. */
     easel->sieve.strokes = g_renew(Stroke, easel->sieve.strokes, strokes + 2);
     easel->fading_sieve.strokes = g_renew(Stroke, easel->fading_sieve.strokes, strokes + 2);
+    easel->sieve.strokes[0] = easel->fading_sieve.strokes[0] = (Stroke){0};
 }
 
 static uint64_t low_bits(int count)
@@ -71,6 +73,7 @@ static void start_sieve(Sieve *sieve, const Layout *layout, int region, uint64_t
         sieve->wanted[tile] = rows;
     memset(sieve->covered, 0, sizeof sieve->covered);
     memset(sieve->touched, 0, sizeof sieve->touched);
+    memset(sieve->fronts, 0, sizeof sieve->fronts);
     memset(sieve->hashes, 0, sizeof sieve->hashes);
     memset(sieve->hindmost, 0, sizeof sieve->hindmost);
 }
@@ -139,15 +142,20 @@ static void paint_tiles(Easel *easel, const Composition *composition, uint64_t t
 {
     const Kernels *kernels = composition->kernels;
     const Rect area = easel->sieve.area;
+    uint64_t unfetched = tiles;
+    for (int i = 0; i < FETCH_AHEAD_TILES && unfetched; i++, unfetched &= unfetched - 1)
+        kernels->fetch(&easel->sieve, __builtin_ctzll(unfetched));
     while (tiles) {
         const int first = __builtin_ctzll(tiles);
         int count = 0;
         for (; count < RUN_TILES && tiles >> first >> count & 1; count++) {
             const int tile = first + count;
-            effort->work += kernels->paint(&easel->sieve, tile, &easel->run[count]);
+            const int ahead = unfetched ? __builtin_ctzll(unfetched) : REGION_TILES;
+            unfetched &= unfetched - 1;
+            effort->work += kernels->paint(&easel->sieve, tile, &easel->run[count], ahead);
             if (!composition->fading_out)
                 continue;
-            effort->work += kernels->paint(&easel->fading_sieve, tile, &easel->fading_tile);
+            effort->work += kernels->paint(&easel->fading_sieve, tile, &easel->fading_tile, ahead);
             kernels->mix(&easel->run[count], &easel->fading_tile, composition->share);
         }
         effort->pixels_written += kernels->emit(composition->surface, area.x + first * TILE_WIDTH,

@@ -2,18 +2,15 @@
 
 #include <sys/auxv.h>
 
-extern const Kernels kernels_base, kernels_avx2, kernels_avx512, kernels_neon;
+extern const Kernels kernels_base, kernels_avx2, kernels_neon;
 
 static gpointer list_available(G_GNUC_UNUSED gpointer data)
 {
-    static const Kernels *list[4];
+    static const Kernels *list[3];
     const Kernels **next = list;
 #if defined(__x86_64__)
-    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-                      __builtin_cpu_supports("bmi2");
-    if (avx2 && __builtin_cpu_supports("avx512bw"))
-        *next++ = &kernels_avx512;
-    if (avx2)
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+        __builtin_cpu_supports("bmi2"))
         *next++ = &kernels_avx2;
 #elif defined(__arm__)
     if (getauxval(AT_HWCAP) & HWCAP_ARM_NEON)

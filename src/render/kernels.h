@@ -4,9 +4,8 @@
 #include "base/surface.h"
 #include "render/layout.h"
 
-/* A span is half a row of a tile. In a set of them, bit 2r is the left half of row r. */
+/* In a set of spans, bit 2r is the left half of row r. */
 typedef uint64_t Spans;
-#define SPAN_WIDTH (TILE_WIDTH / 2)
 #define SPANS_ALL UINT64_MAX
 #define SPANS_LEFT UINT64_C(0x5555555555555555)
 
@@ -16,12 +15,25 @@ static inline Spans spans_rows(Spans spans)
     return (spans | spans >> 1) & SPANS_LEFT;
 }
 
+/* A raster as seen from a tile. The tile's corner may lie outside it, so it is not a pointer. */
+typedef struct {
+    uintptr_t corner;
+    ptrdiff_t stride_bytes;
+} Source;
+
+static inline const uint32_t *source_row(Source source, unsigned y)
+{
+    return (const uint32_t *)(source.corner + y * source.stride_bytes);
+}
+
 /* What can be seen of one stamp in one tile. */
 typedef struct {
     Spans copied;  /* nothing behind these shows */
     Spans blended; /* the rest */
-    uint32_t stamp;
+    Source source; /* unless it is warped */
     uint32_t next; /* the stroke in front; 0 if none */
+    uint32_t stamp : 24;
+    uint32_t manner : 8;
 } Stroke;
 
 /* Takes one region's stamps from front to back, and keeps the strokes that are not hidden. */
@@ -30,21 +42,30 @@ typedef struct {
     _Alignas(CACHE_LINE_BYTES) uint16_t covered[REGION_TILES][TILE_HEIGHT]; /* a bit a pixel */
     Spans wanted[REGION_TILES];      /* to be drawn, and not yet covered */
     Spans touched[REGION_TILES];     /* by any stroke */
+    Spans fronts[REGION_TILES]; /* touched by any but the hindmost */
     uint64_t hashes[REGION_TILES];   /* of the stamps that show */
     uint32_t hindmost[REGION_TILES]; /* stroke */
 
     uint64_t open_tiles; /* those with spans wanted */
-    uint64_t touched_tiles;
+    uint64_t touched_tiles; /* at least those with strokes */
     const Layout *layout;
     int region;
     Rect area;
-    Stroke *strokes; /* the first is not used */
+    Stroke *strokes; /* the first stands for none, and is all zero */
     uint32_t stroke_count;
 } Sieve;
 
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) uint32_t pixels[TILE_HEIGHT][TILE_WIDTH];
+    /* Rows that show just the hindmost stroke are not copied here, but go straight to the screen. */
+    Spans borrowed;
+    Source lender;
 } Tile;
+
+static inline const uint32_t *tile_row(const Tile *tile, unsigned y)
+{
+    return tile->borrowed >> 2 * y & 1 ? source_row(tile->lender, y) : tile->pixels[y];
+}
 
 #define MIX_WHOLE 256
 
@@ -52,14 +73,16 @@ typedef struct {
     const char *name;
     bool (*is_opaque)(const Raster *raster);
     void (*find_masks)(const Raster *raster);
-    /* Fills `to` with the warp's bounds. Spoils the border. */
+    /* Fills `to` with the warp's bounds. */
     void (*warp)(const Raster *to, const Warp *warp, uint32_t tint);
 
     /* Passes the stamps from `end` - 1 down to `first` through the sieve. */
     void (*sift)(Sieve *sieve, int first, int end);
-    /* Paints the strokes of one of the region's tiles. Returns a rough measure of the work. */
-    int (*paint)(const Sieve *sieve, int index, Tile *tile);
-    /* `tile` becomes `share` / MIX_WHOLE of itself, which is less than 1, and the rest of `other`.
+    /* Asks memory for the pixels of a tile that will be painted soon. */
+    void (*fetch)(const Sieve *sieve, int index);
+    /* Paints one tile while it fetches another, if `ahead` < REGION_TILES. Returns the work. */
+    int (*paint)(const Sieve *sieve, int index, Tile *tile, int ahead);
+    /* `tile` becomes `share` / MIX_WHOLE of itself, neither none nor all, and the rest of `other`.
      */
     void (*mix)(Tile *tile, const Tile *other, int share);
     /* Writes rows of `count` tiles side by side, the first at (x, y). Counts the pixels. */

@@ -9,6 +9,14 @@
 
 #define TINT_NONE 0xffffffffU
 
+/* What painting a stamp takes, as a set of bits. */
+typedef enum {
+    MANNER_TINTED = 1,
+    MANNER_CUT = 2, /* a clip runs through some of its spans */
+    MANNER_WARPED = 4,
+    MANNER_SOLID = 8, /* it has no masks, like a backdrop or a piece of a map */
+} Manner;
+
 /* An item that shows. */
 typedef struct {
     const Raster *raster;

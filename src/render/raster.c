@@ -7,7 +7,7 @@
 /* Wide rows take an odd number of cache lines, so that a tile's rows do not share cache sets. */
 static int stride_for(int width)
 {
-    const int least = width + RASTER_BORDER;
+    const int least = width + SPAN_WIDTH - 1;
     return width < WIDE_RASTER ? least : (divide_up(least, TILE_WIDTH) | 1) * TILE_WIDTH;
 }
 

@@ -6,6 +6,8 @@
 /* The panel is drawn in tiles. A row of a tile is one cache line, and its mask one uint16_t. */
 #define TILE_WIDTH 16
 #define TILE_HEIGHT 32
+/* Half a row of a tile is a span: the least that is ever painted. */
+#define SPAN_WIDTH (TILE_WIDTH / 2)
 #define CACHE_LINE_BYTES 64
 /* Wide enough that a filter clamped to its outer edge reads nothing else. */
 #define RASTER_BORDER 2
@@ -15,7 +17,7 @@
  * row, and the masks of any tile that overlaps the raster; they ignore what they find there.
  */
 typedef struct {
-    uint32_t *pixels; /* within a clear border */
+    uint32_t *pixels; /* within a clear border, and no span reaches from one row to another */
     /*
      * For each strip of TILE_WIDTH columns: a word for each row with a bit for each pixel that is
      * not clear, then as many for the opaque ones. NULL if every pixel is opaque.

@@ -173,7 +173,9 @@ static void lay_out(Renderer *renderer, Layout *layout, const DrawList *list)
 bool renderer_plan(Renderer *renderer, const DrawList *list)
 {
     renderer->share = (int)lrintf(CLAMP(list->fade, 0, 1) * MIX_WHOLE);
-    renderer->fading = list->fading_out && renderer->share < MIX_WHOLE;
+    renderer->fading = list->fading_out && renderer->share % MIX_WHOLE != 0;
+    if (list->fading_out && renderer->share == 0)
+        list = list->fading_out;
     variants_begin_frame(renderer->variants);
     lay_out(renderer, &renderer->layout, list);
     renderer->hash = renderer->layout.hash;

@@ -75,11 +75,11 @@ static Picture *halve(Picture *picture)
     return half;
 }
 
-static uint32_t mix(uint32_t from, uint32_t to, uint32_t share, uint32_t rounding)
+static uint32_t mix(uint32_t from, uint32_t to, uint32_t share)
 {
     uint32_t mixed = 0;
     for (int c = 0; c < 4; c++)
-        mixed |= (channel(from, c) * (256 - share) + channel(to, c) * share + rounding) / 256
+        mixed |= (channel(from, c) * (256 - share) + channel(to, c) * share + 128) / 256
                  << 8 * c;
     return mixed;
 }
@@ -92,10 +92,17 @@ static uint32_t sample(const Picture *source, const Warp *warp, Place place)
         return pixel_at(source, (u + WARP_ONE / 2) >> WARP_BITS, (v + WARP_ONE / 2) >> WARP_BITS);
     const int64_t x = u >> WARP_BITS;
     const int64_t y = v >> WARP_BITS;
-    const uint32_t across = u >> (WARP_BITS - 8) & 0xff;
-    return mix(mix(pixel_at(source, x, y), pixel_at(source, x + 1, y), across, 0),
-               mix(pixel_at(source, x, y + 1), pixel_at(source, x + 1, y + 1), across, 0),
-               v >> (WARP_BITS - 8) & 0xff, 255);
+    const int across = (int)(u >> (WARP_BITS - 6) & 63);
+    const int down = (int)(v >> (WARP_BITS - 15) & 32767);
+    uint32_t pixel = 0;
+    for (int c = 0; c < 4; c++) {
+        int rows[2];
+        for (int row = 0; row < 2; row++)
+            rows[row] = (int)channel(pixel_at(source, x, y + row), c) * (64 - across) +
+                        (int)channel(pixel_at(source, x + 1, y + row), c) * across;
+        pixel |= (uint32_t)((rows[0] * (32768 - down) + rows[1] * down) / 32768 + 32) / 64 << 8 * c;
+    }
+    return pixel;
 }
 
 static uint32_t times(uint32_t a, uint32_t b)
@@ -176,6 +183,6 @@ Picture *oracle_paint(const DrawList *list, Panel panel)
     g_autoptr(Picture) leaving = paint_list(list->fading_out, panel);
     const uint32_t share = (uint32_t)lrintf(list->fade * 256);
     for (int i = 0; i < frame->width * frame->height; i++)
-        frame->pixels[i] = mix(leaving->pixels[i], frame->pixels[i], share, 128);
+        frame->pixels[i] = mix(leaving->pixels[i], frame->pixels[i], share);
     return frame;
 }

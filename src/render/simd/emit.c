@@ -6,57 +6,70 @@ INLINE Pixels to_rgb565(Pixels pixels)
     return (pixels >> 8 & 0xf800) | (pixels >> 5 & 0x07e0) | (pixels >> 3 & 0x001f);
 }
 
+INLINE void put_vector(char *to, Pixels vector, bool streamed)
+{
+    if (streamed)
+        stream(to, vector);
+    else
+        store(to, vector);
+}
+
 /* One row of one tile. */
 INLINE void put_row(char *to, const uint32_t *from, PixelFormat format, bool streamed)
 {
+    Pixels line[LINE_VECTORS];
     UNROLLED
-    for (int x = 0; x < TILE_WIDTH; x += LANES) {
-        const Pixels pixels = load(from + x);
-        if (format == PIXEL_FORMAT_RGB565) {
-            const HalfWords packed = __builtin_convertvector(to_rgb565(pixels), HalfWords);
-            memcpy(to + 2 * x, &packed, sizeof packed);
-        } else if (streamed) {
-            stream(to + 4 * x, pixels);
-        } else {
-            store(to + 4 * x, pixels);
-        }
+    for (int i = 0; i < LINE_VECTORS; i++)
+        line[i] = load(from + i * LANES);
+    UNROLLED
+    for (int i = 0; i < LINE_VECTORS; i++) {
+        if (format == PIXEL_FORMAT_XRGB8888)
+            put_vector(to + i * VECTOR_BYTES, line[i], streamed);
+        else if (i % 2 == 0)
+            store(to + i / 2 * VECTOR_BYTES, (Pixels)narrow_to_words(to_rgb565(line[i]), to_rgb565(line[i + 1])));
     }
 }
 
-INLINE void put_tiles(char *corner, ptrdiff_t stride, const Tile *tiles, const Spans *rows,
+/* Lists the rows first, so that the loop that waits on memory has no branch to guess wrong. */
+INLINE int put_tiles(char *corner, ptrdiff_t stride, const Tile *tiles, const Spans *rows,
                       int count, PixelFormat format, bool streamed)
 {
+    const int row_bytes = TILE_WIDTH * pixel_format_bytes(format);
     Spans any = 0;
     Spans all = SPANS_ALL;
+    int put = 0;
     for (int i = 0; i < count; i++) {
         any |= rows[i];
         all &= rows[i];
+        put += __builtin_popcountll(rows[i] & SPANS_LEFT);
     }
     for (any &= SPANS_LEFT; any; any &= any - 1) {
-        const int y = __builtin_ctzll(any) / 2;
+        const unsigned y = lowest_bit(any) / 2;
+        const Spans row = any & -any;
         char *to = corner + y * stride;
-        if (all & any & -any) {
-            for (int i = 0; i < count; i++, to += TILE_WIDTH * pixel_format_bytes(format))
-                put_row(to, tiles[i].pixels[y], format, streamed);
-            continue;
+        for (int i = 0; i < count; i++, to += row_bytes) {
+            const uint32_t *own = tiles[i].pixels[y], *lent = source_row(tiles[i].lender, y);
+            asm("" : "+r"(own), "+r"(lent));
+            if (rows[i] & row)
+                put_row(to, tiles[i].borrowed & row ? lent : own, format, streamed);
         }
-        for (int i = 0; i < count; i++, to += TILE_WIDTH * pixel_format_bytes(format))
-            if (rows[i] & any & -any)
-                put_row(to, tiles[i].pixels[y], format, streamed);
     }
+    return put * TILE_WIDTH;
 }
 
 /* The tile that the surface's right edge cuts through. */
-static void put_narrow_tile(char *corner, const Surface *surface, const Tile *tile, Spans rows,
+static int put_narrow_tile(char *corner, const Surface *surface, const Tile *tile, Spans rows,
                             int width)
 {
-    for (rows &= SPANS_LEFT; rows; rows &= rows - 1) {
-        const int y = __builtin_ctzll(rows) / 2;
+    int pixels = 0;
+    for (rows &= SPANS_LEFT; rows; rows &= rows - 1, pixels += width) {
+        const unsigned y = lowest_bit(rows) / 2;
         char row[CACHE_LINE_BYTES];
-        put_row(row, tile->pixels[y], surface->format, false);
+        put_row(row, tile_row(tile, y), surface->format, false);
         memcpy(corner + (ptrdiff_t)y * surface->stride_bytes, row,
                width * pixel_format_bytes(surface->format));
     }
+    return pixels;
 }
 
 static int emit(const Surface *surface, int x, int y, const Tile *tiles, const Spans *rows,
@@ -66,19 +79,16 @@ static int emit(const Surface *surface, int x, int y, const Tile *tiles, const S
     const int bytes = pixel_format_bytes(surface->format);
     char *corner = (char *)surface->pixels + y * stride + x * bytes;
     const int whole = MIN(count, (surface->size.width - x) / TILE_WIDTH);
+    int pixels;
     if (surface->format == PIXEL_FORMAT_RGB565)
-        put_tiles(corner, stride, tiles, rows, whole, PIXEL_FORMAT_RGB565, false);
+        pixels = put_tiles(corner, stride, tiles, rows, whole, PIXEL_FORMAT_RGB565, false);
     else if (((uintptr_t)corner | (uintptr_t)stride) % CACHE_LINE_BYTES == 0)
-        put_tiles(corner, stride, tiles, rows, whole, PIXEL_FORMAT_XRGB8888, true);
+        pixels = put_tiles(corner, stride, tiles, rows, whole, PIXEL_FORMAT_XRGB8888, true);
     else
-        put_tiles(corner, stride, tiles, rows, whole, PIXEL_FORMAT_XRGB8888, false);
+        pixels = put_tiles(corner, stride, tiles, rows, whole, PIXEL_FORMAT_XRGB8888, false);
     if (whole < count)
-        put_narrow_tile(corner + whole * TILE_WIDTH * bytes, surface, &tiles[whole], rows[whole],
+        pixels += put_narrow_tile(corner + whole * TILE_WIDTH * bytes, surface, &tiles[whole], rows[whole],
                         surface->size.width % TILE_WIDTH);
-    int pixels = 0;
-    for (int i = 0; i < count; i++)
-        pixels += __builtin_popcountll(rows[i] & SPANS_LEFT) *
-                  (i < whole ? TILE_WIDTH : surface->size.width % TILE_WIDTH);
     return pixels;
 }
 
@@ -93,6 +103,7 @@ const Kernels SIMD(kernels) = {
     .find_masks = SIMD(kernel_find_masks),
     .warp = SIMD(kernel_warp),
     .sift = SIMD(kernel_sift),
+    .fetch = SIMD(kernel_fetch),
     .paint = SIMD(kernel_paint),
     .mix = SIMD(kernel_mix),
     .emit = emit,

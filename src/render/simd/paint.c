@@ -2,208 +2,222 @@
 #include "render/simd/sampler.h"
 #include "render/simd/simd.h"
 
-/* A step paints one span, or both of a row where a vector is that wide. */
-#define STEP_PIXELS MAX(SPAN_WIDTH, LANES)
-#define STEP_VECTORS (STEP_PIXELS / LANES)
-
+#define SPAN_VECTORS (SPAN_WIDTH / LANES)
 /* How many plain strokes a warped one costs. */
-#define WARP_WORK 8
-#define FETCH_AHEAD_TILES 2
+#define WARP_WORK 6
 #define FETCH_ROWS 8
 
-INLINE Spans steps_for(Spans spans)
-{
-    return STEP_PIXELS == TILE_WIDTH ? spans_rows(spans) : spans;
-}
+typedef enum {
+    BRUSH_COPY,
+    BRUSH_BLEND,
+    BRUSH_FULL, /* clips and tints too */
+} Brush;
 
-INLINE int step_x(int step)
-{
-    return STEP_PIXELS == TILE_WIDTH ? 0 : step % 2 * SPAN_WIDTH;
-}
+/* What the full brush needs. */
+typedef struct {
+    uint32_t columns[TILE_WIDTH]; /* all ones where the stamp is not clipped */
+    Pixels tint;
+} Stencil;
 
-INLINE uint32_t *step_pixels(Tile *tile, int step)
+INLINE Stencil stencil_for(const Stamp *stamp, int x)
 {
-    return (uint32_t *)tile + (size_t)step * SPAN_WIDTH;
-}
-
-INLINE void blend(uint32_t *to, Pixels over)
-{
-    store(to, (Pixels)((Bytes)over + (Bytes)show_through(load(to), over)));
-}
-
-/* All ones in the columns of the tile at `x` that the stamp covers. */
-INLINE void find_columns(const Stamp *stamp, int x, uint32_t columns[TILE_WIDTH])
-{
+    Stencil stencil = {.tint = (Pixels){0} + stamp->tint};
     UNROLLED
     for (int i = 0; i < TILE_WIDTH; i += LANES) {
         const Ints lanes = (Ints)LANE_NUMBERS + i;
-        store(columns + i, (Pixels)((lanes >= stamp->left - x) & (lanes < stamp->right - x)));
+        store(stencil.columns + i, (Pixels)((lanes >= stamp->left - x) & (lanes < stamp->right - x)));
     }
+    return stencil;
 }
 
-/* A raster as seen from a tile. The tile's corner may lie outside it. */
-typedef struct {
-    const uint32_t *pixels;
-    ptrdiff_t corner, stride;
-} Source;
-
-INLINE Source source_for(const Stamp *stamp, int x, int y)
+/* Loads come before stores, which lets a processor that works in order overlap the vectors. */
+INLINE void paint_span(Tile *tile, size_t span, const Pixels over[SPAN_VECTORS], Brush brush,
+                       const Stencil *stencil)
 {
-    const Raster *raster = stamp->raster;
-    return (Source){raster->pixels, (ptrdiff_t)(y - stamp->y) * raster->stride + x - stamp->x,
-                    raster->stride};
-}
-
-INLINE const uint32_t *source_pixels(Source source, int step)
-{
-    return source.pixels + (source.corner + (step >> 1) * source.stride + step_x(step));
-}
-
-INLINE void copy_pixels(uint32_t *to, const uint32_t *from, int count)
-{
+    uint32_t *to = (uint32_t *)tile + span * SPAN_WIDTH;
+    Pixels painted[SPAN_VECTORS];
     UNROLLED
-    for (int i = 0; i < count; i += LANES)
-        store(to + i, load(from + i));
+    for (int i = 0; i < SPAN_VECTORS; i++) {
+        if (brush == BRUSH_COPY)
+            painted[i] = over[i];
+        else if (brush == BRUSH_BLEND)
+            painted[i] = blend(load(to + i * LANES), over[i]);
+        else
+            painted[i] = blend_tinted(load(to + i * LANES),
+                over[i] & load(stencil->columns + span % 2 * SPAN_WIDTH + i * LANES), stencil->tint);
+    }
+    UNROLLED
+    for (int i = 0; i < SPAN_VECTORS; i++)
+        store(to + i * LANES, painted[i]);
 }
 
-INLINE void copy_steps(Tile *tile, Source source, Spans steps)
+INLINE void paint_spans(Tile *tile, Source source, Spans spans, Brush brush, const Stencil *stencil)
 {
-    if (steps == steps_for(SPANS_ALL)) {
-        const uint32_t *from = source_pixels(source, 0);
+    /* So that a span's offset in the tile serves in the source too. */
+    source.stride_bytes -= CACHE_LINE_BYTES;
+    for (; spans; spans &= spans - 1) {
+        const size_t span = lowest_bit(spans);
+        const uint32_t *from = source_row(source, span / 2) + span * SPAN_WIDTH;
+        Pixels over[SPAN_VECTORS];
         UNROLLED
-        for (int y = 0; y < TILE_HEIGHT; y++, from += source.stride)
-            copy_pixels(tile->pixels[y], from, TILE_WIDTH);
-        return;
-    }
-    for (; steps; steps &= steps - 1) {
-        const int step = __builtin_ctzll(steps);
-        copy_pixels(step_pixels(tile, step), source_pixels(source, step), STEP_PIXELS);
-    }
-}
-
-INLINE void blend_steps(Tile *tile, Source source, Spans steps, const uint32_t *columns,
-                        uint32_t tint, bool tinted)
-{
-    for (; steps; steps &= steps - 1) {
-        const int step = __builtin_ctzll(steps);
-        const uint32_t *from = source_pixels(source, step);
-        UNROLLED
-        for (int i = 0; i < STEP_PIXELS; i += LANES) {
-            const Pixels over = load(from + i) & load(columns + step_x(step) + i);
-            blend(step_pixels(tile, step) + i, tinted ? multiply(over, (Pixels){0} + tint) : over);
-        }
+        for (int i = 0; i < SPAN_VECTORS; i++)
+            over[i] = load(from + i * LANES);
+        paint_span(tile, span, over, brush, stencil);
     }
 }
 
 /* In two passes, so that no load waits on the arithmetic that finds its address. */
-INLINE void warp_steps(Tile *tile, const Sampler *sampler, Spans steps, const uint32_t *columns,
-                       uint32_t tint, bool filtered)
+INLINE void warp_spans(Tile *tile, const Sampler *sampler, Spans spans, Brush brush,
+                       const Stencil *stencil, bool filtered)
 {
+    const Places first = first_places(sampler);
     Taps all_taps[TILE_HEIGHT * LINE_VECTORS];
     Taps *taps = all_taps;
-    for (Spans left = steps; left; left &= left - 1) {
-        const int step = __builtin_ctzll(left);
+    for (Spans left = spans; left; left &= left - 1) {
+        const unsigned span = lowest_bit(left);
         UNROLLED
-        for (int i = 0; i < STEP_PIXELS; i += LANES)
-            find_taps(taps++, sampler, step_x(step) + i, step >> 1);
+        for (int i = 0; i < SPAN_WIDTH; i += LANES)
+            find_taps(taps++, sampler, first, span % 2 * SPAN_WIDTH + i, span / 2);
     }
-    for (taps = all_taps; steps; steps &= steps - 1) {
-        const int step = __builtin_ctzll(steps);
+    for (taps = all_taps; spans; spans &= spans - 1) {
+        Pixels over[SPAN_VECTORS];
         UNROLLED
-        for (int i = 0; i < STEP_PIXELS; i += LANES) {
-            const Pixels over =
-                sample(sampler, taps++, filtered) & load(columns + step_x(step) + i);
-            blend(step_pixels(tile, step) + i,
-                  tint == TINT_NONE ? over : multiply(over, (Pixels){0} + tint));
-        }
+        for (int i = 0; i < SPAN_VECTORS; i++)
+            over[i] = sample(sampler, taps++, filtered);
+        paint_span(tile, lowest_bit(spans), over, brush, stencil);
     }
 }
 
-static void paint_warped(Tile *tile, const Stamp *stamp, int x, int y, Spans steps)
+static void paint_warped(Tile *tile, const Stroke *stroke, const Stamp *stamp, int x, int y)
 {
     const Sampler sampler = sampler_at(stamp->warp, x - stamp->x, y - stamp->y);
-    uint32_t columns[TILE_WIDTH];
-    find_columns(stamp, x, columns);
-    if (stamp->warp->filtered)
-        warp_steps(tile, &sampler, steps, columns, stamp->tint, true);
-    else
-        warp_steps(tile, &sampler, steps, columns, stamp->tint, false);
+    const Stencil stencil = stencil_for(stamp, x);
+    const Spans spans = stroke->copied | stroke->blended;
+    if (!stamp->warp->filtered) {
+        warp_spans(tile, &sampler, spans, BRUSH_FULL, &stencil, false);
+    } else if (stroke->manner & (MANNER_TINTED | MANNER_CUT)) {
+        warp_spans(tile, &sampler, spans, BRUSH_FULL, &stencil, true);
+    } else {
+        warp_spans(tile, &sampler, stroke->copied, BRUSH_COPY, NULL, true);
+        warp_spans(tile, &sampler, stroke->blended, BRUSH_BLEND, NULL, true);
+    }
 }
 
-INLINE void paint_raster(Tile *tile, const Stamp *stamp, int x, int y, const Stroke *stroke)
+static void paint_stencilled(Tile *tile, const Stroke *stroke, const Stamp *stamp, int x)
 {
-    const Source source = source_for(stamp, x, y);
-    const Spans steps = steps_for(stroke->copied | stroke->blended);
-    /* A wide step may copy only if both its spans may. */
-    const Spans copied = steps & ~steps_for(~stroke->copied);
-    uint32_t columns[TILE_WIDTH];
-    find_columns(stamp, x, columns);
-    if (stamp->tint == TINT_NONE) {
-        copy_steps(tile, source, copied);
-        blend_steps(tile, source, steps & ~copied, columns, TINT_NONE, false);
-    } else {
-        blend_steps(tile, source, steps, columns, stamp->tint, true);
+    const Stencil stencil = stencil_for(stamp, x);
+    const Spans copied = stroke->manner & MANNER_TINTED ? 0 : stroke->copied;
+    paint_spans(tile, stroke->source, copied, BRUSH_COPY, NULL);
+    paint_spans(tile, stroke->source, (stroke->copied | stroke->blended) & ~copied, BRUSH_FULL,
+                &stencil);
+}
+
+/*
+ * Nothing lies behind the hindmost stroke, so it can be copied in whole rows; and only the rows
+ * that others paint on need to be.
+ */
+INLINE void lay_ground(Tile *tile, const Stroke *stroke, Spans painted_on)
+{
+    const Spans rows = spans_rows(stroke->copied | stroke->blended);
+    const Source source = stroke->source;
+    tile->lender = source;
+    tile->borrowed = rows & ~spans_rows(painted_on);
+    for (Spans left = rows & ~tile->borrowed; left; left &= left - 1) {
+        const size_t y = lowest_bit(left) / 2;
+        Pixels line[LINE_VECTORS];
+        UNROLLED
+        for (int i = 0; i < LINE_VECTORS; i++)
+            line[i] = load(source_row(source, y) + i * LANES);
+        UNROLLED
+        for (int i = 0; i < LINE_VECTORS; i++)
+            store(tile->pixels[y] + i * LANES, line[i]);
     }
 }
 
 /*
- * A tile's hindmost stroke is usually of a backdrop or a map, which is too large for the caches and
- * is read in an order that processors do not foresee. So it is asked for ahead of time, a few rows
- * at once, while other strokes are painted.
+ * The strokes at the back of a tile are usually of a backdrop or a map, which is too large for the
+ * caches and is read in an order that processors do not foresee. So they are asked for ahead of
+ * time, a few rows at once, while other strokes are painted.
  */
 typedef struct {
     Source source;
-    Spans rows;
+    Spans spans;
 } Fetch;
 
-INLINE Fetch plan_fetch(const Sieve *sieve, int index)
+INLINE void fetch_some(Fetch *fetch)
 {
-    if (index >= REGION_TILES || !sieve->hindmost[index])
-        return (Fetch){0};
-    const Stroke *stroke = &sieve->strokes[sieve->hindmost[index]];
-    const Stamp *stamp = &sieve->layout->stamps[stroke->stamp];
-    const int last_x = sieve->area.x + index * TILE_WIDTH + TILE_WIDTH - 1;
-    return (Fetch){source_for(stamp, last_x, sieve->area.y),
-                   stamp->warp ? 0 : spans_rows(stroke->copied)};
+    const unsigned top = lowest_bit(fetch->spans) / 2;
+    UNROLLED
+    for (int y = 0; y < FETCH_ROWS; y++)
+        __builtin_prefetch(source_row(fetch->source, top + y) + TILE_WIDTH - 1, 0, 2);
+    fetch->spans &= SPANS_ALL << 2 * FETCH_ROWS << 2 * top;
 }
 
-INLINE void fetch_rows(Fetch *fetch, Spans these)
+INLINE void fetch_rest(Fetch *fetch)
 {
-    for (Spans rows = fetch->rows & these; rows; rows &= rows - 1)
-        __builtin_prefetch(source_pixels(fetch->source, __builtin_ctzll(rows) & ~1), 0, 2);
-    fetch->rows &= ~these;
+    while (fetch->spans)
+        fetch_some(fetch);
 }
 
-int SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile)
+/* Leaves the last solid stroke for the caller to fetch. */
+INLINE Fetch begin_fetch(const Sieve *sieve, int index)
 {
-    const int x = sieve->area.x + index * TILE_WIDTH;
-    const int y = sieve->area.y;
-    const Stamp *stamps = sieve->layout->stamps;
-    Fetch fetch = plan_fetch(sieve, index + FETCH_AHEAD_TILES);
-    Spans fetched = 0;
-    int work = 0;
-    for (uint32_t next = sieve->hindmost[index]; next;) {
-        const Stroke stroke = sieve->strokes[next];
-        const Stamp *stamp = &stamps[stroke.stamp];
-        next = stroke.next;
-        fetched = ~(~fetched << 2 * FETCH_ROWS);
-        fetch_rows(&fetch, next ? fetched : SPANS_ALL);
-        if (stamp->warp)
-            paint_warped(tile, stamp, x, y, steps_for(stroke.copied | stroke.blended));
-        else
-            paint_raster(tile, stamp, x, y, &stroke);
-        work += stamp->warp ? WARP_WORK : 1;
+    Fetch fetch = {0};
+    for (const Stroke *stroke = &sieve->strokes[index < REGION_TILES ? sieve->hindmost[index] : 0];
+         stroke->manner & MANNER_SOLID; stroke = &sieve->strokes[stroke->next]) {
+        fetch_rest(&fetch);
+        fetch = (Fetch){stroke->source, stroke->copied | stroke->blended};
     }
+    return fetch;
+}
+
+void SIMD(kernel_fetch)(const Sieve *sieve, int index)
+{
+    Fetch fetch = begin_fetch(sieve, index);
+    fetch_rest(&fetch);
+}
+
+int SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile, int ahead)
+{
+    const Stroke *const strokes = sieve->strokes;
+    const Stroke *stroke = &strokes[sieve->hindmost[index]];
+    Fetch fetch = begin_fetch(sieve, ahead);
+    int work = 1;
+    tile->borrowed = 0;
+    if (!(stroke->manner & (MANNER_TINTED | MANNER_WARPED))) {
+        lay_ground(tile, stroke, sieve->fronts[index]);
+        stroke = &strokes[stroke->next];
+    }
+    for (; stroke != strokes; stroke = &strokes[stroke->next], work++) {
+        if (fetch.spans)
+            fetch_some(&fetch);
+        if (!(stroke->manner & ~MANNER_SOLID)) {
+            const Source source = stroke->source;
+            paint_spans(tile, source, stroke->copied, BRUSH_COPY, NULL);
+            paint_spans(tile, source, stroke->blended, BRUSH_BLEND, NULL);
+            continue;
+        }
+        const Stamp *stamp = &sieve->layout->stamps[stroke->stamp];
+        const int x = sieve->area.x + index * TILE_WIDTH;
+        if (stroke->manner & MANNER_WARPED) {
+            paint_warped(tile, stroke, stamp, x, sieve->area.y);
+            work += WARP_WORK;
+        } else {
+            paint_stencilled(tile, stroke, stamp, x);
+        }
+    }
+    fetch_rest(&fetch);
     return work;
 }
 
 void SIMD(kernel_warp)(const Raster *to, const Warp *warp, uint32_t tint)
 {
     const Sampler sampler = sampler_at(warp, warp->bounds.x, warp->bounds.y);
+    const Places first = first_places(&sampler);
     for (int y = 0; y < to->height; y++) {
         for (int x = 0; x < to->width; x += LANES) {
             Taps taps;
-            find_taps(&taps, &sampler, x, y);
+            find_taps(&taps, &sampler, first, x, y);
             const Pixels pixels = sample(&sampler, &taps, warp->filtered);
             store(raster_row(to, y) + x, multiply(pixels, (Pixels){0} + tint));
         }
@@ -212,8 +226,12 @@ void SIMD(kernel_warp)(const Raster *to, const Warp *warp, uint32_t tint)
 
 void SIMD(kernel_mix)(Tile *tile, const Tile *other, int share)
 {
-    const Pixels shares = shares_from_second_bytes((Pixels){0} + ((uint32_t)share << 8));
-    uint32_t *pixels = (uint32_t *)tile;
-    for (int i = 0; i < TILE_WIDTH * TILE_HEIGHT; i += LANES)
-        store(pixels + i, mix(load((const uint32_t *)other + i), load(pixels + i), shares, 128));
+    for (int y = 0; y < TILE_HEIGHT; y++) {
+        const uint32_t *from = tile_row(other, y);
+        const uint32_t *to = tile_row(tile, y);
+        UNROLLED
+        for (int x = 0; x < TILE_WIDTH; x += LANES)
+            store(tile->pixels[y] + x, mix(load(from + x), load(to + x), (uint8_t)share));
+    }
+    tile->borrowed = 0;
 }

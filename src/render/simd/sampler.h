@@ -2,7 +2,7 @@
 #pragma once
 
 #include "render/image_private.h"
-#include "render/simd/vector.h"
+#include "render/simd/colors.h"
 
 /*
  * Coordinates here count from the corner of the raster's border, so that none is negative within
@@ -22,7 +22,7 @@ typedef struct {
 /* Where LANES pixels come from. */
 typedef struct {
     _Alignas(VECTOR_BYTES) uint32_t index[LANES];
-    Pixels across, down; /* shares */
+    Pixels fractions; /* of the way across in the high half, and down in the low */
 } Taps;
 
 INLINE SamplerAxis sampler_axis(WarpAxis axis, int margin, bool filtered, int x, int y)
@@ -45,34 +45,31 @@ INLINE Sampler sampler_at(const Warp *warp, int x, int y)
                      .last = (Shorts)((Pixels){0} + last)};
 }
 
-INLINE Pixels sampler_coordinates(SamplerAxis axis, int x, int y)
+/* The coordinates of the LANES pixels from the origin rightwards. */
+typedef struct {
+    Pixels u, v;
+} Places;
+
+INLINE Places first_places(const Sampler *sampler)
 {
-    return LANE_NUMBERS * axis.per_x + (axis.origin + axis.per_x * x + axis.per_y * y);
+    return (Places){LANE_NUMBERS * sampler->u.per_x + sampler->u.origin,
+                    LANE_NUMBERS * sampler->v.per_x + sampler->v.origin};
 }
 
 /* For the pixels from (x, y) rightwards. */
-INLINE void find_taps(Taps *taps, const Sampler *sampler, int x, int y)
+INLINE void find_taps(Taps *taps, const Sampler *sampler, Places first, unsigned x, unsigned y)
 {
-    const Pixels u = sampler_coordinates(sampler->u, x, y);
-    const Pixels v = sampler_coordinates(sampler->v, x, y);
+    const Pixels u = first.u + (sampler->u.per_x * x + sampler->u.per_y * y);
+    const Pixels v = first.v + (sampler->v.per_x * x + sampler->v.per_y * y);
     const Shorts places = (Shorts)(u >> WARP_BITS | (v & -WARP_ONE));
     store(taps->index, index_within(places, sampler->last, sampler->stride));
-    taps->across = shares_from_second_bytes(u);
-    taps->down = shares_from_second_bytes(v);
+    taps->fractions = u << WARP_BITS | (v & (WARP_ONE - 1));
 }
 
 INLINE Pixels sample(const Sampler *sampler, const Taps *taps, bool filtered)
 {
+#define LANE_PIXEL(i) sampler->corner[taps->index[i]]
     if (!filtered)
-        return gather(sampler->corner, taps->index);
-    Pixels rows[2];
-    UNROLLED
-    for (int row = 0; row < 2; row++) {
-        Pixels left;
-        Pixels right;
-        gather_pairs(sampler->corner + row * sampler->stride, taps->index, &left, &right);
-        rows[row] = mix(left, right, taps->across, 0);
-    }
-    /* The first pass rounded down, so the second rounds up. */
-    return mix(rows[0], rows[1], taps->down, 0xff);
+        return (Pixels){EACH_LANE(LANE_PIXEL)};
+    return filter(sampler->corner, sampler->corner + sampler->stride, taps->index, taps->fractions);
 }

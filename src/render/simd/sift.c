@@ -1,9 +1,10 @@
 /* Occlusion: finds what shows of each stamp, for all the rows of a tile at once. */
-#include "render/hash.h"
 #include "render/simd/sampler.h"
 #include "render/simd/simd.h"
 
 #define ROWS_PER_VECTOR (VECTOR_BYTES / 2)
+/* A stamp's hash is already well mixed. This plus one, which is odd, makes their order count. */
+#define TILE_HASH_FACTOR 0x3779b97a
 
 /* A bit for each pixel of a tile: a word for each row, and so a byte for each span. */
 typedef struct {
@@ -20,6 +21,14 @@ typedef enum {
 INLINE uint64_t bit_range(int first, int end)
 {
     return (UINT64_MAX << first) & (UINT64_MAX >> (64 - end));
+}
+
+/* Those that it touches in the region that starts at `left`. */
+INLINE uint64_t stamp_tiles(const Stamp *stamp, int left)
+{
+    const unsigned start = MAX(stamp->left - left, 0);
+    const unsigned end = MIN(stamp->right - left, REGION_WIDTH);
+    return bit_range(start / TILE_WIDTH, (end + TILE_WIDTH - 1) / TILE_WIDTH);
 }
 
 INLINE Mask rows_between(int top, int bottom)
@@ -99,7 +108,7 @@ INLINE Mask mask_where(SpanTest u, SpanTest v)
         UNROLLED
         for (int part = 0; part < 4; part++)
             passed[part] = test_next_spans(&u) & test_next_spans(&v);
-        mask.rows[i] = (Words)narrow_truths(passed);
+        mask.rows[i] = (Words)narrow_to_bytes(passed);
     }
     return mask;
 }
@@ -117,45 +126,67 @@ static void estimate_masks(const Stamp *stamp, int x, int y, Mask *shown, Mask *
                              within_test(sampler.v, core.y, core.height));
 }
 
+/* A sieve's counts, kept apart so that they can stay in registers. */
+typedef struct {
+    Stroke *strokes;
+    uint32_t stroke_count;
+    uint64_t open_tiles;
+} Tally;
+
 /* Has no branches: whether a stamp shows in a crowd cannot be predicted. */
-INLINE void add_stroke(Sieve *restrict sieve, int tile, uint32_t index, uint64_t hash, Spans seen,
-                       Spans covered)
+INLINE void add_stroke(Sieve *restrict sieve, Tally *tally, size_t tile, Stroke stroke, uint64_t hash,
+                       Spans seen, Spans covered)
 {
-    const uint32_t stroke = sieve->stroke_count;
-    const uint32_t in_front = sieve->hindmost[tile];
-    const uint64_t before = sieve->hashes[tile];
-    const Spans wanted = sieve->wanted[tile] & ~covered;
-    seen &= sieve->wanted[tile];
-    const uint64_t shows = seen != 0;
-    sieve->strokes[stroke] = (Stroke){seen & covered, seen & ~covered, index, in_front};
-    sieve->stroke_count = stroke + (uint32_t)shows;
-    sieve->hindmost[tile] = in_front ^ ((in_front ^ stroke) & (uint32_t)-shows);
-    sieve->hashes[tile] = before ^ ((before ^ hash_add(before, hash)) & -shows);
-    sieve->touched[tile] |= seen;
-    sieve->touched_tiles |= shows << tile;
-    sieve->wanted[tile] = wanted;
-    sieve->open_tiles &= ~((uint64_t)(wanted == 0) << tile);
+    const Spans wanted = sieve->wanted[tile];
+    const Spans touched = sieve->touched[tile];
+    seen &= wanted;
+    const uint64_t shows = -(uint64_t)(seen != 0);
+    stroke.copied = seen & covered;
+    stroke.blended = seen & ~covered;
+    stroke.next = sieve->hindmost[tile];
+    tally->strokes[tally->stroke_count] = stroke;
+    sieve->hindmost[tile] = MAX(stroke.next, tally->stroke_count & (uint32_t)shows);
+    tally->stroke_count -= (uint32_t)shows;
+    sieve->hashes[tile] += (sieve->hashes[tile] * TILE_HASH_FACTOR + hash) & shows;
+    sieve->fronts[tile] |= touched & shows;
+    sieve->touched[tile] = touched | seen;
+    sieve->wanted[tile] = wanted & ~covered;
+    tally->open_tiles ^= (uint64_t)((wanted & ~covered) == 0) << tile;
 }
 
-INLINE void sift_stamp(Sieve *restrict sieve, const Stamp *stamp, uint32_t index, uint64_t tiles,
-                       Shape shape)
+INLINE Manner manner_of(const Stamp *stamp, Shape shape)
+{
+    const Rect whole = shape == SHAPE_WARPED ? stamp->warp->bounds : (Rect){.width = stamp->raster->width};
+    const bool cut = ((stamp->left % SPAN_WIDTH != 0) & (stamp->left != stamp->x + whole.x)) |
+                     ((stamp->right % SPAN_WIDTH != 0) & (stamp->right != stamp->x + whole.x + whole.width));
+    return (stamp->tint != TINT_NONE) * MANNER_TINTED | cut * MANNER_CUT |
+           (shape == SHAPE_WARPED) * MANNER_WARPED | (shape == SHAPE_BOX) * MANNER_SOLID;
+}
+
+INLINE void sift_stamp(Sieve *restrict sieve, Tally *tally, const Stamp *stamp, uint32_t index,
+                       uint64_t tiles, Shape shape)
 {
     const Rect area = sieve->area;
     const Stamp placed = *stamp;
     const Raster raster = *stamp->raster;
     const Mask rows = rows_between(placed.top - area.y, placed.bottom - area.y);
     const bool hides = placed.tint >> 24 == 0xff;
-    const bool fills_rows = placed.top <= area.y && placed.bottom >= area.y + area.height;
+    const Spans spans = bit_range(2 * MAX(placed.top - area.y, 0), 2 * MIN(placed.bottom - area.y, TILE_HEIGHT));
+    const ptrdiff_t stride_bytes = raster.stride * (ptrdiff_t)sizeof(uint32_t);
+    const uintptr_t corner = (uintptr_t)raster.pixels + (area.y - placed.y) * stride_bytes +
+                             (area.x - placed.x) * sizeof(uint32_t);
+    Stroke stroke = {.source.stride_bytes = stride_bytes, .stamp = index, .manner = manner_of(stamp, shape)};
     for (; tiles; tiles &= tiles - 1) {
-        const int tile = __builtin_ctzll(tiles);
-        const int x = area.x + tile * TILE_WIDTH;
-        const uint16_t columns =
-            (uint16_t)bit_range(MAX(placed.left - x, 0), MIN(placed.right - x, TILE_WIDTH));
-        if (shape == SHAPE_BOX && hides && fills_rows && columns == UINT16_MAX) {
-            add_stroke(sieve, tile, index, placed.hash, SPANS_ALL, SPANS_ALL);
+        const size_t tile = lowest_bit(tiles);
+        const int x = area.x + (int)tile * TILE_WIDTH;
+        stroke.source.corner = corner + tile * CACHE_LINE_BYTES;
+        if (shape == SHAPE_BOX && hides && x >= placed.left && x + TILE_WIDTH <= placed.right) {
+            add_stroke(sieve, tally, tile, stroke, placed.hash, spans, spans);
             continue;
         }
 
+        const uint16_t columns =
+            (uint16_t)bit_range(MAX(placed.left - x, 0), MIN(placed.right - x, TILE_WIDTH));
         Mask shown = rows;
         Mask opaque = rows;
         if (shape == SHAPE_MASKED)
@@ -174,7 +205,7 @@ INLINE void sift_stamp(Sieve *restrict sieve, const Stamp *stamp, uint32_t index
             covered[i] = (Bytes)(before | (opaque.rows[i] & inside & (uint16_t)-hides));
             store(place, (Pixels)covered[i]);
         }
-        add_stroke(sieve, tile, index, placed.hash, ~bytes_equal(seen, 0),
+        add_stroke(sieve, tally, tile, stroke, placed.hash, ~bytes_equal(seen, 0),
                    bytes_equal(covered, 0xff));
     }
 }
@@ -184,24 +215,25 @@ void SIMD(kernel_sift)(Sieve *restrict sieve, int first, int end)
     const uint64_t *bin = layout_bin(sieve->layout, sieve->region);
     const Stamp *stamps = sieve->layout->stamps;
     const int left = sieve->area.x;
+    Tally tally = {sieve->strokes, sieve->stroke_count, sieve->open_tiles};
     for (int base = (end - 1) & ~63; first < end && base + 64 > first; base -= 64) {
         uint64_t members = bin[base / 64] & bit_range(MAX(first - base, 0), MIN(end - base, 64));
-        while (members && sieve->open_tiles) {
+        while (members && tally.open_tiles) {
             const int bit = 63 - __builtin_clzll(members);
             members ^= UINT64_C(1) << bit;
             const Stamp *stamp = &stamps[base + bit];
-            const uint64_t tiles =
-                sieve->open_tiles &
-                bit_range(MAX(stamp->left - left, 0) / TILE_WIDTH,
-                          divide_up(MIN(stamp->right - left, REGION_WIDTH), TILE_WIDTH));
+            const uint64_t tiles = tally.open_tiles & stamp_tiles(stamp, left);
             if (!tiles)
                 continue;
+            sieve->touched_tiles |= tiles;
             if (stamp->warp)
-                sift_stamp(sieve, stamp, base + bit, tiles, SHAPE_WARPED);
+                sift_stamp(sieve, &tally, stamp, base + bit, tiles, SHAPE_WARPED);
             else if (stamp->raster->masks)
-                sift_stamp(sieve, stamp, base + bit, tiles, SHAPE_MASKED);
+                sift_stamp(sieve, &tally, stamp, base + bit, tiles, SHAPE_MASKED);
             else
-                sift_stamp(sieve, stamp, base + bit, tiles, SHAPE_BOX);
+                sift_stamp(sieve, &tally, stamp, base + bit, tiles, SHAPE_BOX);
         }
     }
+    sieve->stroke_count = tally.stroke_count;
+    sieve->open_tiles = tally.open_tiles;
 }

@@ -7,5 +7,6 @@ bool SIMD(kernel_is_opaque)(const Raster *raster);
 void SIMD(kernel_find_masks)(const Raster *raster);
 void SIMD(kernel_warp)(const Raster *to, const Warp *warp, uint32_t tint);
 void SIMD(kernel_sift)(Sieve *sieve, int first, int end);
-int SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile);
+void SIMD(kernel_fetch)(const Sieve *sieve, int index);
+int SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile, int ahead);
 void SIMD(kernel_mix)(Tile *tile, const Tile *other, int share);

@@ -25,16 +25,15 @@ bool SIMD(kernel_is_opaque)(const Raster *raster)
 /* The alpha of each pixel in some rows of a strip. Rows past the last repeat the border. */
 INLINE void load_alphas(const Raster *raster, int x, int y, Bytes alphas[LINE_VECTORS])
 {
-    Pixels lanes[ROWS_AT_ONCE * LINE_VECTORS];
+    Ints lanes[ROWS_AT_ONCE * LINE_VECTORS];
     UNROLLED
     for (int i = 0; i < ROWS_AT_ONCE * LINE_VECTORS; i++) {
         const uint32_t *row = raster_row(raster, MIN(y + i / LINE_VECTORS, raster->height));
-        lanes[i] = load(row + x + i % LINE_VECTORS * LANES) >> 24;
+        lanes[i] = (Ints)load(row + x + i % LINE_VECTORS * LANES) >> 24;
     }
     UNROLLED
     for (int i = 0; i < LINE_VECTORS; i++)
-        alphas[i] = narrow_to_bytes(narrow_to_words(lanes[4 * i], lanes[4 * i + 1]),
-                                    narrow_to_words(lanes[4 * i + 2], lanes[4 * i + 3]));
+        alphas[i] = narrow_to_bytes(&lanes[4 * i]);
 }
 
 void SIMD(kernel_find_masks)(const Raster *raster)

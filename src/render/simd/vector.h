@@ -1,6 +1,6 @@
 /*
  * Vectors as wide as the instruction set being compiled for, and the few operations on them that
- * GCC's vector extensions cannot express well. Nothing else under simd/ names an instruction set.
+ * GCC's vector extensions cannot express well. Only this and colors.h name instruction sets.
  */
 #pragma once
 
@@ -14,13 +14,7 @@
 #include <arm_neon.h>
 #endif
 
-#if defined(__AVX512BW__)
-#define SIMD_NAME "avx512"
-#define VECTOR_BYTES 64
-#define X86(operation) _mm512_##operation
-#define X86_WHOLE(operation) _mm512_##operation##_si512
-typedef __m512i Native;
-#elif defined(__AVX2__)
+#if defined(__AVX2__)
 #define SIMD_NAME "avx2"
 #define VECTOR_BYTES 32
 #define X86(operation) _mm256_##operation
@@ -59,13 +53,8 @@ typedef int16_t Shorts __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t Pixels __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t Ints __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t Pairs __attribute__((vector_size(VECTOR_BYTES)));
-typedef uint16_t HalfWords __attribute__((vector_size(VECTOR_BYTES / 2)));
 
-#if LANES == 16
-#define EACH_LANE(f)                                                                               \
-    f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14), \
-        f(15)
-#elif LANES == 8
+#if LANES == 8
 #define EACH_LANE(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)
 #else
 #define EACH_LANE(f) f(0), f(1), f(2), f(3)
@@ -75,8 +64,6 @@ typedef uint16_t HalfWords __attribute__((vector_size(VECTOR_BYTES / 2)));
 #define LANE_ODD(i) 2 * (i) + 1
 #define LANE_EVEN_PAIR(i) 4 * (i), 4 * (i) + 2
 #define LANE_EVEN_FOUR(i) 8 * (i), 8 * (i) + 2, 8 * (i) + 4, 8 * (i) + 6
-#define LANE_ALPHA_BYTES(i) 4 * (i) + 3, 4 * (i) + 3, 4 * (i) + 3, 4 * (i) + 3
-#define LANE_SECOND_BYTES(i) 4 * (i) + 1, 4 * (i) + 1, 4 * (i) + 1, 4 * (i) + 1
 #define LANE_LOW_WORDS(i) 2 * (i), 2 * (i)
 #define LANE_HIGH_WORDS(i) 2 * (i) + 1, 2 * (i) + 1
 #define LANE_NUMBERS ((Pixels){EACH_LANE(LANE_ITSELF)})
@@ -110,35 +97,41 @@ INLINE void finish_streams(void)
 #endif
 }
 
-/* The low halves of the lanes of two vectors, in order. */
+/* The low halves of the lanes of two vectors, in order. No lane may have more than those. */
 INLINE Words narrow_to_words(Pixels first, Pixels second)
 {
-    return __builtin_shufflevector((Words)first, (Words)second, EACH_LANE(LANE_EVEN_PAIR));
-}
-
-INLINE Bytes narrow_to_bytes(Words first, Words second)
-{
-    return __builtin_shufflevector((Bytes)first, (Bytes)second, EACH_LANE(LANE_EVEN_FOUR));
-}
-
-/* The results of comparing four vectors, as a byte for each lane. */
-INLINE Bytes narrow_truths(const Ints truths[4])
-{
-#if defined(X86) && VECTOR_BYTES == 16
-    return (Bytes)_mm_packs_epi16(_mm_packs_epi32((Native)truths[0], (Native)truths[1]),
-                                  _mm_packs_epi32((Native)truths[2], (Native)truths[3]));
+#if defined(__AVX2__)
+    return (Words)_mm256_permute4x64_epi64(_mm256_packus_epi32((Native)first, (Native)second), 0xd8);
+#elif defined(__SSE2__)
+    return (Words)_mm_packs_epi32((Native)((Ints)(first << 16) >> 16),
+                                  (Native)((Ints)(second << 16) >> 16));
 #else
-    return narrow_to_bytes(narrow_to_words((Pixels)truths[0], (Pixels)truths[1]),
-                           narrow_to_words((Pixels)truths[2], (Pixels)truths[3]));
+    return __builtin_shufflevector((Words)first, (Words)second, EACH_LANE(LANE_EVEN_PAIR));
+#endif
+}
+
+/* Four vectors whose lanes are each from -128 to 127, as a byte for each lane. */
+INLINE Bytes narrow_to_bytes(const Ints lanes[4])
+{
+#if defined(X86)
+    const Pixels packed = (Pixels)X86(packs_epi16)(X86(packs_epi32)((Native)lanes[0], (Native)lanes[1]),
+                                  X86(packs_epi32)((Native)lanes[2], (Native)lanes[3]));
+#if defined(__AVX2__)
+    return (Bytes)__builtin_shufflevector(packed, packed, 0, 4, 1, 5, 2, 6, 3, 7);
+#else
+    return (Bytes)packed;
+#endif
+#else
+    return __builtin_shufflevector((Bytes)narrow_to_words((Pixels)lanes[0], (Pixels)lanes[1]),
+                                   (Bytes)narrow_to_words((Pixels)lanes[2], (Pixels)lanes[3]),
+                                   EACH_LANE(LANE_EVEN_FOUR));
 #endif
 }
 
 /* A bit for each byte of a cache line that equals `value`. */
 INLINE uint64_t bytes_equal(const Bytes line[LINE_VECTORS], uint8_t value)
 {
-#if defined(__AVX512BW__)
-    return _mm512_cmpeq_epi8_mask((Native)line[0], _mm512_set1_epi8((char)value));
-#elif defined(X86)
+#if defined(X86)
     uint64_t bits = 0;
     UNROLLED
     for (int i = 0; i < LINE_VECTORS; i++)
@@ -169,87 +162,6 @@ INLINE uint64_t bytes_equal(const Bytes line[LINE_VECTORS], uint8_t value)
 #endif
 }
 
-/* Products of two bytes, divided by 255 and rounded. */
-INLINE Words divide_by_255(Words products)
-{
-    products += 128;
-#ifdef X86
-    return (Words)X86(mulhi_epu16)((Native)products, X86(set1_epi16)(257));
-#else
-    return (products + (products >> 8)) >> 8;
-#endif
-}
-
-INLINE Pixels multiply_channels(Pixels pixels, Words blue_red, Words green_alpha)
-{
-    return (Pixels)(divide_by_255(((Words)pixels & 0xff) * blue_red) |
-                    divide_by_255(((Words)pixels >> 8) * green_alpha) << 8);
-}
-
-/* Channel by channel, with 255 for 1. */
-INLINE Pixels multiply(Pixels a, Pixels b)
-{
-#ifdef __ARM_NEON
-    const uint16x8_t low = vmull_u8(vget_low_u8((Bytes)a), vget_low_u8((Bytes)b));
-    const uint16x8_t high = vmull_u8(vget_high_u8((Bytes)a), vget_high_u8((Bytes)b));
-    return (Pixels)vcombine_u8(vraddhn_u16(low, vrshrq_n_u16(low, 8)),
-                               vraddhn_u16(high, vrshrq_n_u16(high, 8)));
-#else
-    return multiply_channels(a, (Words)b & 0xff, (Words)b >> 8);
-#endif
-}
-
-/* What shows of `under` through `over`. */
-INLINE Pixels show_through(Pixels under, Pixels over)
-{
-#if defined(__aarch64__)
-    const Bytes clear = ~(Bytes)over;
-    return multiply(under,
-                    (Pixels)__builtin_shufflevector(clear, clear, EACH_LANE(LANE_ALPHA_BYTES)));
-#elif defined(__ARM_NEON)
-    return multiply(under, (~over >> 24) * 0x01010101);
-#else
-    const Words high = (Words)~over >> 8;
-    const Words clear = __builtin_shufflevector(high, high, EACH_LANE(LANE_HIGH_WORDS));
-    return multiply_channels(under, clear, clear);
-#endif
-}
-
-/* The second byte of each lane, as `mix` takes its shares. */
-INLINE Pixels shares_from_second_bytes(Pixels lanes)
-{
-#if defined(__aarch64__)
-    return (Pixels)__builtin_shufflevector((Bytes)lanes, (Bytes)lanes,
-                                           EACH_LANE(LANE_SECOND_BYTES));
-#elif defined(__ARM_NEON)
-    return (lanes >> 8 & 0xff) * 0x01010101;
-#else
-    const Words high = (Words)lanes >> 8;
-    return (Pixels)__builtin_shufflevector(high, high, EACH_LANE(LANE_LOW_WORDS));
-#endif
-}
-
-/* (from × (256 - share) + to × share + rounding) / 256, channel by channel. */
-INLINE Pixels mix(Pixels from, Pixels to, Pixels shares, uint16_t rounding)
-{
-#ifdef __ARM_NEON
-    uint16x8_t low = vshll_n_u8(vget_low_u8((Bytes)from), 8);
-    uint16x8_t high = vshll_n_u8(vget_high_u8((Bytes)from), 8);
-    low = vmlsl_u8(low, vget_low_u8((Bytes)from), vget_low_u8((Bytes)shares));
-    high = vmlsl_u8(high, vget_high_u8((Bytes)from), vget_high_u8((Bytes)shares));
-    low = vmlal_u8(low, vget_low_u8((Bytes)to), vget_low_u8((Bytes)shares));
-    high = vmlal_u8(high, vget_high_u8((Bytes)to), vget_high_u8((Bytes)shares));
-    const uint16x8_t more = vdupq_n_u16(rounding);
-    return (Pixels)vcombine_u8(vaddhn_u16(low, more), vaddhn_u16(high, more));
-#else
-    const Words a = (Words)from;
-    const Words b = (Words)to;
-    const Words even = (a << 8) + ((b & 0xff) - (a & 0xff)) * (Words)shares + rounding;
-    const Words odd = (a & 0xff00) + ((b >> 8) - (a >> 8)) * (Words)shares + rounding;
-    return (Pixels)(even >> 8 | (odd & 0xff00));
-#endif
-}
-
 /* Each lane holds x in its low half and y in its high one. Returns x + y × stride, once clamped. */
 INLINE Pixels index_within(Shorts places, Shorts last, int stride)
 {
@@ -266,41 +178,12 @@ INLINE Pixels index_within(Shorts places, Shorts last, int stride)
 #endif
 }
 
-/* Below AVX-512, loading lane by lane is faster than the instructions that gather. */
-INLINE Pixels gather(const uint32_t *pixels, const uint32_t index[LANES])
+/* `bits` is not 0. GCC would call a library for this on a 32-bit processor. */
+INLINE unsigned lowest_bit(uint64_t bits)
 {
-#if defined(__AVX512BW__)
-    return (Pixels)_mm512_i32gather_epi32((Native)load(index), pixels, 4);
+#if UINTPTR_MAX > UINT32_MAX
+    return (unsigned)__builtin_ctzll(bits);
 #else
-#define LANE_PIXEL(i) pixels[index[i]]
-    return (Pixels){EACH_LANE(LANE_PIXEL)};
+    return (uint32_t)bits ? __builtin_ctz((uint32_t)bits) : 32 + __builtin_ctz(bits >> 32);
 #endif
-}
-
-INLINE uint64_t load_pair(const uint32_t *pixels)
-{
-    uint64_t pair;
-    memcpy(&pair, pixels, sizeof pair);
-    return pair;
-}
-
-/* The pixels at `index` and those to their right. */
-INLINE void gather_pairs(const uint32_t *pixels, const uint32_t index[LANES], Pixels *left,
-                         Pixels *right)
-{
-    Pixels halves[2];
-    UNROLLED
-    for (int half = 0; half < 2; half++, index += LANES / 2) {
-#if defined(__AVX512BW__)
-        halves[half] =
-            (Pixels)_mm512_i32gather_epi64(_mm256_loadu_si256((const void *)index), pixels, 4);
-#elif defined(__AVX2__)
-        halves[half] = (Pixels)(Pairs){load_pair(pixels + index[0]), load_pair(pixels + index[1]),
-                                       load_pair(pixels + index[2]), load_pair(pixels + index[3])};
-#else
-        halves[half] = (Pixels)(Pairs){load_pair(pixels + index[0]), load_pair(pixels + index[1])};
-#endif
-    }
-    *left = __builtin_shufflevector(halves[0], halves[1], EACH_LANE(LANE_EVEN));
-    *right = __builtin_shufflevector(halves[0], halves[1], EACH_LANE(LANE_ODD));
 }
