@@ -66,33 +66,28 @@ static void start_sieve(Sieve *sieve, const Layout *layout, int region, uint64_t
     sieve->region = region;
     sieve->area = layout_region(layout, region);
     sieve->open_tiles = tiles;
-    sieve->touched_tiles = 0;
     sieve->stroke_count = 1;
-    const Spans rows = low_bits(2 * sieve->area.height);
-    for (int tile = 0; tile < REGION_TILES; tile++)
-        sieve->wanted[tile] = rows;
-    memset(sieve->covered, 0, sizeof sieve->covered);
-    memset(sieve->touched, 0, sizeof sieve->touched);
-    memset(sieve->fronts, 0, sizeof sieve->fronts);
-    memset(sieve->hashes, 0, sizeof sieve->hashes);
-    memset(sieve->hindmost, 0, sizeof sieve->hindmost);
+    for (; sieve->used_tiles; sieve->used_tiles &= sieve->used_tiles - 1) {
+        Mesh *mesh = &sieve->tiles[__builtin_ctzll(sieve->used_tiles)];
+        memset(mesh->covered, 0, sizeof mesh->covered);
+        mesh->settled = mesh->touched = mesh->fronts = mesh->hash = mesh->hindmost = 0;
+    }
 }
 
 /* The left span of each row of a tile that may differ from the record. */
-static Spans changed_rows(const Sieve *sieve, const RegionRecord *record, int tile)
+static inline Spans changed_rows(const Sieve *sieve, const RegionRecord *record, int tile)
 {
-    if (!(record->tiles >> tile & 1))
-        return spans_rows(sieve->touched[tile]);
-    if (record->hashes[tile] == sieve->hashes[tile])
-        return 0;
-    return spans_rows(record->touched[tile] | sieve->touched[tile]);
+    const Mesh *mesh = &sieve->tiles[tile];
+    const uint64_t recorded = -(record->tiles >> tile & 1);
+    const Spans touched = (record->entries[tile].touched & recorded) | mesh->touched;
+    return (record->entries[tile].hash & recorded) == mesh->hash ? 0 : spans_rows(touched);
 }
 
 static Rect find_change(const Sieve *sieve, const RegionRecord *previous, uint64_t tiles)
 {
     uint64_t changed = 0;
     Spans rows = 0;
-    for (tiles &= sieve->touched_tiles | previous->tiles; tiles; tiles &= tiles - 1) {
+    for (tiles &= sieve->used_tiles | previous->tiles; tiles; tiles &= tiles - 1) {
         const Spans tile_rows = changed_rows(sieve, previous, __builtin_ctzll(tiles));
         rows |= tile_rows;
         changed |= tile_rows ? tiles & -tiles : 0;
@@ -109,11 +104,11 @@ static Rect find_change(const Sieve *sieve, const RegionRecord *previous, uint64
 
 static void keep_record(const Sieve *sieve, RegionRecord *record)
 {
-    record->tiles |= sieve->touched_tiles;
-    for (uint64_t tiles = sieve->touched_tiles; tiles; tiles &= tiles - 1) {
+    record->tiles |= sieve->used_tiles;
+    for (uint64_t tiles = sieve->used_tiles; tiles; tiles &= tiles - 1) {
         const int tile = __builtin_ctzll(tiles);
-        record->hashes[tile] = sieve->hashes[tile];
-        record->touched[tile] = sieve->touched[tile];
+        record->entries[tile].hash = sieve->tiles[tile].hash;
+        record->entries[tile].touched = sieve->tiles[tile].touched;
     }
 }
 
@@ -123,17 +118,19 @@ static uint64_t find_dirty(Easel *easel, const RegionRecord *held, uint64_t tile
     Sieve *sieve = &easel->sieve;
     const Spans all_rows = low_bits(2 * sieve->area.height);
     uint64_t dirty_tiles = 0;
-    sieve->open_tiles = 0;
+    uint64_t open_tiles = 0;
     if (held)
-        tiles &= sieve->touched_tiles | held->tiles;
+        tiles &= sieve->used_tiles | held->tiles;
+    sieve->used_tiles |= tiles;
     for (; tiles; tiles &= tiles - 1) {
         const int tile = __builtin_ctzll(tiles);
         const Spans dirty = held ? changed_rows(sieve, held, tile) * 3 : all_rows;
         easel->dirty[tile] = dirty;
-        sieve->wanted[tile] &= dirty;
-        dirty_tiles |= (uint64_t)(dirty != 0) << tile;
-        sieve->open_tiles |= (uint64_t)(sieve->wanted[tile] != 0) << tile;
+        sieve->tiles[tile].settled |= all_rows & ~dirty;
+        dirty_tiles |= dirty ? tiles & -tiles : 0;
+        open_tiles |= sieve->tiles[tile].settled != all_rows ? tiles & -tiles : 0;
     }
+    sieve->open_tiles = open_tiles;
     return dirty_tiles;
 }
 

@@ -10,8 +10,10 @@
 /* What one frame put over the still stamps of a region. */
 typedef struct {
     uint64_t tiles; /* the entries of all others are stale, and stand for zero */
-    uint64_t hashes[REGION_TILES];
-    Spans touched[REGION_TILES];
+    struct {
+        uint64_t hash;
+        Spans touched;
+    } entries[REGION_TILES];
 } RegionRecord;
 
 /* One frame on its way to one surface. The arrays have an entry for each region. */

@@ -36,18 +36,21 @@ typedef struct {
     uint32_t manner : 8;
 } Stroke;
 
+/* What a sieve knows of one tile. All zero until the first stamp comes. */
+typedef struct {
+    _Alignas(CACHE_LINE_BYTES) uint16_t covered[TILE_HEIGHT]; /* a bit a pixel */
+    Spans settled; /* covered, or not to be drawn */
+    Spans touched; /* by any stroke */
+    Spans fronts; /* touched by any but the hindmost */
+    uint64_t hash; /* of the stamps that show */
+    uint32_t hindmost; /* stroke */
+} Mesh;
+
 /* Takes one region's stamps from front to back, and keeps the strokes that are not hidden. */
 typedef struct {
-    /* Each of these has an entry for each tile. */
-    _Alignas(CACHE_LINE_BYTES) uint16_t covered[REGION_TILES][TILE_HEIGHT]; /* a bit a pixel */
-    Spans wanted[REGION_TILES];      /* to be drawn, and not yet covered */
-    Spans touched[REGION_TILES];     /* by any stroke */
-    Spans fronts[REGION_TILES]; /* touched by any but the hindmost */
-    uint64_t hashes[REGION_TILES];   /* of the stamps that show */
-    uint32_t hindmost[REGION_TILES]; /* stroke */
-
-    uint64_t open_tiles; /* those with spans wanted */
-    uint64_t touched_tiles; /* at least those with strokes */
+    Mesh tiles[REGION_TILES];
+    uint64_t open_tiles; /* those with spans still to settle */
+    uint64_t used_tiles; /* all others are zero */
     const Layout *layout;
     int region;
     Rect area;
@@ -61,6 +64,11 @@ typedef struct {
     Spans borrowed;
     Source lender;
 } Tile;
+
+static inline uint32_t *tile_span(Tile *tile, size_t span)
+{
+    return (uint32_t *)tile + span * SPAN_WIDTH;
+}
 
 static inline const uint32_t *tile_row(const Tile *tile, unsigned y)
 {

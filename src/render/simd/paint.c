@@ -1,8 +1,7 @@
 /* Paints a tile's strokes from back to front. */
-#include "render/simd/sampler.h"
+#include "render/simd/colors.h"
 #include "render/simd/simd.h"
 
-#define SPAN_VECTORS (SPAN_WIDTH / LANES)
 /* How many plain strokes a warped one costs. */
 #define WARP_WORK 6
 #define FETCH_ROWS 8
@@ -31,26 +30,6 @@ INLINE Stencil stencil_for(const Stamp *stamp, int x)
 }
 
 /* Loads come before stores, which lets a processor that works in order overlap the vectors. */
-INLINE void paint_span(Tile *tile, size_t span, const Pixels over[SPAN_VECTORS], Brush brush,
-                       const Stencil *stencil)
-{
-    uint32_t *to = (uint32_t *)tile + span * SPAN_WIDTH;
-    Pixels painted[SPAN_VECTORS];
-    UNROLLED
-    for (int i = 0; i < SPAN_VECTORS; i++) {
-        if (brush == BRUSH_COPY)
-            painted[i] = over[i];
-        else if (brush == BRUSH_BLEND)
-            painted[i] = blend(load(to + i * LANES), over[i]);
-        else
-            painted[i] = blend_tinted(load(to + i * LANES),
-                over[i] & load(stencil->columns + span % 2 * SPAN_WIDTH + i * LANES), stencil->tint);
-    }
-    UNROLLED
-    for (int i = 0; i < SPAN_VECTORS; i++)
-        store(to + i * LANES, painted[i]);
-}
-
 INLINE void paint_spans(Tile *tile, Source source, Spans spans, Brush brush, const Stencil *stencil)
 {
     /* So that a span's offset in the tile serves in the source too. */
@@ -58,58 +37,44 @@ INLINE void paint_spans(Tile *tile, Source source, Spans spans, Brush brush, con
     for (; spans; spans &= spans - 1) {
         const size_t span = lowest_bit(spans);
         const uint32_t *from = source_row(source, span / 2) + span * SPAN_WIDTH;
-        Pixels over[SPAN_VECTORS];
+        uint32_t *to = tile_span(tile, span);
+        Pixels painted[SPAN_VECTORS];
+        UNROLLED
+        for (int i = 0; i < SPAN_VECTORS; i++) {
+            const Pixels over = load(from + i * LANES);
+            if (brush == BRUSH_COPY)
+                painted[i] = over;
+            else if (brush == BRUSH_BLEND)
+                painted[i] = blend(load(to + i * LANES), over);
+            else
+                painted[i] = blend_tinted(load(to + i * LANES),
+                    over & load(stencil->columns + span % 2 * SPAN_WIDTH + i * LANES), stencil->tint);
+        }
         UNROLLED
         for (int i = 0; i < SPAN_VECTORS; i++)
-            over[i] = load(from + i * LANES);
-        paint_span(tile, span, over, brush, stencil);
+            store(to + i * LANES, painted[i]);
     }
 }
 
-/* In two passes, so that no load waits on the arithmetic that finds its address. */
-INLINE void warp_spans(Tile *tile, const Sampler *sampler, Spans spans, Brush brush,
-                       const Stencil *stencil, bool filtered)
+/* Any stroke that is not just a raster to copy and blend. */
+static void paint_specially(Tile *tile, const Stroke *stroke, const Stamp *stamp, int x, int y)
 {
-    const Places first = first_places(sampler);
-    Taps all_taps[TILE_HEIGHT * LINE_VECTORS];
-    Taps *taps = all_taps;
-    for (Spans left = spans; left; left &= left - 1) {
-        const unsigned span = lowest_bit(left);
-        UNROLLED
-        for (int i = 0; i < SPAN_WIDTH; i += LANES)
-            find_taps(taps++, sampler, first, span % 2 * SPAN_WIDTH + i, span / 2);
-    }
-    for (taps = all_taps; spans; spans &= spans - 1) {
-        Pixels over[SPAN_VECTORS];
-        UNROLLED
-        for (int i = 0; i < SPAN_VECTORS; i++)
-            over[i] = sample(sampler, taps++, filtered);
-        paint_span(tile, lowest_bit(spans), over, brush, stencil);
-    }
-}
-
-static void paint_warped(Tile *tile, const Stroke *stroke, const Stamp *stamp, int x, int y)
-{
-    const Sampler sampler = sampler_at(stamp->warp, x - stamp->x, y - stamp->y);
-    const Stencil stencil = stencil_for(stamp, x);
-    const Spans spans = stroke->copied | stroke->blended;
-    if (!stamp->warp->filtered) {
-        warp_spans(tile, &sampler, spans, BRUSH_FULL, &stencil, false);
-    } else if (stroke->manner & (MANNER_TINTED | MANNER_CUT)) {
-        warp_spans(tile, &sampler, spans, BRUSH_FULL, &stencil, true);
-    } else {
-        warp_spans(tile, &sampler, stroke->copied, BRUSH_COPY, NULL, true);
-        warp_spans(tile, &sampler, stroke->blended, BRUSH_BLEND, NULL, true);
-    }
-}
-
-static void paint_stencilled(Tile *tile, const Stroke *stroke, const Stamp *stamp, int x)
-{
-    const Stencil stencil = stencil_for(stamp, x);
     const Spans copied = stroke->manner & MANNER_TINTED ? 0 : stroke->copied;
-    paint_spans(tile, stroke->source, copied, BRUSH_COPY, NULL);
-    paint_spans(tile, stroke->source, (stroke->copied | stroke->blended) & ~copied, BRUSH_FULL,
-                &stencil);
+    const Spans blended = (stroke->copied | stroke->blended) & ~copied;
+    Source source = stroke->source;
+    Tile warped;
+    if (stroke->manner & MANNER_WARPED) {
+        SIMD(kernel_warp_spans)(stamp->warp, x - stamp->x, y - stamp->y, (Spans[]){copied, blended}, (Tile *[]){tile, &warped});
+        source = (Source){(uintptr_t)warped.pixels, sizeof warped.pixels[0]};
+    } else {
+        paint_spans(tile, source, copied, BRUSH_COPY, NULL);
+    }
+    if (stroke->manner & (MANNER_TINTED | MANNER_CUT)) {
+        const Stencil stencil = stencil_for(stamp, x);
+        paint_spans(tile, source, blended, BRUSH_FULL, &stencil);
+    } else {
+        paint_spans(tile, source, blended, BRUSH_BLEND, NULL);
+    }
 }
 
 /*
@@ -163,7 +128,7 @@ INLINE void fetch_rest(Fetch *fetch)
 INLINE Fetch begin_fetch(const Sieve *sieve, int index)
 {
     Fetch fetch = {0};
-    for (const Stroke *stroke = &sieve->strokes[index < REGION_TILES ? sieve->hindmost[index] : 0];
+    for (const Stroke *stroke = &sieve->strokes[index < REGION_TILES ? sieve->tiles[index].hindmost : 0];
          stroke->manner & MANNER_SOLID; stroke = &sieve->strokes[stroke->next]) {
         fetch_rest(&fetch);
         fetch = (Fetch){stroke->source, stroke->copied | stroke->blended};
@@ -180,12 +145,12 @@ void SIMD(kernel_fetch)(const Sieve *sieve, int index)
 int SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile, int ahead)
 {
     const Stroke *const strokes = sieve->strokes;
-    const Stroke *stroke = &strokes[sieve->hindmost[index]];
+    const Stroke *stroke = &strokes[sieve->tiles[index].hindmost];
     Fetch fetch = begin_fetch(sieve, ahead);
     int work = 1;
     tile->borrowed = 0;
     if (!(stroke->manner & (MANNER_TINTED | MANNER_WARPED))) {
-        lay_ground(tile, stroke, sieve->fronts[index]);
+        lay_ground(tile, stroke, sieve->tiles[index].fronts);
         stroke = &strokes[stroke->next];
     }
     for (; stroke != strokes; stroke = &strokes[stroke->next], work++) {
@@ -197,31 +162,11 @@ int SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile, int ahead)
             paint_spans(tile, source, stroke->blended, BRUSH_BLEND, NULL);
             continue;
         }
-        const Stamp *stamp = &sieve->layout->stamps[stroke->stamp];
-        const int x = sieve->area.x + index * TILE_WIDTH;
-        if (stroke->manner & MANNER_WARPED) {
-            paint_warped(tile, stroke, stamp, x, sieve->area.y);
-            work += WARP_WORK;
-        } else {
-            paint_stencilled(tile, stroke, stamp, x);
-        }
+        paint_specially(tile, stroke, &sieve->layout->stamps[stroke->stamp], sieve->area.x + index * TILE_WIDTH, sieve->area.y);
+        work += stroke->manner & MANNER_WARPED ? WARP_WORK : 1;
     }
     fetch_rest(&fetch);
     return work;
-}
-
-void SIMD(kernel_warp)(const Raster *to, const Warp *warp, uint32_t tint)
-{
-    const Sampler sampler = sampler_at(warp, warp->bounds.x, warp->bounds.y);
-    const Places first = first_places(&sampler);
-    for (int y = 0; y < to->height; y++) {
-        for (int x = 0; x < to->width; x += LANES) {
-            Taps taps;
-            find_taps(&taps, &sampler, first, x, y);
-            const Pixels pixels = sample(&sampler, &taps, warp->filtered);
-            store(raster_row(to, y) + x, multiply(pixels, (Pixels){0} + tint));
-        }
-    }
 }
 
 void SIMD(kernel_mix)(Tile *tile, const Tile *other, int share)

@@ -1,8 +1,8 @@
-/* Reads a raster through a warp. */
+/* Where in a raster a warp looks. */
 #pragma once
 
 #include "render/image_private.h"
-#include "render/simd/colors.h"
+#include "render/simd/vector.h"
 
 /*
  * Coordinates here count from the corner of the raster's border, so that none is negative within
@@ -18,12 +18,6 @@ typedef struct {
     SamplerAxis u, v;
     Shorts last;
 } Sampler;
-
-/* Where LANES pixels come from. */
-typedef struct {
-    _Alignas(VECTOR_BYTES) uint32_t index[LANES];
-    Pixels fractions; /* of the way across in the high half, and down in the low */
-} Taps;
 
 INLINE SamplerAxis sampler_axis(WarpAxis axis, int margin, bool filtered, int x, int y)
 {
@@ -45,31 +39,8 @@ INLINE Sampler sampler_at(const Warp *warp, int x, int y)
                      .last = (Shorts)((Pixels){0} + last)};
 }
 
-/* The coordinates of the LANES pixels from the origin rightwards. */
-typedef struct {
-    Pixels u, v;
-} Places;
-
-INLINE Places first_places(const Sampler *sampler)
+/* The coordinate at which each of a tile's first LANES spans starts, from that of the first. */
+INLINE Pixels span_offsets(SamplerAxis axis)
 {
-    return (Places){LANE_NUMBERS * sampler->u.per_x + sampler->u.origin,
-                    LANE_NUMBERS * sampler->v.per_x + sampler->v.origin};
-}
-
-/* For the pixels from (x, y) rightwards. */
-INLINE void find_taps(Taps *taps, const Sampler *sampler, Places first, unsigned x, unsigned y)
-{
-    const Pixels u = first.u + (sampler->u.per_x * x + sampler->u.per_y * y);
-    const Pixels v = first.v + (sampler->v.per_x * x + sampler->v.per_y * y);
-    const Shorts places = (Shorts)(u >> WARP_BITS | (v & -WARP_ONE));
-    store(taps->index, index_within(places, sampler->last, sampler->stride));
-    taps->fractions = u << WARP_BITS | (v & (WARP_ONE - 1));
-}
-
-INLINE Pixels sample(const Sampler *sampler, const Taps *taps, bool filtered)
-{
-#define LANE_PIXEL(i) sampler->corner[taps->index[i]]
-    if (!filtered)
-        return (Pixels){EACH_LANE(LANE_PIXEL)};
-    return filter(sampler->corner, sampler->corner + sampler->stride, taps->index, taps->fractions);
+    return (LANE_NUMBERS >> 1) * axis.per_y + (-(LANE_NUMBERS & 1) & (SPAN_WIDTH * axis.per_x));
 }

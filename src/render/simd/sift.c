@@ -70,10 +70,8 @@ typedef struct {
 
 INLINE SpanTest span_test(SamplerAxis axis, int32_t least, int32_t end)
 {
-    const Pixels starts =
-        (LANE_NUMBERS >> 1) * axis.per_y + (-(LANE_NUMBERS & 1) & (SPAN_WIDTH * axis.per_x));
     const uint32_t width = end > least ? (uint32_t)end - (uint32_t)least : 0;
-    return (SpanTest){starts + (axis.origin - (uint32_t)least + (uint32_t)INT32_MIN),
+    return (SpanTest){span_offsets(axis) + (axis.origin - (uint32_t)least + (uint32_t)INT32_MIN),
                       axis.per_y * (LANES / 2), (int32_t)(width + (uint32_t)INT32_MIN)};
 }
 
@@ -131,27 +129,27 @@ typedef struct {
     Stroke *strokes;
     uint32_t stroke_count;
     uint64_t open_tiles;
+    Spans rows; /* that are on the panel */
 } Tally;
 
 /* Has no branches: whether a stamp shows in a crowd cannot be predicted. */
 INLINE void add_stroke(Sieve *restrict sieve, Tally *tally, size_t tile, Stroke stroke, uint64_t hash,
                        Spans seen, Spans covered)
 {
-    const Spans wanted = sieve->wanted[tile];
-    const Spans touched = sieve->touched[tile];
-    seen &= wanted;
+    Mesh *const mesh = &sieve->tiles[tile];
+    seen &= ~mesh->settled;
     const uint64_t shows = -(uint64_t)(seen != 0);
     stroke.copied = seen & covered;
     stroke.blended = seen & ~covered;
-    stroke.next = sieve->hindmost[tile];
+    stroke.next = mesh->hindmost;
     tally->strokes[tally->stroke_count] = stroke;
-    sieve->hindmost[tile] = MAX(stroke.next, tally->stroke_count & (uint32_t)shows);
+    mesh->hindmost = MAX(stroke.next, tally->stroke_count & (uint32_t)shows);
     tally->stroke_count -= (uint32_t)shows;
-    sieve->hashes[tile] += (sieve->hashes[tile] * TILE_HASH_FACTOR + hash) & shows;
-    sieve->fronts[tile] |= touched & shows;
-    sieve->touched[tile] = touched | seen;
-    sieve->wanted[tile] = wanted & ~covered;
-    tally->open_tiles ^= (uint64_t)((wanted & ~covered) == 0) << tile;
+    mesh->hash += (mesh->hash * TILE_HASH_FACTOR + hash) & shows;
+    mesh->fronts |= mesh->touched & shows;
+    mesh->touched |= seen;
+    mesh->settled |= covered;
+    tally->open_tiles ^= (uint64_t)(mesh->settled == tally->rows) << tile;
 }
 
 INLINE Manner manner_of(const Stamp *stamp, Shape shape)
@@ -198,7 +196,7 @@ INLINE void sift_stamp(Sieve *restrict sieve, Tally *tally, const Stamp *stamp, 
         Bytes covered[LINE_VECTORS];
         UNROLLED
         for (int i = 0; i < LINE_VECTORS; i++) {
-            uint16_t *place = sieve->covered[tile] + i * ROWS_PER_VECTOR;
+            uint16_t *place = sieve->tiles[tile].covered + i * ROWS_PER_VECTOR;
             const Words before = (Words)load(place);
             const Words inside = rows.rows[i] & columns;
             seen[i] = (Bytes)(shown.rows[i] & inside & ~before);
@@ -215,7 +213,7 @@ void SIMD(kernel_sift)(Sieve *restrict sieve, int first, int end)
     const uint64_t *bin = layout_bin(sieve->layout, sieve->region);
     const Stamp *stamps = sieve->layout->stamps;
     const int left = sieve->area.x;
-    Tally tally = {sieve->strokes, sieve->stroke_count, sieve->open_tiles};
+    Tally tally = {sieve->strokes, sieve->stroke_count, sieve->open_tiles, bit_range(0, 2 * sieve->area.height)};
     for (int base = (end - 1) & ~63; first < end && base + 64 > first; base -= 64) {
         uint64_t members = bin[base / 64] & bit_range(MAX(first - base, 0), MIN(end - base, 64));
         while (members && tally.open_tiles) {
@@ -225,7 +223,7 @@ void SIMD(kernel_sift)(Sieve *restrict sieve, int first, int end)
             const uint64_t tiles = tally.open_tiles & stamp_tiles(stamp, left);
             if (!tiles)
                 continue;
-            sieve->touched_tiles |= tiles;
+            sieve->used_tiles |= tiles;
             if (stamp->warp)
                 sift_stamp(sieve, &tally, stamp, base + bit, tiles, SHAPE_WARPED);
             else if (stamp->raster->masks)

@@ -46,6 +46,7 @@ typedef __m128i Native;
 #define LANES (VECTOR_BYTES / 4)
 /* Vectors in a cache line: a row of a tile, or the masks of all its rows. */
 #define LINE_VECTORS (CACHE_LINE_BYTES / VECTOR_BYTES)
+#define SPAN_VECTORS (SPAN_WIDTH / LANES)
 
 typedef uint8_t Bytes __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint16_t Words __attribute__((vector_size(VECTOR_BYTES)));
