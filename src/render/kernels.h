@@ -32,8 +32,8 @@ typedef struct {
     Spans blended; /* the rest */
     Source source; /* unless it is warped */
     uint32_t next; /* the stroke in front; 0 if none */
-    uint32_t stamp : 24;
-    uint32_t manner : 8;
+    Manner manner;
+    const Stamp *stamp;
 } Stroke;
 
 /* What a sieve knows of one tile. All zero until the first stamp comes. */

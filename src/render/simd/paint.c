@@ -57,8 +57,9 @@ INLINE void paint_spans(Tile *tile, Source source, Spans spans, Brush brush, con
 }
 
 /* Any stroke that is not just a raster to copy and blend. */
-static void paint_specially(Tile *tile, const Stroke *stroke, const Stamp *stamp, int x, int y)
+static void paint_specially(Tile *tile, const Stroke *stroke, int x, int y)
 {
+    const Stamp *stamp = stroke->stamp;
     const Spans copied = stroke->manner & MANNER_TINTED ? 0 : stroke->copied;
     const Spans blended = (stroke->copied | stroke->blended) & ~copied;
     Source source = stroke->source;
@@ -162,7 +163,7 @@ int SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile, int ahead)
             paint_spans(tile, source, stroke->blended, BRUSH_BLEND, NULL);
             continue;
         }
-        paint_specially(tile, stroke, &sieve->layout->stamps[stroke->stamp], sieve->area.x + index * TILE_WIDTH, sieve->area.y);
+        paint_specially(tile, stroke, sieve->area.x + index * TILE_WIDTH, sieve->area.y);
         work += stroke->manner & MANNER_WARPED ? WARP_WORK : 1;
     }
     fetch_rest(&fetch);

@@ -143,7 +143,7 @@ INLINE void add_stroke(Sieve *restrict sieve, Tally *tally, size_t tile, Stroke 
     stroke.blended = seen & ~covered;
     stroke.next = mesh->hindmost;
     tally->strokes[tally->stroke_count] = stroke;
-    mesh->hindmost = MAX(stroke.next, tally->stroke_count & (uint32_t)shows);
+    mesh->hindmost = stroke.next ^ ((stroke.next ^ tally->stroke_count) & (uint32_t)shows);
     tally->stroke_count -= (uint32_t)shows;
     mesh->hash += (mesh->hash * TILE_HASH_FACTOR + hash) & shows;
     mesh->fronts |= mesh->touched & shows;
@@ -161,7 +161,7 @@ INLINE Manner manner_of(const Stamp *stamp, Shape shape)
            (shape == SHAPE_WARPED) * MANNER_WARPED | (shape == SHAPE_BOX) * MANNER_SOLID;
 }
 
-INLINE void sift_stamp(Sieve *restrict sieve, Tally *tally, const Stamp *stamp, uint32_t index,
+INLINE void sift_stamp(Sieve *restrict sieve, Tally *tally, const Stamp *stamp,
                        uint64_t tiles, Shape shape)
 {
     const Rect area = sieve->area;
@@ -173,7 +173,7 @@ INLINE void sift_stamp(Sieve *restrict sieve, Tally *tally, const Stamp *stamp, 
     const ptrdiff_t stride_bytes = raster.stride * (ptrdiff_t)sizeof(uint32_t);
     const uintptr_t corner = (uintptr_t)raster.pixels + (area.y - placed.y) * stride_bytes +
                              (area.x - placed.x) * sizeof(uint32_t);
-    Stroke stroke = {.source.stride_bytes = stride_bytes, .stamp = index, .manner = manner_of(stamp, shape)};
+    Stroke stroke = {.source.stride_bytes = stride_bytes, .stamp = stamp, .manner = manner_of(stamp, shape)};
     for (; tiles; tiles &= tiles - 1) {
         const size_t tile = lowest_bit(tiles);
         const int x = area.x + (int)tile * TILE_WIDTH;
@@ -225,11 +225,11 @@ void SIMD(kernel_sift)(Sieve *restrict sieve, int first, int end)
                 continue;
             sieve->used_tiles |= tiles;
             if (stamp->warp)
-                sift_stamp(sieve, &tally, stamp, base + bit, tiles, SHAPE_WARPED);
+                sift_stamp(sieve, &tally, stamp, tiles, SHAPE_WARPED);
             else if (stamp->raster->masks)
-                sift_stamp(sieve, &tally, stamp, base + bit, tiles, SHAPE_MASKED);
+                sift_stamp(sieve, &tally, stamp, tiles, SHAPE_MASKED);
             else
-                sift_stamp(sieve, &tally, stamp, base + bit, tiles, SHAPE_BOX);
+                sift_stamp(sieve, &tally, stamp, tiles, SHAPE_BOX);
         }
     }
     sieve->stroke_count = tally.stroke_count;
