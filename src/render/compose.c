@@ -4,7 +4,7 @@
 
 /* Tiles are written out this many at a time: few enough to stay in the first-level cache. */
 #define RUN_TILES 8
-#define FETCH_AHEAD_TILES 2
+#define FETCH_AHEAD_TILES 4
 /* A region that might need more strokes than this is drawn a few tiles at a time. */
 #define USUAL_MAX_STROKES (1 << 17)
 

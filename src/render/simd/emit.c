@@ -1,46 +1,26 @@
 /* Writes finished tiles to the surface, row by row, and names this instruction set's kernels. */
+#include "render/simd/colors.h"
 #include "render/simd/simd.h"
-
-INLINE Pixels to_rgb565(Pixels pixels)
-{
-    return (pixels >> 8 & 0xf800) | (pixels >> 5 & 0x07e0) | (pixels >> 3 & 0x001f);
-}
-
-INLINE void put_vector(char *to, Pixels vector, bool streamed)
-{
-    if (streamed)
-        stream(to, vector);
-    else
-        store(to, vector);
-}
 
 /* One row of one tile. */
 INLINE void put_row(char *to, const uint32_t *from, PixelFormat format, bool streamed)
 {
-    Pixels line[LINE_VECTORS];
-    UNROLLED
-    for (int i = 0; i < LINE_VECTORS; i++)
-        line[i] = load(from + i * LANES);
-    UNROLLED
-    for (int i = 0; i < LINE_VECTORS; i++) {
-        if (format == PIXEL_FORMAT_XRGB8888)
-            put_vector(to + i * VECTOR_BYTES, line[i], streamed);
-        else if (i % 2 == 0)
-            store(to + i / 2 * VECTOR_BYTES, (Pixels)narrow_to_words(to_rgb565(line[i]), to_rgb565(line[i + 1])));
-    }
+    if (format == PIXEL_FORMAT_RGB565)
+        pack_rgb565(to, from);
+    else if (streamed)
+        stream_line(to, from);
+    else
+        copy_vectors(to, from, LINE_VECTORS);
 }
 
-/* Lists the rows first, so that the loop that waits on memory has no branch to guess wrong. */
 INLINE int put_tiles(char *corner, ptrdiff_t stride, const Tile *tiles, const Spans *rows,
                       int count, PixelFormat format, bool streamed)
 {
     const int row_bytes = TILE_WIDTH * pixel_format_bytes(format);
     Spans any = 0;
-    Spans all = SPANS_ALL;
     int put = 0;
     for (int i = 0; i < count; i++) {
         any |= rows[i];
-        all &= rows[i];
         put += __builtin_popcountll(rows[i] & SPANS_LEFT);
     }
     for (any &= SPANS_LEFT; any; any &= any - 1) {
@@ -48,10 +28,12 @@ INLINE int put_tiles(char *corner, ptrdiff_t stride, const Tile *tiles, const Sp
         const Spans row = any & -any;
         char *to = corner + y * stride;
         for (int i = 0; i < count; i++, to += row_bytes) {
-            const uint32_t *own = tiles[i].pixels[y], *lent = source_row(tiles[i].lender, y);
-            asm("" : "+r"(own), "+r"(lent));
+            /* Chosen by arithmetic: a branch would often be guessed wrong. */
+            const uintptr_t own = (uintptr_t)tiles[i].pixels[y];
+            const uintptr_t lent = (uintptr_t)source_row(tiles[i].lender, y);
+            const uintptr_t from = own ^ ((own ^ lent) & -(uintptr_t)((tiles[i].borrowed & row) != 0));
             if (rows[i] & row)
-                put_row(to, tiles[i].borrowed & row ? lent : own, format, streamed);
+                put_row(to, (const uint32_t *)from, format, streamed);
         }
     }
     return put * TILE_WIDTH;

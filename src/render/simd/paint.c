@@ -14,22 +14,18 @@ typedef enum {
 
 /* What the full brush needs. */
 typedef struct {
-    uint32_t columns[TILE_WIDTH]; /* all ones where the stamp is not clipped */
-    Pixels tint;
+    ColumnMask columns[TILE_WIDTH]; /* all ones where the stamp is not clipped */
+    uint32_t tint;
 } Stencil;
 
 INLINE Stencil stencil_for(const Stamp *stamp, int x)
 {
-    Stencil stencil = {.tint = (Pixels){0} + stamp->tint};
-    UNROLLED
-    for (int i = 0; i < TILE_WIDTH; i += LANES) {
-        const Ints lanes = (Ints)LANE_NUMBERS + i;
-        store(stencil.columns + i, (Pixels)((lanes >= stamp->left - x) & (lanes < stamp->right - x)));
-    }
+    Stencil stencil = {.tint = stamp->tint};
+    for (int i = 0; i < TILE_WIDTH; i++)
+        stencil.columns[i] = (ColumnMask)-((x + i >= stamp->left) & (x + i < stamp->right));
     return stencil;
 }
 
-/* Loads come before stores, which lets a processor that works in order overlap the vectors. */
 INLINE void paint_spans(Tile *tile, Source source, Spans spans, Brush brush, const Stencil *stencil)
 {
     /* So that a span's offset in the tile serves in the source too. */
@@ -38,21 +34,12 @@ INLINE void paint_spans(Tile *tile, Source source, Spans spans, Brush brush, con
         const size_t span = lowest_bit(spans);
         const uint32_t *from = source_row(source, span / 2) + span * SPAN_WIDTH;
         uint32_t *to = tile_span(tile, span);
-        Pixels painted[SPAN_VECTORS];
-        UNROLLED
-        for (int i = 0; i < SPAN_VECTORS; i++) {
-            const Pixels over = load(from + i * LANES);
-            if (brush == BRUSH_COPY)
-                painted[i] = over;
-            else if (brush == BRUSH_BLEND)
-                painted[i] = blend(load(to + i * LANES), over);
-            else
-                painted[i] = blend_tinted(load(to + i * LANES),
-                    over & load(stencil->columns + span % 2 * SPAN_WIDTH + i * LANES), stencil->tint);
-        }
-        UNROLLED
-        for (int i = 0; i < SPAN_VECTORS; i++)
-            store(to + i * LANES, painted[i]);
+        if (brush == BRUSH_COPY)
+            copy_vectors(to, from, SPAN_VECTORS);
+        else if (brush == BRUSH_BLEND)
+            blend_span(to, from);
+        else
+            blend_span_tinted(to, from, stencil->columns + span % 2 * SPAN_WIDTH, stencil->tint);
     }
 }
 
@@ -90,13 +77,7 @@ INLINE void lay_ground(Tile *tile, const Stroke *stroke, Spans painted_on)
     tile->borrowed = rows & ~spans_rows(painted_on);
     for (Spans left = rows & ~tile->borrowed; left; left &= left - 1) {
         const size_t y = lowest_bit(left) / 2;
-        Pixels line[LINE_VECTORS];
-        UNROLLED
-        for (int i = 0; i < LINE_VECTORS; i++)
-            line[i] = load(source_row(source, y) + i * LANES);
-        UNROLLED
-        for (int i = 0; i < LINE_VECTORS; i++)
-            store(tile->pixels[y] + i * LANES, line[i]);
+        copy_vectors(tile->pixels[y], source_row(source, y), LINE_VECTORS);
     }
 }
 

@@ -1,6 +1,6 @@
 /*
  * Vectors as wide as the instruction set being compiled for, and the few operations on them that
- * GCC's vector extensions cannot express well. Only this and colors.h name instruction sets.
+ * GCC's vector extensions cannot express well. Only this and colors*.h name instruction sets.
  */
 #pragma once
 
@@ -81,13 +81,27 @@ INLINE void store(void *to, Pixels vector)
     memcpy(to, &vector, sizeof vector);
 }
 
-/* Stores past the cache, without first reading the line. `to` is aligned. */
-INLINE void stream(void *to, Pixels vector)
+/* At most a line. The loads come first, which lets ARM do two at once. */
+INLINE void copy_vectors(void *to, const void *from, int count)
+{
+    Pixels vectors[LINE_VECTORS];
+    UNROLLED
+    for (int i = 0; i < count; i++)
+        vectors[i] = load((const char *)from + i * VECTOR_BYTES);
+    UNROLLED
+    for (int i = 0; i < count; i++)
+        store((char *)to + i * VECTOR_BYTES, vectors[i]);
+}
+
+/* Copies a line past the cache, without first reading it. `to` is aligned. */
+INLINE void stream_line(void *to, const uint32_t *from)
 {
 #ifdef X86
-    X86_WHOLE(stream)(to, (Native)vector);
+    UNROLLED
+    for (int i = 0; i < LINE_VECTORS; i++)
+        X86_WHOLE(stream)((Native *)to + i, (Native)load(from + i * LANES));
 #else
-    store(to, vector);
+    copy_vectors(to, from, LINE_VECTORS);
 #endif
 }
 
@@ -98,14 +112,13 @@ INLINE void finish_streams(void)
 #endif
 }
 
-/* The low halves of the lanes of two vectors, in order. No lane may have more than those. */
-INLINE Words narrow_to_words(Pixels first, Pixels second)
+/* Two vectors whose lanes each fit an int16_t, as a word for each lane. */
+INLINE Words narrow_to_words(Ints first, Ints second)
 {
 #if defined(__AVX2__)
-    return (Words)_mm256_permute4x64_epi64(_mm256_packus_epi32((Native)first, (Native)second), 0xd8);
+    return (Words)_mm256_permute4x64_epi64(_mm256_packs_epi32((Native)first, (Native)second), 0xd8);
 #elif defined(__SSE2__)
-    return (Words)_mm_packs_epi32((Native)((Ints)(first << 16) >> 16),
-                                  (Native)((Ints)(second << 16) >> 16));
+    return (Words)_mm_packs_epi32((Native)first, (Native)second);
 #else
     return __builtin_shufflevector((Words)first, (Words)second, EACH_LANE(LANE_EVEN_PAIR));
 #endif
@@ -123,8 +136,8 @@ INLINE Bytes narrow_to_bytes(const Ints lanes[4])
     return (Bytes)packed;
 #endif
 #else
-    return __builtin_shufflevector((Bytes)narrow_to_words((Pixels)lanes[0], (Pixels)lanes[1]),
-                                   (Bytes)narrow_to_words((Pixels)lanes[2], (Pixels)lanes[3]),
+    return __builtin_shufflevector((Bytes)narrow_to_words(lanes[0], lanes[1]),
+                                   (Bytes)narrow_to_words(lanes[2], lanes[3]),
                                    EACH_LANE(LANE_EVEN_FOUR));
 #endif
 }
@@ -163,19 +176,38 @@ INLINE uint64_t bytes_equal(const Bytes line[LINE_VECTORS], uint8_t value)
 #endif
 }
 
-/* Each lane holds x in its low half and y in its high one. Returns x + y × stride, once clamped. */
-INLINE Pixels index_within(Shorts places, Shorts last, int stride)
+/* In each lane, the high half of `low` and then that of `high`. */
+INLINE Pixels join_high_halves(Pixels low, Pixels high)
+{
+#ifdef __ARM_NEON
+    return vsriq_n_u32(high, low, 16);
+#else
+    return low >> 16 | (high & 0xffff0000);
+#endif
+}
+
+INLINE Pixels join_low_halves(Pixels low, Pixels high)
+{
+#ifdef __ARM_NEON
+    return vsliq_n_u32(low, high, 16);
+#else
+    return (low & 0xffff) | high << 16;
+#endif
+}
+
+/* Each lane holds x in its low half and y in its high one. Clamps them, and gives a byte offset. */
+INLINE Pixels offsets_within(Shorts places, Shorts last, int stride)
 {
 #if defined(X86)
     const Native within = X86(min_epi16)(X86(max_epi16)((Native)places, (Native){0}), (Native)last);
-    return (Pixels)X86(madd_epi16)(within, X86(set1_epi32)(stride << 16 | 1));
+    return (Pixels)X86(madd_epi16)(within, X86(set1_epi32)(stride << 16 | 1)) * (uint32_t)sizeof(uint32_t);
 #else
 #if defined(__ARM_NEON)
     const Pixels within = (Pixels)vminq_s16(vmaxq_s16(places, (Shorts){0}), last);
 #else
     const Pixels within = (Pixels)((places ^ ((places ^ last) & (places > last))) & (places > 0));
 #endif
-    return (within & 0xffff) + (within >> 16) * (uint32_t)stride;
+    return ((within & 0xffff) + (within >> 16) * (uint32_t)stride) * (uint32_t)sizeof(uint32_t);
 #endif
 }
 

@@ -1,0 +1,179 @@
+/* colors.h in 16-bit words, for x86 and for processors with no vector unit. */
+#pragma once
+
+#include "render/simd/colors.h"
+
+/* Pixels with sixteen bits for each channel. */
+typedef struct {
+    Words blue_red, green_alpha;
+} Channels;
+
+INLINE Channels split(Pixels pixels)
+{
+    return (Channels){(Words)pixels & 0xff, (Words)pixels >> 8};
+}
+
+INLINE Pixels join(Channels channels)
+{
+    return (Pixels)(channels.blue_red | channels.green_alpha << 8);
+}
+
+/* With 255 for 1, rounded. */
+INLINE Words times(Words a, Words b)
+{
+    const Words product = a * b + 128;
+#ifdef X86
+    return (Words)X86(mulhi_epu16)((Native)product, X86(set1_epi16)(257));
+#else
+    return (product + (product >> 8)) >> 8;
+#endif
+}
+
+INLINE Channels multiply_channels(Channels a, Channels b)
+{
+    return (Channels){times(a.blue_red, b.blue_red), times(a.green_alpha, b.green_alpha)};
+}
+
+INLINE Channels tinted(Pixels pixels, uint32_t tint)
+{
+    return multiply_channels(split(pixels), split((Pixels){0} + tint));
+}
+
+INLINE void tint_span(uint32_t *span, uint32_t tint)
+{
+    UNROLLED
+    for (int i = 0; i < SPAN_WIDTH; i += LANES)
+        store(span + i, join(tinted(load(span + i), tint)));
+}
+
+INLINE Words spread_high_words(Words words)
+{
+    return __builtin_shufflevector(words, words, EACH_LANE(LANE_HIGH_WORDS));
+}
+
+/* What each pixel lets through, in both its words. */
+INLINE Words clearness(Pixels over)
+{
+#ifdef __AVX2__
+    const Native order = (Native)((Pixels){0, 4, 8, 12, 0, 4, 8, 12} * 0x10001 + 0x80038003);
+    return (Words)_mm256_shuffle_epi8((Native)~over, order);
+#else
+    return spread_high_words((Words)~over >> 8);
+#endif
+}
+
+INLINE void blend_span(uint32_t *under, const uint32_t *over)
+{
+    UNROLLED
+    for (int i = 0; i < SPAN_WIDTH; i += LANES) {
+        const Pixels top = load(over + i);
+        const Words clear = clearness(top);
+        const Pixels through = join(multiply_channels(split(load(under + i)), (Channels){clear, clear}));
+        store(under + i, (Pixels)((Bytes)top + (Bytes)through));
+    }
+}
+
+INLINE void blend_span_tinted(uint32_t *under, const uint32_t *over, const ColumnMask *columns, uint32_t tint)
+{
+    UNROLLED
+    for (int i = 0; i < SPAN_WIDTH; i += LANES) {
+        const Channels top = tinted(load(over + i) & load(columns + i), tint);
+        const Words clear = spread_high_words(top.green_alpha) ^ 0xff;
+        const Channels through = multiply_channels(split(load(under + i)), (Channels){clear, clear});
+        store(under + i, join((Channels){top.blue_red + through.blue_red, top.green_alpha + through.green_alpha}));
+    }
+}
+
+INLINE Pixels mix(Pixels first, Pixels second, uint8_t share)
+{
+    const Channels a = split(first);
+    const Channels b = split(second);
+    const uint16_t rest = 256 - share;
+    return (Pixels)((a.blue_red * rest + b.blue_red * share + 128) >> 8 |
+                    ((a.green_alpha * rest + b.green_alpha * share + 128) & 0xff00));
+}
+
+/* With the top bit repeated through the high half, so that packing with saturation keeps it. */
+INLINE Ints to_rgb565(Pixels pixels)
+{
+    return (Ints)((pixels << 8 & 0xf8000000) | (pixels << 11 & 0x07e00000) | (pixels << 13 & 0x001f0000)) >> 16;
+}
+
+INLINE void pack_rgb565(void *to, const uint32_t *from)
+{
+    UNROLLED
+    for (int i = 0; i < TILE_WIDTH; i += 2 * LANES)
+        store((char *)to + 2 * i, (Pixels)narrow_to_words(to_rgb565(load(from + i)), to_rgb565(load(from + i + LANES))));
+}
+
+/* From values times 64, and 15 bits of the way down. */
+INLINE Words filter_down(Words top, Words bottom, Words down)
+{
+    const Shorts rise = (Shorts)(bottom - top);
+#ifdef X86
+    top += (Words)X86(mulhi_epi16)((Native)(rise + rise), (Native)down);
+#else
+    for (int i = 0; i < 2 * LANES; i++)
+        top[i] += (uint16_t)(rise[i] * down[i] >> 15);
+#endif
+#ifdef __AVX2__
+    return (Words)_mm256_mulhrs_epi16((Native)top, _mm256_set1_epi16(1 << (15 - ACROSS_BITS)));
+#else
+    return (top + (1 << (ACROSS_BITS - 1))) >> ACROSS_BITS;
+#endif
+}
+
+#ifdef __AVX2__
+
+/* Pixels 0, 1, 4 and 5, each mixed with the one to its right. The gather instructions are slower. */
+INLINE Words filter_across(const char *pixels, const uint32_t *offsets, Native weights)
+{
+#define PAIR(i) _mm256_set1_epi64x((int64_t)load_pair(pixels + offsets[i]))
+    const Native pairs = _mm256_blend_epi32(_mm256_blend_epi32(PAIR(0), PAIR(1), 0xcc),
+                                            _mm256_blend_epi32(PAIR(4), PAIR(5), 0xcc), 0xf0);
+    const Native by_channel = (Native)((Pixels){0, 2, 8, 10, 0, 2, 8, 10} * 0x01010101 + 0x05010400);
+    return (Words)_mm256_maddubs_epi16(_mm256_shuffle_epi8(pairs, by_channel), weights);
+}
+
+INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offsets[LANES],
+                     Pixels fractions)
+{
+    /* In each lane's high word, a byte for the left pixel and one for the right. */
+    const Words weights = ((Words)fractions >> (16 - ACROSS_BITS)) * 255 + (1 << ACROSS_BITS);
+    const Words down = (Words)fractions >> 1;
+    Words halves[2];
+    UNROLLED
+    for (int i = 0; i < 2; i++, offsets += 2) {
+        const Pixels low_words = ((Pixels){0, 0, 4, 4, 0, 0, 4, 4} + 8 * i) * 0x01010101 + 0x01000100;
+        const Native across = _mm256_shuffle_epi8((Native)weights, (Native)(low_words + 0x02020202));
+        halves[i] = filter_down(filter_across(upper, offsets, across), filter_across(lower, offsets, across),
+                                (Words)_mm256_shuffle_epi8((Native)down, (Native)low_words));
+    }
+    return (Pixels)_mm256_packus_epi16((Native)halves[0], (Native)halves[1]);
+}
+
+#else
+
+INLINE Channels filter_across(const char *pixels, const uint32_t *offsets, Words across)
+{
+    const Pixels first = (Pixels)(Pairs){load_pair(pixels + offsets[0]), load_pair(pixels + offsets[1])};
+    const Pixels last = (Pixels)(Pairs){load_pair(pixels + offsets[2]), load_pair(pixels + offsets[3])};
+    const Channels left = split(__builtin_shufflevector(first, last, EACH_LANE(LANE_EVEN)));
+    const Channels right = split(__builtin_shufflevector(first, last, EACH_LANE(LANE_ODD)));
+    const Words rest = (1 << ACROSS_BITS) - across;
+    return (Channels){left.blue_red * rest + right.blue_red * across,
+                      left.green_alpha * rest + right.green_alpha * across};
+}
+
+INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offsets[LANES],
+                     Pixels fractions)
+{
+    const Words across = spread_high_words((Words)fractions) >> (16 - ACROSS_BITS);
+    const Words down = __builtin_shufflevector((Words)fractions, (Words)fractions, EACH_LANE(LANE_LOW_WORDS)) >> 1;
+    const Channels top = filter_across(upper, offsets, across);
+    const Channels bottom = filter_across(lower, offsets, across);
+    return join((Channels){filter_down(top.blue_red, bottom.blue_red, down),
+                           filter_down(top.green_alpha, bottom.green_alpha, down)});
+}
+
+#endif
