@@ -39,11 +39,11 @@ typedef struct {
 /* What a sieve knows of one tile. All zero until the first stamp comes. */
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) uint16_t covered[TILE_HEIGHT]; /* a bit a pixel */
-    Spans settled; /* covered, or not to be drawn */
-    Spans touched; /* by any stroke */
-    Spans fronts; /* touched by any but the hindmost */
-    uint64_t hash; /* of the stamps that show */
-    uint32_t hindmost; /* stroke */
+    Spans settled;                                            /* covered, or not to be drawn */
+    Spans touched;                                            /* by any stroke */
+    Spans fronts;                                             /* touched by any but the hindmost */
+    uint64_t hash;                                            /* of the stamps that show */
+    uint32_t hindmost;                                        /* stroke */
 } Mesh;
 
 /* Takes one region's stamps from front to back, and keeps the strokes that are not hidden. */
@@ -60,7 +60,8 @@ typedef struct {
 
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) uint32_t pixels[TILE_HEIGHT][TILE_WIDTH];
-    /* Rows that show just the hindmost stroke are not copied here, but go straight to the screen. */
+    /* Rows that show just the hindmost stroke are not copied here, but go straight to the screen.
+     */
     Spans borrowed;
     Source lender;
 } Tile;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "chart.h"
 #include "cli/timings.h"
 #include "race.h"
 #include "render/kernels.h"
@@ -24,11 +25,10 @@ static const Load nine_loads[] = {
 };
 
 static const Load other_loads[] = {
-    {"Plain", LOAD_CROWD, .count = 500},
-    {"Changing score", LOAD_SCORE, .count = 500},
-    {"Cross-fade", LOAD_CROSS_FADE, .count = 500},
-    {"720p stage", LOAD_CROWD, .count = 500, .small_stage = true},
-    {"RGB565", LOAD_CROWD, .count = 500, .format = PIXEL_FORMAT_RGB565},
+    {"500, changing score", LOAD_SCORE, .count = 500},
+    {"500, cross-fade", LOAD_CROSS_FADE, .count = 500},
+    {"500, 720p stage", LOAD_CROWD, .count = 500, .small_stage = true},
+    {"500, RGB565", LOAD_CROWD, .count = 500, .format = PIXEL_FORMAT_RGB565},
 };
 
 static const Peer *const peers[] = {&peer_pixman, &peer_cairo, &peer_sdl, &peer_sdl_rle};
@@ -38,6 +38,7 @@ enum {
     WIDEST,
     NARROWEST,
     TWO_THREADS,
+    SIDE_BY_SIDE,
     FIRST_PEER,
     ENTRANT_COUNT = FIRST_PEER + 2 * G_N_ELEMENTS(peers),
 };
@@ -48,6 +49,12 @@ typedef struct {
     double simulate_ms;
 } Row;
 
+typedef struct {
+    LoadArt art;
+    char *only, *chart; /* may be NULL */
+    int frames;
+} Options;
+
 static void race(Row *row, const LoadArt *art, int frames)
 {
     const Kernels *const *narrowest = kernels_available();
@@ -57,6 +64,8 @@ static void race(Row *row, const LoadArt *art, int frames)
     row->entrants[WIDEST] = (Entrant){"Diorama", .simd = widest, .threads = 1};
     row->entrants[NARROWEST] = (Entrant){"Diorama", .simd = (*narrowest)->name, .threads = 1};
     row->entrants[TWO_THREADS] = (Entrant){"Diorama", .simd = widest, .threads = 2};
+    row->entrants[SIDE_BY_SIDE] =
+        (Entrant){"Diorama", .simd = widest, .threads = 1, .has_neighbour = true};
     for (int i = 0; i < ENTRANT_COUNT - FIRST_PEER; i++)
         row->entrants[FIRST_PEER + i] =
             (Entrant){peers[i / 2]->name, .peer = peers[i / 2], .dirty_rectangles = i % 2};
@@ -115,36 +124,62 @@ static void print_ratios(const Row *rows, int count, int entrant)
 static void print_threads(const Row *rows, int count)
 {
     puts("\nTwo threads, and the simulation (ms a frame)\n\n"
-         "| Load | One thread | Two | Gain | CPU, one | CPU, two | Simulating | Of drawing |\n"
-         "|---|--:|--:|--:|--:|--:|--:|--:|");
+         "| Load | One thread | Two | Gain | Of two renderers | CPU, one | CPU, two | Simulating | "
+         "Of drawing |\n"
+         "|---|--:|--:|--:|--:|--:|--:|--:|--:|");
     for (const Row *row = rows; row < rows + count; row++) {
         const Result one = row->entrants[WIDEST].result;
         const Result two = row->entrants[TWO_THREADS].result;
-        printf("| %-19s | %6.3f | %6.3f | %4.2f | %6.3f | %6.3f | %5.3f | %2.0f%% |\n",
+        printf("| %-19s | %6.3f | %6.3f | %4.2f | %4.2f | %6.3f | %6.3f | %5.3f | %2.0f%% |\n",
                row->load->name, one.median_ms, two.median_ms, one.median_ms / two.median_ms,
-               one.cpu_ms, two.cpu_ms, row->simulate_ms, 100 * row->simulate_ms / one.median_ms);
+               2 * one.median_ms / row->entrants[SIDE_BY_SIDE].result.median_ms, one.cpu_ms,
+               two.cpu_ms, row->simulate_ms, 100 * row->simulate_ms / one.median_ms);
     }
 }
 
-static void print_other_loads(const LoadArt *art, int frames)
+static bool is_chosen(const Load *load, const Options *options)
 {
-    puts("\nWhole frames of 500 walkers, simulation included, on one thread (ms)\n\n"
-         "| Case | Median | p99 | p99 / median |\n|---|--:|--:|--:|");
-    for (const Load *load = other_loads; load < other_loads + G_N_ELEMENTS(other_loads); load++) {
-        g_autoptr(Player) player = load_play(load, art, 1);
+    return !options->only || strstr(load->name, options->only);
+}
+
+static void print_whole_frames(const Load *loads, int count, const Options *options)
+{
+    for (const Load *load = loads; load < loads + count; load++) {
+        if (!is_chosen(load, options))
+            continue;
+        g_autoptr(Player) player = load_play(load, &options->art, 1);
         g_auto(FrameTimings) timings =
-            frame_timings_measure(player, frames, LOAD_FPS, load->format);
+            frame_timings_measure(player, options->frames, LOAD_FPS, load->format);
         const double median = timings_percentile(timings.frame, 50);
         const double p99 = timings_percentile(timings.frame, 99);
-        printf("| %-14s | %5.3f | %5.3f | %4.2f |\n", load->name, median, p99, p99 / median);
+        printf("| %-19s | %5.3f | %5.3f | %4.2f |\n", load->name, median, p99, p99 / median);
     }
+}
+
+static bool write_chart(const Row *rows, int count, const char *path)
+{
+    ChartRow bars[G_N_ELEMENTS(nine_loads)];
+    for (int i = 0; i < count; i++) {
+        const double peer_ms = fastest(&rows[i], NULL).median_ms;
+        bars[i] = (ChartRow){rows[i].load->name,
+                             {peer_ms / rows[i].entrants[WIDEST].result.median_ms,
+                              peer_ms / rows[i].entrants[NARROWEST].result.median_ms}};
+    }
+    const char *const series[] = {rows[0].entrants[WIDEST].simd, rows[0].entrants[NARROWEST].simd};
+    g_autofree char *svg = chart_draw(bars, count, series);
+    g_autoptr(GError) error = NULL;
+    if (!g_file_set_contents(path, svg, -1, &error))
+        fprintf(stderr, "%s\n", error->message);
+    return !error;
 }
 
 /* Turns an option's path, or else the path of our own art, into a sprite's keys. */
 static void choose_art(char **keys, const char *own, const char *own_keys)
 {
     g_autofree char *given = *keys;
-    g_autofree char *path = g_canonicalize_filename(given ?: own, given ? NULL : OWN_ART);
+    g_autofree char *own_path =
+        g_build_filename(g_getenv("DIORAMA_SOURCE_DIR") ?: ".", "conf", own, NULL);
+    g_autofree char *path = g_canonicalize_filename(given ?: own_path, NULL);
     GString *text = g_string_new(path);
     g_string_replace(text, "\\", "\\\\", 0);
     g_string_replace(text, "\"", "\\\"", 0);
@@ -153,57 +188,64 @@ static void choose_art(char **keys, const char *own, const char *own_keys)
     *keys = g_string_free(text, false);
 }
 
-static int run(const LoadArt *art, const char *only, int frames)
+static int run(const Options *options)
 {
     static Row rows[G_N_ELEMENTS(nine_loads)];
+    const LoadArt *art = &options->art;
     int count = 0;
-    bool agree = true;
+    bool good = true;
     for (const Load *load = nine_loads; load < nine_loads + G_N_ELEMENTS(nine_loads); load++) {
-        if (only && !strstr(load->name, only))
+        if (!is_chosen(load, options))
             continue;
         rows[count].load = load;
-        race(&rows[count], art, frames);
-        agree &= pictures_agree(&rows[count++]);
+        race(&rows[count], art, options->frames);
+        good &= pictures_agree(&rows[count++]);
     }
     printf("Walker: %s\nPacket: %s\nBackdrop: %s\n", art->walker, art->packet, art->backdrop);
     if (count) {
         print_ratios(rows, count, WIDEST);
         print_ratios(rows, count, NARROWEST);
         print_threads(rows, count);
+        good &= !options->chart || write_chart(rows, count, options->chart);
     }
-    if (!only || !count)
-        print_other_loads(art, 2 * frames);
-    return agree ? EXIT_SUCCESS : EXIT_FAILURE;
+    puts("\nWhole frames on one thread, simulation included (ms)\n\n"
+         "| Load | Median | p99 | p99 / median |\n|---|--:|--:|--:|");
+    print_whole_frames(nine_loads, G_N_ELEMENTS(nine_loads), options);
+    print_whole_frames(other_loads, G_N_ELEMENTS(other_loads), options);
+    return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int argc, char **argv)
 {
-    static LoadArt art;
-    g_autofree char *only = NULL;
-    int frames = 200;
+    static Options options = {.frames = 400};
+    LoadArt *const art = &options.art;
     int crowd = 0;
     const GOptionEntry entries[] = {
-        {"walkers", 0, 0, G_OPTION_ARG_FILENAME, &art.walker, "A walk cycle, such as walk*.png", "PATTERN"},
-        {"packet", 0, 0, G_OPTION_ARG_FILENAME, &art.packet, "What falls", "FILE"},
-        {"backdrop", 0, 0, G_OPTION_ARG_FILENAME, &art.backdrop, "An opaque picture", "FILE"},
-        {"only", 0, 0, G_OPTION_ARG_STRING, &only, "Only loads with this in their name", "TEXT"},
-        {"frames", 0, 0, G_OPTION_ARG_INT, &frames, "Time this many frames of each", "N"},
+        {"walkers", 0, 0, G_OPTION_ARG_FILENAME, &art->walker, "A walk cycle, such as walk*.png",
+         "PATTERN"},
+        {"packet", 0, 0, G_OPTION_ARG_FILENAME, &art->packet, "What falls", "FILE"},
+        {"backdrop", 0, 0, G_OPTION_ARG_FILENAME, &art->backdrop, "An opaque picture", "FILE"},
+        {"only", 0, 0, G_OPTION_ARG_STRING, &options.only, "Only loads with this in their name",
+         "TEXT"},
+        {"frames", 0, 0, G_OPTION_ARG_INT, &options.frames, "Time this many frames of each", "N"},
+        {"chart", 0, 0, G_OPTION_ARG_FILENAME, &options.chart, "Draw the ratios as SVG", "FILE"},
         {"print-crowd", 0, 0, G_OPTION_ARG_INT, &crowd, "Print the show of N walkers", "N"},
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_autoptr(GError) error = NULL;
     g_option_context_add_main_entries(context, entries, NULL);
-    if (!g_option_context_parse(context, &argc, &argv, &error) || frames < 1) {
-        fprintf(stderr, "%s\n", error ? error->message : "--frames must be at least 1");
+    if (!g_option_context_parse(context, &argc, &argv, &error) || options.frames < 1 || argc > 1) {
+        fprintf(stderr, "%s\n",
+                error ? error->message : "--frames must be at least 1, and a pattern needs quotes");
         return EXIT_FAILURE;
     }
-    choose_art(&art.walker, "crowd/art/shopper.svg", " cell = (140, 230); fps = 12;");
-    choose_art(&art.packet, "rain/art/packet.svg", "");
-    choose_art(&art.backdrop, "crowd/art/street.svg", "");
+    choose_art(&art->walker, "crowd/art/shopper.svg", " cell = (140, 230); fps = 12;");
+    choose_art(&art->packet, "rain/art/packet.svg", "");
+    choose_art(&art->backdrop, "crowd/art/street.svg", "");
     if (!crowd)
-        return run(&art, only, frames);
-    g_autofree char *show = load_describe(&(Load){.kind = LOAD_CROWD, .count = crowd}, &art);
+        return run(&options);
+    g_autofree char *show = load_describe(&(Load){.kind = LOAD_CROWD, .count = crowd}, art);
     fputs(show, stdout);
     return EXIT_SUCCESS;
 }

@@ -1,5 +1,6 @@
 #include "race.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <time.h>
 
@@ -11,6 +12,8 @@
 #define WARM_FRAMES 4
 /* After its first turn, a peer this much slower than the fastest one is not timed again. */
 #define HOPELESS 1.6
+/* Nor is one that has taken this long in all. */
+#define ENOUGH_MS 1500
 
 typedef struct {
     Entrant *entrant;
@@ -23,6 +26,13 @@ typedef struct {
     int64_t bytes;
     bool retired;
 } Runner;
+
+/* Draws the same frames on the other core, by itself, to show what two cores can give. */
+typedef struct {
+    Runner runner;
+    const DrawList *lists;
+    atomic_bool stop;
+} Neighbour;
 
 static Runner new_runner(Entrant *entrant, Panel panel)
 {
@@ -125,6 +135,25 @@ static void take_turn(Runner *runner, const Runner *reference, const DrawList *l
     result->error = fmax(result->error, mean_difference(runner->last, reference->last));
 }
 
+static void *keep_drawing(void *data)
+{
+    Neighbour *neighbour = data;
+    for (int i = 0; i < TURN_FRAMES || !neighbour->stop; i++)
+        run_frame(&neighbour->runner, &neighbour->lists[i % TURN_FRAMES], true);
+    return NULL;
+}
+
+static void take_turn_beside(Neighbour *neighbour, Runner *runner, const Runner *reference,
+                             DrawList *lists)
+{
+    neighbour->stop = false;
+    GThread *thread =
+        runner->entrant->has_neighbour ? g_thread_new("neighbour", keep_drawing, neighbour) : NULL;
+    take_turn(runner, reference, lists, &lists[TURN_FRAMES]);
+    neighbour->stop = true;
+    g_clear_pointer(&thread, g_thread_join);
+}
+
 static void retire_the_hopeless(Runner *runners, int count)
 {
     double best_ms = INFINITY;
@@ -133,18 +162,22 @@ static void retire_the_hopeless(Runner *runners, int count)
             best_ms = fmin(best_ms, timings_percentile(runner->timings, 50));
     for (Runner *runner = runners; runner < runners + count; runner++)
         runner->retired =
-            runner->rival && timings_percentile(runner->timings, 0) > HOPELESS * best_ms;
+            runner->rival && (timings_percentile(runner->timings, 0) > HOPELESS * best_ms ||
+                              runner->cpu_ms > ENOUGH_MS);
 }
 
 double race_run(const Load *load, const LoadArt *art, Entrant *entrants, int count, int frames)
 {
     g_autoptr(Player) player = load_play(load, art, 1);
+    const Panel panel = production_panel(player_production(player));
     g_autofree Runner *runners = g_new(Runner, count);
     for (int i = 0; i < count; i++)
-        runners[i] = new_runner(&entrants[i], production_panel(player_production(player)));
+        runners[i] = new_runner(&entrants[i], panel);
     g_autofree DrawList *lists = g_new(DrawList, TURN_FRAMES + 1);
     for (int i = 0; i <= TURN_FRAMES; i++)
         draw_list_init(&lists[i]);
+    Entrant twin = entrants[0];
+    Neighbour neighbour = {.runner = new_runner(&twin, panel), .lists = lists};
 
     g_autoptr(GArray) prepare_timings = timings_new();
     for (int frame = 0; (int)runners[0].timings->len < frames;) {
@@ -156,7 +189,7 @@ double race_run(const Load *load, const LoadArt *art, Entrant *entrants, int cou
         }
         for (int i = 0; i < count; i++)
             if (!runners[i].retired)
-                take_turn(&runners[i], &runners[0], lists, &lists[TURN_FRAMES]);
+                take_turn_beside(&neighbour, &runners[i], &runners[0], lists);
         retire_the_hopeless(runners, count);
     }
 
@@ -165,6 +198,7 @@ double race_run(const Load *load, const LoadArt *art, Entrant *entrants, int cou
         timings_percentile(prepare_timings, 50) - timings_percentile(runners[0].plan_timings, 50);
     for (int i = 0; i < count; i++)
         finish_runner(&runners[i]);
+    finish_runner(&neighbour.runner);
     for (int i = 0; i < TURN_FRAMES; i++)
         keep_list(&lists[i], &(DrawList){.items = lists[TURN_FRAMES].items});
     for (int i = 0; i <= TURN_FRAMES; i++)

@@ -17,6 +17,7 @@ typedef struct {
     bool dirty_rectangles;
     const char *simd;
     int threads;
+    bool has_neighbour; /* another renderer is busy on another core meanwhile */
     Result result;
 } Entrant;
 

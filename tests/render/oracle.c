@@ -79,8 +79,7 @@ static uint32_t mix(uint32_t from, uint32_t to, uint32_t share)
 {
     uint32_t mixed = 0;
     for (int c = 0; c < 4; c++)
-        mixed |= (channel(from, c) * (256 - share) + channel(to, c) * share + 128) / 256
-                 << 8 * c;
+        mixed |= (channel(from, c) * (256 - share) + channel(to, c) * share + 128) / 256 << 8 * c;
     return mixed;
 }
 

@@ -10,16 +10,22 @@
 #define ACROSS_BITS 6
 
 #ifdef __ARM_NEON
+typedef uint8x8x4_t Span;
 typedef uint8_t ColumnMask;
 #else
+typedef struct {
+    Pixels parts[SPAN_VECTORS];
+} Span;
 typedef uint32_t ColumnMask;
 #endif
 
+INLINE Span load_span(const uint32_t *from);
+INLINE void store_span(uint32_t *to, Span span);
+INLINE Span tint_span(Span span, uint32_t tint);
 /* `under` is taken to be opaque. */
-INLINE void blend_span(uint32_t *under, const uint32_t *over);
-/* `over` is first multiplied by `tint`, and left out where `columns` is 0 rather than all ones. */
-INLINE void blend_span_tinted(uint32_t *under, const uint32_t *over, const ColumnMask *columns, uint32_t tint);
-INLINE void tint_span(uint32_t *span, uint32_t tint);
+INLINE Span blend(Span under, Span over);
+/* `over` is first tinted, and left out where `columns` is 0 rather than all ones. */
+INLINE Span blend_tinted(Span under, Span over, const ColumnMask *columns, uint32_t tint);
 /* `share` of `second`, from 1 to 255 256ths, and the rest of `first`. */
 INLINE Pixels mix(Pixels first, Pixels second, uint8_t share);
 /* A whole row of a tile. */
@@ -28,7 +34,8 @@ INLINE void pack_rgb565(void *to, const uint32_t *from);
  * Each lane mixes the two pixels that are `offsets` bytes from `upper` with the two from `lower`.
  * The high half of its `fractions` is the way across, and the low half the way down.
  */
-INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offsets[LANES], Pixels fractions);
+INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offsets[LANES],
+                     Pixels fractions);
 
 INLINE uint64_t load_pair(const char *pixels)
 {

@@ -3,14 +3,21 @@
 
 #include "render/simd/colors.h"
 
-enum { BLUE, GREEN, RED, ALPHA };
+enum {
+    BLUE,
+    GREEN,
+    RED,
+    ALPHA
+};
 
-/* A span, with a register for each channel. */
-typedef uint8x8x4_t Channels;
-
-INLINE Channels split(const uint32_t *span)
+INLINE Span load_span(const uint32_t *from)
 {
-    return vld4_u8((const uint8_t *)span);
+    return vld4_u8((const uint8_t *)from);
+}
+
+INLINE void store_span(uint32_t *to, Span span)
+{
+    vst4_u8((uint8_t *)to, span);
 }
 
 /* With 255 for 1, rounded. */
@@ -20,51 +27,48 @@ INLINE uint8x8_t times(uint8x8_t a, uint8x8_t b)
     return vraddhn_u16(product, vrshrq_n_u16(product, 8));
 }
 
-INLINE void blend_channels(uint32_t *under, Channels over)
+INLINE Span blend(Span under, Span over)
 {
-    Channels result = split(under);
     UNROLLED
     for (int i = BLUE; i <= RED; i++)
-        result.val[i] = over.val[i] + times(result.val[i], ~over.val[ALPHA]);
-    result.val[ALPHA] = vdup_n_u8(0xff);
-    vst4_u8((uint8_t *)under, result);
+        under.val[i] = over.val[i] + times(under.val[i], ~over.val[ALPHA]);
+    under.val[ALPHA] = vdup_n_u8(0xff);
+    return under;
 }
 
-INLINE void blend_span(uint32_t *under, const uint32_t *over)
-{
-    blend_channels(under, split(over));
-}
-
-INLINE Channels tinted(Channels channels, uint32_t tint, uint8x8_t kept)
+INLINE Span tinted(Span span, uint32_t tint, uint8x8_t kept)
 {
     UNROLLED
     for (int i = BLUE; i <= ALPHA; i++)
-        channels.val[i] = times(channels.val[i], vdup_n_u8(tint >> 8 * i) & kept);
-    return channels;
+        span.val[i] = times(span.val[i], vdup_n_u8(tint >> 8 * i) & kept);
+    return span;
 }
 
-INLINE void blend_span_tinted(uint32_t *under, const uint32_t *over, const ColumnMask *columns, uint32_t tint)
+INLINE Span blend_tinted(Span under, Span over, const ColumnMask *columns, uint32_t tint)
 {
-    blend_channels(under, tinted(split(over), tint, vld1_u8(columns)));
+    return blend(under, tinted(over, tint, vld1_u8(columns)));
 }
 
-INLINE void tint_span(uint32_t *span, uint32_t tint)
+INLINE Span tint_span(Span span, uint32_t tint)
 {
-    vst4_u8((uint8_t *)span, tinted(split(span), tint, vdup_n_u8(0xff)));
+    return tinted(span, tint, vdup_n_u8(0xff));
 }
 
 /* first × first_weights + second × second_weights, for the low and the high two pixels. */
 INLINE uint16x8x2_t weigh(Bytes first, Bytes first_weights, Bytes second, Bytes second_weights)
 {
     return (uint16x8x2_t){{
-        vmlal_u8(vmull_u8(vget_low_u8(first), vget_low_u8(first_weights)), vget_low_u8(second), vget_low_u8(second_weights)),
-        vmlal_u8(vmull_u8(vget_high_u8(first), vget_high_u8(first_weights)), vget_high_u8(second), vget_high_u8(second_weights)),
+        vmlal_u8(vmull_u8(vget_low_u8(first), vget_low_u8(first_weights)), vget_low_u8(second),
+                 vget_low_u8(second_weights)),
+        vmlal_u8(vmull_u8(vget_high_u8(first), vget_high_u8(first_weights)), vget_high_u8(second),
+                 vget_high_u8(second_weights)),
     }};
 }
 
 INLINE Pixels mix(Pixels first, Pixels second, uint8_t share)
 {
-    const uint16x8x2_t sums = weigh((Bytes)first, vdupq_n_u8(-share), (Bytes)second, vdupq_n_u8(share));
+    const uint16x8x2_t sums =
+        weigh((Bytes)first, vdupq_n_u8(-share), (Bytes)second, vdupq_n_u8(share));
     return (Pixels)vcombine_u8(vrshrn_n_u16(sums.val[0], 8), vrshrn_n_u16(sums.val[1], 8));
 }
 
@@ -72,9 +76,11 @@ INLINE void pack_rgb565(void *to, const uint32_t *from)
 {
     UNROLLED
     for (int i = 0; i < TILE_WIDTH; i += SPAN_WIDTH) {
-        const Channels span = split(from + i);
-        const uint16x8_t red_green = vsriq_n_u16(vshll_n_u8(span.val[RED], 8), vshll_n_u8(span.val[GREEN], 8), 5);
-        store((char *)to + 2 * i, (Pixels)vsriq_n_u16(red_green, vshll_n_u8(span.val[BLUE], 8), 11));
+        const Span span = load_span(from + i);
+        const uint16x8_t red_green =
+            vsriq_n_u16(vshll_n_u8(span.val[RED], 8), vshll_n_u8(span.val[GREEN], 8), 5);
+        store((char *)to + 2 * i,
+              (Pixels)vsriq_n_u16(red_green, vshll_n_u8(span.val[BLUE], 8), 11));
     }
 }
 
@@ -87,7 +93,8 @@ INLINE uint16x8x2_t filter_across(const char *pixels, const uint32_t *offsets, B
     return weigh((Bytes)sides.val[0], (1 << ACROSS_BITS) - across, (Bytes)sides.val[1], across);
 }
 
-INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offsets[LANES], Pixels fractions)
+INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offsets[LANES],
+                     Pixels fractions)
 {
     const Bytes across = (Bytes)((fractions >> (32 - ACROSS_BITS)) * 0x01010101);
     const Pixels down = (Pixels)((Words)vsliq_n_u32(fractions, fractions, 16) >> 1);
@@ -97,7 +104,8 @@ INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offset
     uint8x8_t halves[2];
     UNROLLED
     for (int i = 0; i < 2; i++) {
-        const Shorts rise = vqdmulhq_s16((Shorts)(bottom.val[i] - top.val[i]), (Shorts)downs.val[i]);
+        const Shorts rise =
+            vqdmulhq_s16((Shorts)(bottom.val[i] - top.val[i]), (Shorts)downs.val[i]);
         halves[i] = vrshrn_n_u16(top.val[i] + (Words)rise, ACROSS_BITS);
     }
     return (Pixels)vcombine_u8(halves[0], halves[1]);

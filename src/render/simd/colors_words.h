@@ -39,11 +39,28 @@ INLINE Channels tinted(Pixels pixels, uint32_t tint)
     return multiply_channels(split(pixels), split((Pixels){0} + tint));
 }
 
-INLINE void tint_span(uint32_t *span, uint32_t tint)
+INLINE Span load_span(const uint32_t *from)
+{
+    Span span;
+    UNROLLED
+    for (int i = 0; i < SPAN_VECTORS; i++)
+        span.parts[i] = load(from + i * LANES);
+    return span;
+}
+
+INLINE void store_span(uint32_t *to, Span span)
 {
     UNROLLED
-    for (int i = 0; i < SPAN_WIDTH; i += LANES)
-        store(span + i, join(tinted(load(span + i), tint)));
+    for (int i = 0; i < SPAN_VECTORS; i++)
+        store(to + i * LANES, span.parts[i]);
+}
+
+INLINE Span tint_span(Span span, uint32_t tint)
+{
+    UNROLLED
+    for (int i = 0; i < SPAN_VECTORS; i++)
+        span.parts[i] = join(tinted(span.parts[i], tint));
+    return span;
 }
 
 INLINE Words spread_high_words(Words words)
@@ -62,26 +79,29 @@ INLINE Words clearness(Pixels over)
 #endif
 }
 
-INLINE void blend_span(uint32_t *under, const uint32_t *over)
+INLINE Span blend(Span under, Span over)
 {
     UNROLLED
-    for (int i = 0; i < SPAN_WIDTH; i += LANES) {
-        const Pixels top = load(over + i);
-        const Words clear = clearness(top);
-        const Pixels through = join(multiply_channels(split(load(under + i)), (Channels){clear, clear}));
-        store(under + i, (Pixels)((Bytes)top + (Bytes)through));
+    for (int i = 0; i < SPAN_VECTORS; i++) {
+        const Words clear = clearness(over.parts[i]);
+        const Pixels through =
+            join(multiply_channels(split(under.parts[i]), (Channels){clear, clear}));
+        under.parts[i] = (Pixels)((Bytes)over.parts[i] + (Bytes)through);
     }
+    return under;
 }
 
-INLINE void blend_span_tinted(uint32_t *under, const uint32_t *over, const ColumnMask *columns, uint32_t tint)
+INLINE Span blend_tinted(Span under, Span over, const ColumnMask *columns, uint32_t tint)
 {
     UNROLLED
-    for (int i = 0; i < SPAN_WIDTH; i += LANES) {
-        const Channels top = tinted(load(over + i) & load(columns + i), tint);
+    for (int i = 0; i < SPAN_VECTORS; i++) {
+        const Channels top = tinted(over.parts[i] & load(columns + i * LANES), tint);
         const Words clear = spread_high_words(top.green_alpha) ^ 0xff;
-        const Channels through = multiply_channels(split(load(under + i)), (Channels){clear, clear});
-        store(under + i, join((Channels){top.blue_red + through.blue_red, top.green_alpha + through.green_alpha}));
+        const Channels through = multiply_channels(split(under.parts[i]), (Channels){clear, clear});
+        under.parts[i] = join(
+            (Channels){top.blue_red + through.blue_red, top.green_alpha + through.green_alpha});
     }
+    return under;
 }
 
 INLINE Pixels mix(Pixels first, Pixels second, uint8_t share)
@@ -96,14 +116,17 @@ INLINE Pixels mix(Pixels first, Pixels second, uint8_t share)
 /* With the top bit repeated through the high half, so that packing with saturation keeps it. */
 INLINE Ints to_rgb565(Pixels pixels)
 {
-    return (Ints)((pixels << 8 & 0xf8000000) | (pixels << 11 & 0x07e00000) | (pixels << 13 & 0x001f0000)) >> 16;
+    return (Ints)((pixels << 8 & 0xf8000000) | (pixels << 11 & 0x07e00000) |
+                  (pixels << 13 & 0x001f0000)) >>
+           16;
 }
 
 INLINE void pack_rgb565(void *to, const uint32_t *from)
 {
     UNROLLED
     for (int i = 0; i < TILE_WIDTH; i += 2 * LANES)
-        store((char *)to + 2 * i, (Pixels)narrow_to_words(to_rgb565(load(from + i)), to_rgb565(load(from + i + LANES))));
+        store((char *)to + 2 * i, (Pixels)narrow_to_words(to_rgb565(load(from + i)),
+                                                          to_rgb565(load(from + i + LANES))));
 }
 
 /* From values times 64, and 15 bits of the way down. */
@@ -125,13 +148,15 @@ INLINE Words filter_down(Words top, Words bottom, Words down)
 
 #ifdef __AVX2__
 
-/* Pixels 0, 1, 4 and 5, each mixed with the one to its right. The gather instructions are slower. */
+/* Pixels 0, 1, 4 and 5, each mixed with the one to its right. The gather instructions are slower.
+ */
 INLINE Words filter_across(const char *pixels, const uint32_t *offsets, Native weights)
 {
 #define PAIR(i) _mm256_set1_epi64x((int64_t)load_pair(pixels + offsets[i]))
     const Native pairs = _mm256_blend_epi32(_mm256_blend_epi32(PAIR(0), PAIR(1), 0xcc),
                                             _mm256_blend_epi32(PAIR(4), PAIR(5), 0xcc), 0xf0);
-    const Native by_channel = (Native)((Pixels){0, 2, 8, 10, 0, 2, 8, 10} * 0x01010101 + 0x05010400);
+    const Native by_channel =
+        (Native)((Pixels){0, 2, 8, 10, 0, 2, 8, 10} * 0x01010101 + 0x05010400);
     return (Words)_mm256_maddubs_epi16(_mm256_shuffle_epi8(pairs, by_channel), weights);
 }
 
@@ -144,9 +169,12 @@ INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offset
     Words halves[2];
     UNROLLED
     for (int i = 0; i < 2; i++, offsets += 2) {
-        const Pixels low_words = ((Pixels){0, 0, 4, 4, 0, 0, 4, 4} + 8 * i) * 0x01010101 + 0x01000100;
-        const Native across = _mm256_shuffle_epi8((Native)weights, (Native)(low_words + 0x02020202));
-        halves[i] = filter_down(filter_across(upper, offsets, across), filter_across(lower, offsets, across),
+        const Pixels low_words =
+            ((Pixels){0, 0, 4, 4, 0, 0, 4, 4} + 8 * i) * 0x01010101 + 0x01000100;
+        const Native across =
+            _mm256_shuffle_epi8((Native)weights, (Native)(low_words + 0x02020202));
+        halves[i] = filter_down(filter_across(upper, offsets, across),
+                                filter_across(lower, offsets, across),
                                 (Words)_mm256_shuffle_epi8((Native)down, (Native)low_words));
     }
     return (Pixels)_mm256_packus_epi16((Native)halves[0], (Native)halves[1]);
@@ -156,8 +184,10 @@ INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offset
 
 INLINE Channels filter_across(const char *pixels, const uint32_t *offsets, Words across)
 {
-    const Pixels first = (Pixels)(Pairs){load_pair(pixels + offsets[0]), load_pair(pixels + offsets[1])};
-    const Pixels last = (Pixels)(Pairs){load_pair(pixels + offsets[2]), load_pair(pixels + offsets[3])};
+    const Pixels first =
+        (Pixels)(Pairs){load_pair(pixels + offsets[0]), load_pair(pixels + offsets[1])};
+    const Pixels last =
+        (Pixels)(Pairs){load_pair(pixels + offsets[2]), load_pair(pixels + offsets[3])};
     const Channels left = split(__builtin_shufflevector(first, last, EACH_LANE(LANE_EVEN)));
     const Channels right = split(__builtin_shufflevector(first, last, EACH_LANE(LANE_ODD)));
     const Words rest = (1 << ACROSS_BITS) - across;
@@ -169,7 +199,8 @@ INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offset
                      Pixels fractions)
 {
     const Words across = spread_high_words((Words)fractions) >> (16 - ACROSS_BITS);
-    const Words down = __builtin_shufflevector((Words)fractions, (Words)fractions, EACH_LANE(LANE_LOW_WORDS)) >> 1;
+    const Words down =
+        __builtin_shufflevector((Words)fractions, (Words)fractions, EACH_LANE(LANE_LOW_WORDS)) >> 1;
     const Channels top = filter_across(upper, offsets, across);
     const Channels bottom = filter_across(lower, offsets, across);
     return join((Channels){filter_down(top.blue_red, bottom.blue_red, down),

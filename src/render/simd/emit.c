@@ -14,7 +14,7 @@ INLINE void put_row(char *to, const uint32_t *from, PixelFormat format, bool str
 }
 
 INLINE int put_tiles(char *corner, ptrdiff_t stride, const Tile *tiles, const Spans *rows,
-                      int count, PixelFormat format, bool streamed)
+                     int count, PixelFormat format, bool streamed)
 {
     const int row_bytes = TILE_WIDTH * pixel_format_bytes(format);
     Spans any = 0;
@@ -31,7 +31,8 @@ INLINE int put_tiles(char *corner, ptrdiff_t stride, const Tile *tiles, const Sp
             /* Chosen by arithmetic: a branch would often be guessed wrong. */
             const uintptr_t own = (uintptr_t)tiles[i].pixels[y];
             const uintptr_t lent = (uintptr_t)source_row(tiles[i].lender, y);
-            const uintptr_t from = own ^ ((own ^ lent) & -(uintptr_t)((tiles[i].borrowed & row) != 0));
+            const uintptr_t from =
+                own ^ ((own ^ lent) & -(uintptr_t)((tiles[i].borrowed & row) != 0));
             if (rows[i] & row)
                 put_row(to, (const uint32_t *)from, format, streamed);
         }
@@ -41,7 +42,7 @@ INLINE int put_tiles(char *corner, ptrdiff_t stride, const Tile *tiles, const Sp
 
 /* The tile that the surface's right edge cuts through. */
 static int put_narrow_tile(char *corner, const Surface *surface, const Tile *tile, Spans rows,
-                            int width)
+                           int width)
 {
     int pixels = 0;
     for (rows &= SPANS_LEFT; rows; rows &= rows - 1, pixels += width) {
@@ -69,8 +70,8 @@ static int emit(const Surface *surface, int x, int y, const Tile *tiles, const S
     else
         pixels = put_tiles(corner, stride, tiles, rows, whole, PIXEL_FORMAT_XRGB8888, false);
     if (whole < count)
-        pixels += put_narrow_tile(corner + whole * TILE_WIDTH * bytes, surface, &tiles[whole], rows[whole],
-                        surface->size.width % TILE_WIDTH);
+        pixels += put_narrow_tile(corner + whole * TILE_WIDTH * bytes, surface, &tiles[whole],
+                                  rows[whole], surface->size.width % TILE_WIDTH);
     return pixels;
 }
 

@@ -6,13 +6,7 @@
 #define WARP_WORK 6
 #define FETCH_ROWS 8
 
-typedef enum {
-    BRUSH_COPY,
-    BRUSH_BLEND,
-    BRUSH_FULL, /* clips and tints too */
-} Brush;
-
-/* What the full brush needs. */
+/* What a stamp that is tinted or cut is blended through. */
 typedef struct {
     ColumnMask columns[TILE_WIDTH]; /* all ones where the stamp is not clipped */
     uint32_t tint;
@@ -22,24 +16,55 @@ INLINE Stencil stencil_for(const Stamp *stamp, int x)
 {
     Stencil stencil = {.tint = stamp->tint};
     for (int i = 0; i < TILE_WIDTH; i++)
-        stencil.columns[i] = (ColumnMask)-((x + i >= stamp->left) & (x + i < stamp->right));
+        stencil.columns[i] = (ColumnMask) - ((x + i >= stamp->left) & (x + i < stamp->right));
     return stencil;
 }
 
-INLINE void paint_spans(Tile *tile, Source source, Spans spans, Brush brush, const Stencil *stencil)
+INLINE const uint32_t *source_span(Source source, size_t span)
 {
-    /* So that a span's offset in the tile serves in the source too. */
+    /* Written so that the span's offset in the tile serves in the source too. */
     source.stride_bytes -= CACHE_LINE_BYTES;
-    for (; spans; spans &= spans - 1) {
-        const size_t span = lowest_bit(spans);
-        const uint32_t *from = source_row(source, span / 2) + span * SPAN_WIDTH;
-        uint32_t *to = tile_span(tile, span);
-        if (brush == BRUSH_COPY)
-            copy_vectors(to, from, SPAN_VECTORS);
-        else if (brush == BRUSH_BLEND)
-            blend_span(to, from);
-        else
-            blend_span_tinted(to, from, stencil->columns + span % 2 * SPAN_WIDTH, stencil->tint);
+    return source_row(source, span / 2) + span * SPAN_WIDTH;
+}
+
+INLINE void copy_spans(Tile *tile, Source source, Spans spans)
+{
+    for (; spans; spans &= spans - 1)
+        copy_vectors(tile_span(tile, lowest_bit(spans)), source_span(source, lowest_bit(spans)),
+                     SPAN_VECTORS);
+}
+
+/*
+ * Spans are blended two at a time, which keeps a processor that works in order busy. Where there
+ * is only one left it is blended twice, from the same pixels.
+ */
+INLINE void take_two(Spans *spans, size_t two[2])
+{
+    const Spans rest = *spans & (*spans - 1);
+    two[0] = lowest_bit(*spans);
+    two[1] = lowest_bit(rest ?: *spans);
+    *spans = rest & (rest - 1);
+}
+
+/* `stencil` may be NULL. */
+INLINE void blend_spans(Tile *tile, Source source, Spans spans, const Stencil *stencil)
+{
+    while (spans) {
+        size_t two[2];
+        take_two(&spans, two);
+        Span blended[2];
+        UNROLLED
+        for (int i = 0; i < 2; i++) {
+            const Span under = load_span(tile_span(tile, two[i]));
+            const Span over = load_span(source_span(source, two[i]));
+            blended[i] = stencil
+                             ? blend_tinted(under, over, stencil->columns + two[i] % 2 * SPAN_WIDTH,
+                                            stencil->tint)
+                             : blend(under, over);
+        }
+        UNROLLED
+        for (int i = 0; i < 2; i++)
+            store_span(tile_span(tile, two[i]), blended[i]);
     }
 }
 
@@ -52,16 +77,18 @@ static void paint_specially(Tile *tile, const Stroke *stroke, int x, int y)
     Source source = stroke->source;
     Tile warped;
     if (stroke->manner & MANNER_WARPED) {
-        SIMD(kernel_warp_spans)(stamp->warp, x - stamp->x, y - stamp->y, (Spans[]){copied, blended}, (Tile *[]){tile, &warped});
+        SIMD(kernel_warp_spans)
+        (stamp->warp, x - stamp->x, y - stamp->y, (Spans[]){copied, blended},
+         (Tile *[]){tile, &warped});
         source = (Source){(uintptr_t)warped.pixels, sizeof warped.pixels[0]};
     } else {
-        paint_spans(tile, source, copied, BRUSH_COPY, NULL);
+        copy_spans(tile, source, copied);
     }
     if (stroke->manner & (MANNER_TINTED | MANNER_CUT)) {
         const Stencil stencil = stencil_for(stamp, x);
-        paint_spans(tile, source, blended, BRUSH_FULL, &stencil);
+        blend_spans(tile, source, blended, &stencil);
     } else {
-        paint_spans(tile, source, blended, BRUSH_BLEND, NULL);
+        blend_spans(tile, source, blended, NULL);
     }
 }
 
@@ -110,7 +137,8 @@ INLINE void fetch_rest(Fetch *fetch)
 INLINE Fetch begin_fetch(const Sieve *sieve, int index)
 {
     Fetch fetch = {0};
-    for (const Stroke *stroke = &sieve->strokes[index < REGION_TILES ? sieve->tiles[index].hindmost : 0];
+    for (const Stroke *stroke =
+             &sieve->strokes[index < REGION_TILES ? sieve->tiles[index].hindmost : 0];
          stroke->manner & MANNER_SOLID; stroke = &sieve->strokes[stroke->next]) {
         fetch_rest(&fetch);
         fetch = (Fetch){stroke->source, stroke->copied | stroke->blended};
@@ -140,8 +168,8 @@ int SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile, int ahead)
             fetch_some(&fetch);
         if (!(stroke->manner & ~MANNER_SOLID)) {
             const Source source = stroke->source;
-            paint_spans(tile, source, stroke->copied, BRUSH_COPY, NULL);
-            paint_spans(tile, source, stroke->blended, BRUSH_BLEND, NULL);
+            copy_spans(tile, source, stroke->copied);
+            blend_spans(tile, source, stroke->blended, NULL);
             continue;
         }
         paint_specially(tile, stroke, sieve->area.x + index * TILE_WIDTH, sieve->area.y);

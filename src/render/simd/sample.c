@@ -28,7 +28,8 @@ INLINE Pixels sample(const Sampler *sampler, const Taps *taps, bool filtered)
 #define LANE_PIXEL(i) *(const uint32_t *)(upper + taps->offsets[i])
     if (!filtered)
         return (Pixels){EACH_LANE(LANE_PIXEL)};
-    return filter(upper, (const char *)(sampler->corner + sampler->stride), taps->offsets, taps->fractions);
+    return filter(upper, (const char *)(sampler->corner + sampler->stride), taps->offsets,
+                  taps->fractions);
 }
 
 /* The coordinates of the LANES pixels from column `x` of the first row. */
@@ -61,7 +62,8 @@ INLINE const Taps *sample_spans(Tile *tile, const Sampler *sampler, const Taps *
 }
 
 /* In two passes, so that no load waits on the arithmetic that finds its address. */
-void SIMD(kernel_warp_spans)(const Warp *warp, int x, int y, const Spans spans[2], Tile *const tiles[2])
+void SIMD(kernel_warp_spans)(const Warp *warp, int x, int y, const Spans spans[2],
+                             Tile *const tiles[2])
 {
     const Sampler sampler = sampler_at(warp, x, y);
     uint32_t u_offsets[TILE_SPANS];
@@ -97,6 +99,6 @@ void SIMD(kernel_warp)(const Raster *to, const Warp *warp, uint32_t tint)
             store(row + x, sample(&sampler, &taps, warp->filtered));
         }
         for (int x = 0; tint != TINT_NONE && x < to->width; x += SPAN_WIDTH)
-            tint_span(row + x, tint);
+            store_span(row + x, tint_span(load_span(row + x), tint));
     }
 }

@@ -133,8 +133,8 @@ typedef struct {
 } Tally;
 
 /* Has no branches: whether a stamp shows in a crowd cannot be predicted. */
-INLINE void add_stroke(Sieve *restrict sieve, Tally *tally, size_t tile, Stroke stroke, uint64_t hash,
-                       Spans seen, Spans covered)
+INLINE void add_stroke(Sieve *restrict sieve, Tally *tally, size_t tile, Stroke stroke,
+                       uint64_t hash, Spans seen, Spans covered)
 {
     Mesh *const mesh = &sieve->tiles[tile];
     seen &= ~mesh->settled;
@@ -154,26 +154,30 @@ INLINE void add_stroke(Sieve *restrict sieve, Tally *tally, size_t tile, Stroke 
 
 INLINE Manner manner_of(const Stamp *stamp, Shape shape)
 {
-    const Rect whole = shape == SHAPE_WARPED ? stamp->warp->bounds : (Rect){.width = stamp->raster->width};
-    const bool cut = ((stamp->left % SPAN_WIDTH != 0) & (stamp->left != stamp->x + whole.x)) |
-                     ((stamp->right % SPAN_WIDTH != 0) & (stamp->right != stamp->x + whole.x + whole.width));
+    const Rect whole =
+        shape == SHAPE_WARPED ? stamp->warp->bounds : (Rect){.width = stamp->raster->width};
+    const bool cut =
+        ((stamp->left % SPAN_WIDTH != 0) & (stamp->left != stamp->x + whole.x)) |
+        ((stamp->right % SPAN_WIDTH != 0) & (stamp->right != stamp->x + whole.x + whole.width));
     return (stamp->tint != TINT_NONE) * MANNER_TINTED | cut * MANNER_CUT |
            (shape == SHAPE_WARPED) * MANNER_WARPED | (shape == SHAPE_BOX) * MANNER_SOLID;
 }
 
-INLINE void sift_stamp(Sieve *restrict sieve, Tally *tally, const Stamp *stamp,
-                       uint64_t tiles, Shape shape)
+INLINE void sift_stamp(Sieve *restrict sieve, Tally *tally, const Stamp *stamp, uint64_t tiles,
+                       Shape shape)
 {
     const Rect area = sieve->area;
     const Stamp placed = *stamp;
     const Raster raster = *stamp->raster;
     const Mask rows = rows_between(placed.top - area.y, placed.bottom - area.y);
     const bool hides = placed.tint >> 24 == 0xff;
-    const Spans spans = bit_range(2 * MAX(placed.top - area.y, 0), 2 * MIN(placed.bottom - area.y, TILE_HEIGHT));
+    const Spans spans =
+        bit_range(2 * MAX(placed.top - area.y, 0), 2 * MIN(placed.bottom - area.y, TILE_HEIGHT));
     const ptrdiff_t stride_bytes = raster.stride * (ptrdiff_t)sizeof(uint32_t);
     const uintptr_t corner = (uintptr_t)raster.pixels + (area.y - placed.y) * stride_bytes +
                              (area.x - placed.x) * sizeof(uint32_t);
-    Stroke stroke = {.source.stride_bytes = stride_bytes, .stamp = stamp, .manner = manner_of(stamp, shape)};
+    Stroke stroke = {
+        .source.stride_bytes = stride_bytes, .stamp = stamp, .manner = manner_of(stamp, shape)};
     for (; tiles; tiles &= tiles - 1) {
         const size_t tile = lowest_bit(tiles);
         const int x = area.x + (int)tile * TILE_WIDTH;
@@ -213,7 +217,8 @@ void SIMD(kernel_sift)(Sieve *restrict sieve, int first, int end)
     const uint64_t *bin = layout_bin(sieve->layout, sieve->region);
     const Stamp *stamps = sieve->layout->stamps;
     const int left = sieve->area.x;
-    Tally tally = {sieve->strokes, sieve->stroke_count, sieve->open_tiles, bit_range(0, 2 * sieve->area.height)};
+    Tally tally = {sieve->strokes, sieve->stroke_count, sieve->open_tiles,
+                   bit_range(0, 2 * sieve->area.height)};
     for (int base = (end - 1) & ~63; first < end && base + 64 > first; base -= 64) {
         uint64_t members = bin[base / 64] & bit_range(MAX(first - base, 0), MIN(end - base, 64));
         while (members && tally.open_tiles) {

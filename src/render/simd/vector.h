@@ -128,8 +128,9 @@ INLINE Words narrow_to_words(Ints first, Ints second)
 INLINE Bytes narrow_to_bytes(const Ints lanes[4])
 {
 #if defined(X86)
-    const Pixels packed = (Pixels)X86(packs_epi16)(X86(packs_epi32)((Native)lanes[0], (Native)lanes[1]),
-                                  X86(packs_epi32)((Native)lanes[2], (Native)lanes[3]));
+    const Pixels packed =
+        (Pixels)X86(packs_epi16)(X86(packs_epi32)((Native)lanes[0], (Native)lanes[1]),
+                                 X86(packs_epi32)((Native)lanes[2], (Native)lanes[3]));
 #if defined(__AVX2__)
     return (Bytes)__builtin_shufflevector(packed, packed, 0, 4, 1, 5, 2, 6, 3, 7);
 #else
@@ -200,7 +201,8 @@ INLINE Pixels offsets_within(Shorts places, Shorts last, int stride)
 {
 #if defined(X86)
     const Native within = X86(min_epi16)(X86(max_epi16)((Native)places, (Native){0}), (Native)last);
-    return (Pixels)X86(madd_epi16)(within, X86(set1_epi32)(stride << 16 | 1)) * (uint32_t)sizeof(uint32_t);
+    return (Pixels)X86(madd_epi16)(within, X86(set1_epi32)(stride << 16 | 1)) *
+           (uint32_t)sizeof(uint32_t);
 #else
 #if defined(__ARM_NEON)
     const Pixels within = (Pixels)vminq_s16(vmaxq_s16(places, (Shorts){0}), last);
