@@ -134,8 +134,12 @@ static Image *halve(const Image *image)
 
 Image *image_half(Image *image)
 {
-    if (g_once_init_enter(&image->half))
-        g_once_init_leave(&image->half, halve(image));
+    if (!image->half) {
+        Image *made = halve(image);
+        /* Another thread may have made it meanwhile. */
+        if (!atomic_compare_exchange_strong(&image->half, &(Image *){NULL}, made))
+            image_unref(made);
+    }
     return image->half;
 }
 

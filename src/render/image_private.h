@@ -7,11 +7,11 @@
 #include "render/raster.h"
 
 struct Image {
-    Raster raster; /* clear margins trimmed off; may be empty */
-    int left, top; /* the margins, in the panel's orientation */
-    Size size;     /* upright and untrimmed */
-    uint64_t name; /* a hash that, unlike the address, no later image has */
-    Image *half;   /* made on first use */
+    Raster raster;       /* clear margins trimmed off; may be empty */
+    int left, top;       /* the margins, in the panel's orientation */
+    Size size;           /* upright and untrimmed */
+    uint64_t name;       /* a hash that, unlike the address, no later image has */
+    Image *_Atomic half; /* made on first use */
     void *memory;
     atomic_int references;
 };

@@ -1,13 +1,15 @@
 #include "render/kernels.h"
 
+#include <pthread.h>
 #include <sys/auxv.h>
 
 extern const Kernels kernels_base, kernels_avx2, kernels_neon;
 
-static gpointer list_available(G_GNUC_UNUSED gpointer data)
+static const Kernels *available[3];
+
+static void list_available(void)
 {
-    static const Kernels *list[3];
-    const Kernels **next = list;
+    const Kernels **next = available;
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
         __builtin_cpu_supports("bmi2"))
@@ -17,13 +19,13 @@ static gpointer list_available(G_GNUC_UNUSED gpointer data)
         *next++ = &kernels_neon;
 #endif
     *next = &kernels_base;
-    return list;
 }
 
 const Kernels *const *kernels_available(void)
 {
-    static GOnce once = G_ONCE_INIT;
-    return g_once(&once, list_available, NULL);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_available);
+    return available;
 }
 
 const Kernels *kernels_choose(void)
