@@ -66,6 +66,11 @@ static void a_touch_steers_the_balloon_for_a_while(void **state G_GNUC_UNUSED)
     const char *show = take_template("town");
     assert_string_equal(take_object(take_play(show, "--tap 1,1500,300 --at 2"), "balloon", 0).state,
                         "steer");
+    /* The camera holds the balloon still, so its flight shows in the first cloud's place. */
+    const TakeObject left = take_object_with_id(take_play(show, "--tap 1,660,540 --at 4"), 1);
+    const TakeObject right = take_object_with_id(take_play(show, "--tap 1,1260,540 --at 4"), 1);
+    assert_close(left.x - right.x, 600, 1);
+
     const TakeObject later = take_object(take_play(show, "--tap 1,1500,300 --at 9"), "balloon", 0);
     assert_string_equal(later.state, "roam");
     assert_close(later.x, 960, 1);
