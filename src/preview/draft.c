@@ -19,6 +19,17 @@ static void set_mistakes(Draft *draft, const Problems *problems)
     draft->mistakes = g_string_free(text, problems->len == 0);
 }
 
+/* The drop-in folder counts before it exists, too. */
+static void watch_show(Draft *draft)
+{
+    g_autofree char *drop_ins = g_strconcat(draft->config, ".d", NULL);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)draft->show->files);
+    g_strv_builder_add(builder, drop_ins);
+    g_auto(GStrv) paths = g_strv_builder_end(builder);
+    watch_set_paths(&draft->watch, (const char *const *)paths);
+}
+
 /*
  * A broken show cannot say which files it wants, such as a picture that is still to be drawn. So it
  * is also tried again from time to time, seldom enough that the window stays lively.
@@ -38,7 +49,7 @@ static bool load(Draft *draft)
     g_clear_pointer(&draft->show, show_unref);
     draft->show = show;
     draft->retry_usec = USEC_NEVER;
-    watch_set_paths(&draft->watch, show->files);
+    watch_show(draft);
     return true;
 }
 
@@ -84,8 +95,7 @@ void draft_stage(Draft *draft, Size size, bool restart, int64_t show_usec)
 {
     if (!draft->show)
         return;
-    /* The show's own `rotate` makes up for how its screen is mounted, which a window never needs.
-     */
+    /* The show's own `rotate` is for how its screen is mounted, which a window never needs. */
     const Panel panel = {size, draft->options->rotation};
     g_autoptr(Problems) problems = problems_new();
     Production *production = production_new(draft->show, panel, problems);

@@ -1,6 +1,7 @@
 /* The real window on a private X server, worked with xdotool and read back from the screen. */
 #include <gio/gio.h>
 #include <signal.h>
+#include <stdio.h>
 
 #include "../art/art_support.h"
 
@@ -150,6 +151,11 @@ static void saving_reloads_and_a_mistake_lies_over_the_picture(G_GNUC_UNUSED voi
     await_pixel(2, 398, ART_BLUE);
     art_save("show/later.png", LIST("g"));
     await_pixel(2, 2, COLOR_WHITE);
+    await_pixel(300, 300, ART_GREEN);
+    const char *drop_in = scratch_write("show/diorama.conf.d/1.conf",
+                                        "scenes = { first = { background = \"#0ff\"; }; };");
+    await_pixel(300, 300, 0xff00ffff);
+    assert_int_equal(remove(drop_in), 0);
     await_pixel(300, 300, ART_GREEN);
 }
 
