@@ -39,8 +39,10 @@ bool request_kind_parse(const char *word, RequestKind *kind, GError **error)
 static bool take_coordinate(char **rest, float *coordinate)
 {
     const char *word = strtok_r(NULL, SPACES, rest);
-    char *end = NULL;
-    const double number = word ? g_ascii_strtod(word, &end) : NAN;
+    if (!word)
+        return false;
+    char *end;
+    const double number = g_ascii_strtod(word, &end);
     if (!(fabs(number) <= MAX_COORDINATE) || *end)
         return false;
     *coordinate = (float)number;
