@@ -125,6 +125,8 @@ bool player_prepare(Player *player, int64_t now_usec)
     const bool changed = plan(player);
     if (!changed)
         glass_keep_picture(&player->glass, now_usec);
+    if (!changed && !player->glass.in_flight)
+        backstage_note_seen(player->backstage);
     return changed;
 }
 
@@ -160,6 +162,7 @@ void player_presented(Player *player, int64_t time_usec, bool late)
 {
     const bool was_shed = player->governor.shed;
     glass_present(&player->glass, time_usec);
+    backstage_note_seen(player->backstage);
     if (governor_note_frame(&player->governor, time_usec, late) != was_shed) {
         world_shed_detail(player->world, !was_shed);
         player->due_usec = 0;
