@@ -11,4 +11,3 @@ SourceDecoder *art_painter_decoder(ArtPainter *painter, Source *source);
 /* Lays out in stage pixels. Fonts are first looked for here, so a show without text never pays. */
 PangoContext *art_painter_fonts(ArtPainter *painter);
 Glyphs *art_painter_glyphs(ArtPainter *painter);
-

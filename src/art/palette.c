@@ -17,8 +17,8 @@ typedef struct {
 typedef struct {
     Bin *bins;
     int count;
-    double mean[3];
     int widest; /* channel */
+    double mean[3];
     double error;
 } Cluster;
 

@@ -101,6 +101,7 @@ static int explore(Search *search, Place place, int64_t now_usec)
 {
     const State *state = place.state;
     const Scene *scene = place.scene;
+    g_assert(state || scene);
     const Timers *cues = state ? &state->cues : &scene->cues;
     const int64_t duration_usec = state ? state->duration_usec : scene->duration_usec;
     int depth = 0, later_depth = 0;

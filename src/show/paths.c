@@ -78,7 +78,7 @@ static void refuse_missing(Loader *loader, const Node *node, const char *path, c
 
 const char *paths_find(Loader *loader, const Node *node)
 {
-    if (node->type != NODE_STRING || !*node->string) {
+    if (!node->string || !*node->string) {
         loader_expected(loader, node, "a file's path in quotes");
         return NULL;
     }

@@ -21,23 +21,23 @@ const char *const verb_words[] = {
 };
 
 static const struct {
-    int argument_count;
     const char *form;
+    int argument_count;
     bool needs_object;
 } verbs[] = {
-    [VERB_STATE] = {1, "\"state NAME\" or \"state LAYER NAME\"", true},
-    [VERB_LAYER_STATE] = {2, "\"state LAYER NAME\"", false},
-    [VERB_REMOVE] = {0, "\"remove\"", true},
-    [VERB_SPAWN] = {1, "\"spawn ACTOR\"", true},
-    [VERB_BURST] = {2, "\"burst ACTOR N\"", true},
-    [VERB_SET] = {2, "\"set COUNTER N\"", false},
-    [VERB_ADD] = {2, "\"add COUNTER N\"", false},
-    [VERB_SCENE] = {1, "\"scene NAME\"", false},
-    [VERB_PLAY] = {1, "\"play SOUND\"", false},
-    [VERB_EMIT] = {1, "\"emit NAME\"", false},
-    [VERB_IF] = {IF_WORDS, "\"if COUNTER OP N ACTION\", like \"if score >= 10 scene won\"", false},
-    [VERB_RECORD] = {1, "\"record COUNTER\"", false},
-    [VERB_DRAW] = {1, "\"draw POOL\"", false},
+    [VERB_STATE] = {"\"state NAME\" or \"state LAYER NAME\"", 1, true},
+    [VERB_LAYER_STATE] = {"\"state LAYER NAME\"", 2, false},
+    [VERB_REMOVE] = {"\"remove\"", 0, true},
+    [VERB_SPAWN] = {"\"spawn ACTOR\"", 1, true},
+    [VERB_BURST] = {"\"burst ACTOR N\"", 2, true},
+    [VERB_SET] = {"\"set COUNTER N\"", 2, false},
+    [VERB_ADD] = {"\"add COUNTER N\"", 2, false},
+    [VERB_SCENE] = {"\"scene NAME\"", 1, false},
+    [VERB_PLAY] = {"\"play SOUND\"", 1, false},
+    [VERB_EMIT] = {"\"emit NAME\"", 1, false},
+    [VERB_IF] = {"\"if COUNTER OP N ACTION\", like \"if score >= 10 scene won\"", IF_WORDS, false},
+    [VERB_RECORD] = {"\"record COUNTER\"", 1, false},
+    [VERB_DRAW] = {"\"draw POOL\"", 1, false},
 };
 
 typedef struct {

@@ -170,11 +170,12 @@ static Action *detach(const OwnedShow *owned, const Action *action)
         count++;
     const size_t name_size = outcome->name ? strlen(outcome->name) + 1 : 0;
     Action *copy = g_malloc(count * sizeof *copy + name_size);
-    for (int i = 0; i < count; i++, action = action->then) {
-        copy[i] = *action;
-        copy[i].then = action->then ? &copy[i + 1] : NULL;
+    Action *last = copy;
+    for (; action != outcome; action = action->then, last++) {
+        *last = *action;
+        last->then = last + 1;
     }
-    Action *last = &copy[count - 1];
+    *last = *outcome;
     if (last->layer)
         last->layer = arena_find_interned(owned->arena, last->layer);
     if (last->name)

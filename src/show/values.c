@@ -240,8 +240,10 @@ bool read_strings(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED
     const char **strings = ARENA_NEW(loader->scratch, const char *, count + 1);
     for (int i = 0; i < MAX(count, 1); i++) {
         const Node *item = count ? node_item(node, i) : node;
-        if (item->type != NODE_STRING)
-            return loader_expected(loader, item, "text in quotes, or a list of such");
+        if (item->type != NODE_STRING) {
+            loader_expected(loader, item, "text in quotes, or a list of such");
+            return false;
+        }
         strings[i] = item->string;
     }
     *(const char ***)field = strings;
@@ -268,10 +270,10 @@ bool read_rows(Loader *loader, const Node *node, const Key *key, void *field)
     return true;
 }
 
-char read_letter(Loader *loader, const Node *member)
+int read_letter(Loader *loader, const Node *member)
 {
     if (!member->key[1])
-        return member->key[0];
+        return (unsigned char)member->key[0];
     return loader_fail(loader, member->origin, "\"%s\" must be a single letter, like \"%c\"",
                        member->key, member->key[0]);
 }

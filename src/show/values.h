@@ -36,6 +36,6 @@ ValueReader read_scene_name; /* int, an index in Show.scenes */
 bool read_floats(Loader *loader, const Node *node, const Key *key, const char *shape,
                  float *numbers, int count);
 /* The letter that a member of `palette` or `tiles` defines, or 0 after reporting it. */
-char read_letter(Loader *loader, const Node *member);
+int read_letter(Loader *loader, const Node *member);
 /* Checks that a group such as `palette` defines every letter in a node that read_rows accepted. */
 bool check_letters(Loader *loader, const Node *rows, const Node *legend, const char *legend_name);

@@ -19,7 +19,7 @@ static Clip *try_open(ClipSpec spec, GError **error)
         spec.palette = spec.palette ?: letters;
     } else if (spec.svg) {
         spec.source = CLIP_SOURCE_SVG;
-    } else if (g_str_has_suffix(spec.paths[0], ".json")) {
+    } else if (spec.paths && g_str_has_suffix(spec.paths[0], ".json")) {
         spec.source = CLIP_SOURCE_ATLAS;
     }
     return clip_open(loader, &spec, error);
