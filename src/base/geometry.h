@@ -57,10 +57,11 @@ static inline bool box_contains(Box box, Point point)
            point.y < box.y + box.height;
 }
 
+/* Has no branch, since among neighbours the answer cannot be predicted. */
 static inline bool box_overlaps(Box a, Box b)
 {
-    return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height &&
-           b.y < a.y + a.height;
+    return (a.x < b.x + b.width) & (b.x < a.x + a.width) & (a.y < b.y + b.height) &
+           (b.y < a.y + a.height);
 }
 
 /* The unit vector at an angle clockwise from +x. */

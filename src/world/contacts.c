@@ -34,6 +34,7 @@ struct Contacts {
     Species *species;
     GridEntry *entries, *sorted;
     int *cell_starts;
+    int *neighbours;             /* of the body that is being looked at */
     Contact *current, *previous; /* each object's are together */
     int current_count;
 };
@@ -48,6 +49,7 @@ Contacts *contacts_new(const Show *show)
         .entries = g_new(GridEntry, LIMIT_OBJECTS),
         .sorted = g_new(GridEntry, LIMIT_OBJECTS),
         .cell_starts = g_new(int, LIMIT_OBJECTS + GRID_CELL_ROOM(0) * show->actor_count),
+        .neighbours = g_new(int, LIMIT_OBJECTS),
         .current = g_new(Contact, MAX_CONTACTS),
         .previous = g_new(Contact, MAX_CONTACTS),
     };
@@ -62,6 +64,7 @@ void contacts_free(Contacts *contacts)
     g_free(contacts->entries);
     g_free(contacts->sorted);
     g_free(contacts->cell_starts);
+    g_free(contacts->neighbours);
     g_free(contacts->current);
     g_free(contacts->previous);
     g_free(contacts);
@@ -147,17 +150,13 @@ static void find_new_contacts(World *world, int index, const Collision *collisio
     Contacts *const contacts = world->contacts;
     const Body *const body = &contacts->bodies[index];
     const Grid *const grid = &contacts->species[collision->species].grid;
-    const Rect cells = grid_cells_near(grid, body->bounds);
-    for (int row = cells.y; row < cells.y + cells.height; row++) {
-        const int *const starts = &grid->cell_starts[row * grid->columns + cells.x];
-        for (int i = starts[0]; i < starts[cells.width]; i++) {
-            const GridEntry *const entry = &grid->entries[i];
-            const Body *const other = &contacts->bodies[entry->body];
-            if (box_overlaps(body->bounds, entry->bounds) && other != body &&
-                other->known_to != index + 1 && shapes_touch(&body->shape, &other->shape) &&
-                !note_contact(world, body, other, &collision->actions))
-                return;
-        }
+    const int count = grid_find(grid, body->bounds, contacts->neighbours);
+    for (int i = 0; i < count; i++) {
+        const Body *const other = &contacts->bodies[contacts->neighbours[i]];
+        if (other != body && other->known_to != index + 1 &&
+            shapes_touch(&body->shape, &other->shape) &&
+            !note_contact(world, body, other, &collision->actions))
+            return;
     }
 }
 

@@ -18,10 +18,17 @@ Shape shape_of(const Figure *figure, Extent size, Point offset)
                                  ? state->sprite->masks[figure->frame]
                                  : NULL;
     const HitShape kind = state->hit.shape == HIT_PIXELS && !mask ? HIT_BOX : state->hit.shape;
+    const Point at = {figure->at.x + offset.x, figure->at.y + offset.y};
+    const Point turn = figure->angle == 0 ? (Point){1, 0} : point_from_angle(figure->angle);
+    const Point upright = {(0.5F - state->anchor.x) * size.width * figure->scale,
+                           (0.5F - state->anchor.y) * size.height * figure->scale};
+    const Point to_middle =
+        point_turn((Point){figure->mirrored ? -upright.x : upright.x, upright.y}, turn);
     return (Shape){
         .kind = figure->scale > 0 ? kind : HIT_NONE,
-        .at = {figure->at.x + offset.x, figure->at.y + offset.y},
-        .turn = figure->angle == 0 ? (Point){1, 0} : point_from_angle(figure->angle),
+        .at = at,
+        .turn = turn,
+        .middle = {at.x + to_middle.x, at.y + to_middle.y},
         .scale = figure->scale,
         .mirrored = figure->mirrored,
         .outline = {-state->anchor.x * size.width, -state->anchor.y * size.height, size.width,
@@ -29,14 +36,6 @@ Shape shape_of(const Figure *figure, Extent size, Point offset)
         .mask = mask,
         .radius = state->hit.radius * figure->scale,
     };
-}
-
-static Point shape_middle(const Shape *shape)
-{
-    const float x = (shape->outline.x + shape->outline.width / 2) * shape->scale;
-    const float y = (shape->outline.y + shape->outline.height / 2) * shape->scale;
-    const Point turned = point_turn((Point){shape->mirrored ? -x : x, y}, shape->turn);
-    return (Point){shape->at.x + turned.x, shape->at.y + turned.y};
 }
 
 static Box box_about(Point middle, float width, float height)
@@ -48,15 +47,14 @@ Box shape_sprite_bounds(const Shape *shape)
 {
     const float along = fabsf(shape->turn.x) * shape->scale;
     const float across = fabsf(shape->turn.y) * shape->scale;
-    return box_about(shape_middle(shape),
-                     shape->outline.width * along + shape->outline.height * across,
+    return box_about(shape->middle, shape->outline.width * along + shape->outline.height * across,
                      shape->outline.width * across + shape->outline.height * along);
 }
 
 Box shape_bounds(const Shape *shape)
 {
     if (shape->kind == HIT_CIRCLE)
-        return box_about(shape_middle(shape), 2 * shape->radius, 2 * shape->radius);
+        return box_about(shape->middle, 2 * shape->radius, 2 * shape->radius);
     return shape_sprite_bounds(shape);
 }
 
@@ -71,9 +69,13 @@ static Point to_sprite(const Shape *shape, Point point)
 
 static bool box_reaches(Box box, Point point, float reach)
 {
-    const float dx = MAX(0, MAX(box.x - point.x, point.x - box.x - box.width));
-    const float dy = MAX(0, MAX(box.y - point.y, point.y - box.y - box.height));
-    return box_contains(box, point) || dx * dx + dy * dy < reach * reach;
+    if (reach == 0)
+        return box_contains(box, point);
+    const float x = fabsf(point.x - box.x - box.width / 2) - box.width / 2;
+    const float y = fabsf(point.y - box.y - box.height / 2) - box.height / 2;
+    /* MAX(0, x), which the compiler would make a branch. */
+    const Point outside = {(x + fabsf(x)) / 2, (y + fabsf(y)) / 2};
+    return outside.x * outside.x + outside.y * outside.y < reach * reach;
 }
 
 static int mask_index(float position, int count)
@@ -99,8 +101,7 @@ bool shape_reaches(const Shape *shape, Point point, float reach)
     if (shape->kind == HIT_NONE)
         return false;
     if (shape->kind == HIT_CIRCLE) {
-        const Point middle = shape_middle(shape);
-        const Point way = {point.x - middle.x, point.y - middle.y};
+        const Point way = {point.x - shape->middle.x, point.y - shape->middle.y};
         return way.x * way.x + way.y * way.y < (shape->radius + reach) * (shape->radius + reach);
     }
     const Point local = to_sprite(shape, point);
@@ -139,8 +140,8 @@ static bool is_upright_box(const Shape *shape)
 bool shapes_touch(const Shape *a, const Shape *b)
 {
     if (a->kind == HIT_CIRCLE)
-        return shape_reaches(b, shape_middle(a), a->radius);
+        return shape_reaches(b, a->middle, a->radius);
     if (b->kind == HIT_CIRCLE)
-        return shape_reaches(a, shape_middle(b), b->radius);
+        return shape_reaches(a, b->middle, b->radius);
     return (is_upright_box(a) && is_upright_box(b)) || share_a_sample(a, b);
 }

@@ -20,6 +20,7 @@ Extent figure_size(const Figure *figure);
 typedef struct {
     HitShape kind;
     Point at, turn; /* `turn` is a unit vector */
+    Point middle;
     float scale;
     bool mirrored;
     Box outline; /* the sprite about its anchor, before mirroring, scaling and turning */

@@ -65,12 +65,21 @@ Grid grid_build(const GridEntry *entries, int count, GridEntry *sorted, int *cel
     return grid;
 }
 
-Rect grid_cells_near(const Grid *grid, Box box)
+int grid_find(const Grid *grid, Box box, int *bodies)
 {
     if (!grid->columns)
-        return (Rect){0};
-    const int left = column_of(grid, box.x - grid->largest.width);
-    const int top = row_of(grid, box.y - grid->largest.height);
-    return (Rect){left, top, column_of(grid, box.x + box.width) - left + 1,
-                  row_of(grid, box.y + box.height) - top + 1};
+        return 0;
+    const int first_column = column_of(grid, box.x - grid->largest.width);
+    const int end_column = column_of(grid, box.x + box.width) + 1;
+    const int last_row = row_of(grid, box.y + box.height);
+    int count = 0;
+    for (int row = row_of(grid, box.y - grid->largest.height); row <= last_row; row++) {
+        const int *const starts = &grid->cell_starts[(size_t)row * grid->columns];
+        const GridEntry *const end = &grid->entries[starts[end_column]];
+        for (const GridEntry *entry = &grid->entries[starts[first_column]]; entry < end; entry++) {
+            bodies[count] = entry->body;
+            count += box_overlaps(box, entry->bounds);
+        }
+    }
+    return count;
 }

@@ -22,5 +22,5 @@ typedef struct {
 
 Grid grid_build(const GridEntry *entries, int count, GridEntry *sorted, int *cell_starts);
 
-/* The cells that hold every entry that overlaps `box`. */
-Rect grid_cells_near(const Grid *grid, Box box);
+/* Lists the entries that overlap `box`, and returns how many. `bodies` has room for them all. */
+int grid_find(const Grid *grid, Box box, int *bodies);
