@@ -134,14 +134,14 @@ static uint64_t find_dirty(Easel *easel, const RegionRecord *held, uint64_t tile
     return dirty_tiles;
 }
 
-static void paint_tiles(Easel *easel, const Composition *composition, uint64_t tiles,
-                        Effort *effort)
+static int paint_tiles(Easel *easel, const Composition *composition, uint64_t tiles)
 {
     const Kernels *kernels = composition->kernels;
     const Rect area = easel->sieve.area;
     uint64_t unfetched = tiles;
     for (int i = 0; i < FETCH_AHEAD_TILES && unfetched; i++, unfetched &= unfetched - 1)
         kernels->fetch(&easel->sieve, __builtin_ctzll(unfetched));
+    int pixels = 0;
     while (tiles) {
         const int first = __builtin_ctzll(tiles);
         int count = 0;
@@ -149,20 +149,20 @@ static void paint_tiles(Easel *easel, const Composition *composition, uint64_t t
             const int tile = first + count;
             const int ahead = unfetched ? __builtin_ctzll(unfetched) : REGION_TILES;
             unfetched &= unfetched - 1;
-            effort->work += kernels->paint(&easel->sieve, tile, &easel->run[count], ahead);
+            kernels->paint(&easel->sieve, tile, &easel->run[count], ahead);
             if (!composition->fading_out)
                 continue;
-            effort->work += kernels->paint(&easel->fading_sieve, tile, &easel->fading_tile, ahead);
+            kernels->paint(&easel->fading_sieve, tile, &easel->fading_tile, ahead);
             kernels->mix(&easel->run[count], &easel->fading_tile, composition->share);
         }
-        effort->pixels_written += kernels->emit(composition->surface, area.x + first * TILE_WIDTH,
-                                                area.y, easel->run, &easel->dirty[first], count);
+        pixels += kernels->emit(composition->surface, area.x + first * TILE_WIDTH, area.y,
+                                easel->run, &easel->dirty[first], count);
         tiles &= ~low_bits(first + count);
     }
+    return pixels;
 }
 
-static void draw_tiles(Easel *easel, const Composition *composition, int region, uint64_t tiles,
-                       Effort *effort)
+static int draw_tiles(Easel *easel, const Composition *composition, int region, uint64_t tiles)
 {
     const Kernels *kernels = composition->kernels;
     const Layout *layout = composition->layout;
@@ -183,11 +183,29 @@ static void draw_tiles(Easel *easel, const Composition *composition, int region,
         start_sieve(&easel->fading_sieve, composition->fading_out, region, tiles);
         kernels->sift(&easel->fading_sieve, 0, composition->fading_out->count);
     }
-    paint_tiles(easel, composition, dirty_tiles, effort);
+    return paint_tiles(easel, composition, dirty_tiles);
 }
 
-void easel_draw(Easel *easel, const Composition *composition, int region, Effort *effort)
+/* The tiles that moved last time will mostly move again, and their records have left the cache. */
+static void fetch_records(const Composition *composition, int region)
 {
+    const RegionRecord *const frames[] = {composition->held, composition->previous,
+                                          composition->record};
+    const uint64_t tiles = composition->held[region].tiles;
+    const int per_line = CACHE_LINE_BYTES / sizeof frames[0]->entries[0];
+    for (size_t i = 0; i < G_N_ELEMENTS(frames); i++) {
+        if (!frames[i])
+            continue;
+        __builtin_prefetch(&frames[i][region + 1]);
+        for (uint64_t left = tiles; left; left &= UINT64_MAX << per_line << __builtin_ctzll(left))
+            __builtin_prefetch(&frames[i][region].entries[__builtin_ctzll(left)]);
+    }
+}
+
+int easel_draw(Easel *easel, const Composition *composition, int region)
+{
+    if (composition->held)
+        fetch_records(composition, region);
     if (composition->record)
         composition->record[region].tiles = 0;
     if (composition->previous)
@@ -197,7 +215,9 @@ void easel_draw(Easel *easel, const Composition *composition, int region, Effort
     const int stamps = MAX(count_stamps(easel, composition->layout, region),
                            count_stamps(easel, composition->fading_out, region));
     const int at_once = MIN(tile_count, easel->stroke_capacity / MAX(stamps, 1));
+    int pixels = 0;
     for (int first = 0; first < tile_count; first += at_once)
-        draw_tiles(easel, composition, region, low_bits(at_once) << first & low_bits(tile_count),
-                   effort);
+        pixels += draw_tiles(easel, composition, region,
+                             low_bits(at_once) << first & low_bits(tile_count));
+    return pixels;
 }

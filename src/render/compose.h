@@ -35,13 +35,9 @@ typedef struct {
 /* One thread's working memory. */
 typedef struct Easel Easel;
 
-typedef struct {
-    int64_t work; /* roughly, in strokes painted */
-    int64_t pixels_written;
-} Effort;
-
 Easel *easel_new(void);
 void easel_free(Easel *easel);
 /* Makes room, so that drawing allocates nothing. */
 void easel_prepare(Easel *easel, const Composition *composition);
-void easel_draw(Easel *easel, const Composition *composition, int region, Effort *effort);
+/* Returns how many pixels it wrote to the surface. */
+int easel_draw(Easel *easel, const Composition *composition, int region);

@@ -89,8 +89,8 @@ typedef struct {
     void (*sift)(Sieve *sieve, int first, int end);
     /* Asks memory for the pixels of a tile that will be painted soon. */
     void (*fetch)(const Sieve *sieve, int index);
-    /* Paints one tile while it fetches another, if `ahead` < REGION_TILES. Returns the work. */
-    int (*paint)(const Sieve *sieve, int index, Tile *tile, int ahead);
+    /* Paints one tile while it fetches another, if `ahead` < REGION_TILES. */
+    void (*paint)(const Sieve *sieve, int index, Tile *tile, int ahead);
     /* `tile` becomes `share` / MIX_WHOLE of itself, neither none nor all, and the rest of `other`.
      */
     void (*mix)(Tile *tile, const Tile *other, int share);

@@ -8,8 +8,8 @@
 /* The oldest surface that is brought up to date rather than repainted. */
 #define MAX_AGE 3
 #define HISTORY_LENGTH (MAX_AGE + 1)
-/* With less than this to do, waking a thread costs more than it saves. */
-#define WORK_PER_THREAD 2000
+/* With less than this to do, a thread is not worth waking. */
+#define USEC_PER_THREAD 450
 #define VARIANT_BUDGET_BYTES (12 << 20)
 
 typedef struct {
@@ -40,7 +40,7 @@ struct Renderer {
 
     FrameRecord history[HISTORY_LENGTH]; /* by age; the first is for the frame being drawn */
     Rect *changes;
-    Effort effort; /* of the last draw */
+    int64_t busy_usec; /* of all threads, in the last draw */
     int64_t bytes_written;
 };
 
@@ -79,43 +79,58 @@ void renderer_free(Renderer *renderer)
 }
 
 typedef struct {
+    int64_t busy_usec, pixels_written;
+} Effort;
+
+/* One thread's stretch of the regions. Neighbours share stamps and pages, so they stay together. */
+typedef struct {
+    _Alignas(CACHE_LINE_BYTES) atomic_int next;
+    int end;
+    Effort effort;
+} Stretch;
+
+typedef struct {
+    Stretch stretches[CREW_MAX_THREADS];
+    int threads;
     const Composition *composition;
     Easel *const *easels;
-    atomic_int next_region;
-    Effort efforts[CREW_MAX_THREADS];
 } Shift;
 
+/* Each thread draws its own stretch, and then helps with the others. */
 static void draw_regions(void *data, int member)
 {
     Shift *shift = data;
-    const Composition *composition = shift->composition;
-    Effort effort = {0};
-    for (int region; (region = shift->next_region++) < composition->layout->region_count;)
-        easel_draw(shift->easels[member], composition, region, &effort);
-    composition->kernels->flush();
-    shift->efforts[member].work += effort.work;
-    shift->efforts[member].pixels_written += effort.pixels_written;
+    const int64_t start_usec = g_get_monotonic_time();
+    int64_t pixels = 0;
+    for (int i = 0; i < shift->threads; i++) {
+        Stretch *stretch = &shift->stretches[(member + i) % shift->threads];
+        for (int region; (region = stretch->next++) < stretch->end;)
+            pixels += easel_draw(shift->easels[member], shift->composition, region);
+    }
+    shift->composition->kernels->flush();
+    shift->stretches[member].effort = (Effort){g_get_monotonic_time() - start_usec, pixels};
 }
 
 static Effort compose(Renderer *renderer, const Composition *composition)
 {
-    /* A frame is usually much like the last. */
-    const Size size = renderer->panel.size;
-    const int64_t repaint = (int64_t)size.width * size.height / (TILE_WIDTH * TILE_HEIGHT);
-    const int64_t work = MAX(renderer->effort.work, composition->held ? 0 : repaint);
-    const int threads = (int)CLAMP(work / WORK_PER_THREAD, 1, renderer->thread_count);
+    /* A frame is usually much like the last, unless all of it is to be repainted. */
+    const int64_t wanted = composition->held ? renderer->busy_usec / USEC_PER_THREAD : INT_MAX;
+    const int threads = (int)CLAMP(wanted, 1, renderer->thread_count);
+    const int regions = composition->layout->region_count;
+    Shift shift = {.threads = threads, .composition = composition, .easels = renderer->easels};
     for (int i = 0; i < threads; i++) {
         if (!renderer->easels[i])
             renderer->easels[i] = easel_new();
         easel_prepare(renderer->easels[i], composition);
+        atomic_init(&shift.stretches[i].next, regions * i / threads);
+        shift.stretches[i].end = regions * (i + 1) / threads;
     }
 
-    Shift shift = {.composition = composition, .easels = renderer->easels};
     crew_run(renderer->crew, threads, draw_regions, &shift);
     Effort total = {0};
     for (int i = 0; i < threads; i++) {
-        total.work += shift.efforts[i].work;
-        total.pixels_written += shift.efforts[i].pixels_written;
+        total.busy_usec += shift.stretches[i].effort.busy_usec;
+        total.pixels_written += shift.stretches[i].effort.pixels_written;
     }
     return total;
 }
@@ -249,9 +264,9 @@ void renderer_draw(Renderer *renderer, const Surface *surface, Damage *damage)
     composition.previous = damage ? comparable_records(renderer, 1) : NULL;
     composition.record = renderer->history[0].regions;
     composition.changes = renderer->changes;
-    renderer->effort = compose(renderer, &composition);
-    renderer->bytes_written +=
-        renderer->effort.pixels_written * pixel_format_bytes(surface->format);
+    const Effort effort = compose(renderer, &composition);
+    renderer->busy_usec = effort.busy_usec;
+    renderer->bytes_written += effort.pixels_written * pixel_format_bytes(surface->format);
     if (damage)
         report_damage(renderer, composition.previous, damage);
 

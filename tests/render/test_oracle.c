@@ -347,6 +347,13 @@ static void panels_wider_than_a_region(G_GNUC_UNUSED void **state)
     try_recipe((Recipe){{1700, 50}, 12, 300, 6, 4}, 4);
 }
 
+/* Slow enough to draw that every thread joins in, and too deep for one pass of the sieve. */
+static void heavy_frames(G_GNUC_UNUSED void **state)
+{
+    try_recipe((Recipe){{700, 400}, 40, 200, 5, 10}, 2);
+    try_recipe((Recipe){{1500, 6}, 2500, 12, 3, 0}, 2);
+}
+
 static void long_runs_that_turn_over_the_cache(G_GNUC_UNUSED void **state)
 {
     try_recipe((Recipe){{40, 40}, 5, 120, 250, 50}, 2);
@@ -359,6 +366,7 @@ int main(void)
         cmocka_unit_test(turned_and_scaled_items),
         cmocka_unit_test(crowds),
         cmocka_unit_test(panels_wider_than_a_region),
+        cmocka_unit_test(heavy_frames),
         cmocka_unit_test(long_runs_that_turn_over_the_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

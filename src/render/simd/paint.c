@@ -2,8 +2,6 @@
 #include "render/simd/colors.h"
 #include "render/simd/simd.h"
 
-/* How many plain strokes a warped one costs. */
-#define WARP_WORK 6
 #define FETCH_ROWS 8
 
 /* What a stamp that is tinted or cut is blended through. */
@@ -152,31 +150,27 @@ void SIMD(kernel_fetch)(const Sieve *sieve, int index)
     fetch_rest(&fetch);
 }
 
-int SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile, int ahead)
+void SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile, int ahead)
 {
     const Stroke *const strokes = sieve->strokes;
     const Stroke *stroke = &strokes[sieve->tiles[index].hindmost];
     Fetch fetch = begin_fetch(sieve, ahead);
-    int work = 1;
     tile->borrowed = 0;
     if (!(stroke->manner & (MANNER_TINTED | MANNER_WARPED))) {
         lay_ground(tile, stroke, sieve->tiles[index].fronts);
         stroke = &strokes[stroke->next];
     }
-    for (; stroke != strokes; stroke = &strokes[stroke->next], work++) {
+    for (; stroke != strokes; stroke = &strokes[stroke->next]) {
         if (fetch.spans)
             fetch_some(&fetch);
-        if (!(stroke->manner & ~MANNER_SOLID)) {
-            const Source source = stroke->source;
-            copy_spans(tile, source, stroke->copied);
-            blend_spans(tile, source, stroke->blended, NULL);
-            continue;
+        if (stroke->manner & ~MANNER_SOLID) {
+            paint_specially(tile, stroke, sieve->area.x + index * TILE_WIDTH, sieve->area.y);
+        } else {
+            copy_spans(tile, stroke->source, stroke->copied);
+            blend_spans(tile, stroke->source, stroke->blended, NULL);
         }
-        paint_specially(tile, stroke, sieve->area.x + index * TILE_WIDTH, sieve->area.y);
-        work += stroke->manner & MANNER_WARPED ? WARP_WORK : 1;
     }
     fetch_rest(&fetch);
-    return work;
 }
 
 void SIMD(kernel_mix)(Tile *tile, const Tile *other, int share)

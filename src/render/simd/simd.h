@@ -11,5 +11,5 @@ void SIMD(kernel_warp_spans)(const Warp *warp, int x, int y, const Spans spans[2
                              Tile *const tiles[2]);
 void SIMD(kernel_sift)(Sieve *sieve, int first, int end);
 void SIMD(kernel_fetch)(const Sieve *sieve, int index);
-int SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile, int ahead);
+void SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile, int ahead);
 void SIMD(kernel_mix)(Tile *tile, const Tile *other, int share);
