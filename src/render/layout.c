@@ -247,12 +247,13 @@ void layout_place_still(Layout *layout, const DrawList *list, Variants *variants
     layout->still_hash = layout->hash;
 }
 
-void layout_replace_still(Layout *layout, const Raster *picture)
+void layout_replace_all(Layout *layout, const Raster *picture)
 {
+    const uint64_t hash = layout->hash;
     layout->count = 0;
     add_floor(layout, picture, 0, whole_panel(layout));
     layout->still_count = layout->count;
-    layout->hash = layout->still_hash;
+    layout->hash = hash;
 }
 
 void layout_place_moving(Layout *layout, const DrawList *list, Variants *variants)

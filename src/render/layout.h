@@ -51,8 +51,8 @@ void layout_finish(Layout *layout);
 
 /* Starts afresh with the background and the still groups. */
 void layout_place_still(Layout *layout, const DrawList *list, Variants *variants);
-/* Swaps all the still stamps for a picture of them. */
-void layout_replace_still(Layout *layout, const Raster *picture);
+/* Swaps the stamps placed so far for a picture of them. */
+void layout_replace_all(Layout *layout, const Raster *picture);
 /* Adds the other groups. */
 void layout_place_moving(Layout *layout, const DrawList *list, Variants *variants);
 /* Once everything is placed. */

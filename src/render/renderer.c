@@ -20,6 +20,12 @@ typedef struct {
     RegionRecord *regions;
 } FrameRecord;
 
+/* Stamps as one picture, where that saves time. */
+typedef struct {
+    uint64_t hash;
+    Image *image; /* may be NULL */
+} Fold;
+
 struct Renderer {
     Panel panel;
     const Kernels *kernels;
@@ -34,9 +40,8 @@ struct Renderer {
     int share;
     uint64_t hash;
 
-    /* The still stamps as one picture, where that saves time. */
-    Image *backdrop;
-    uint64_t backdrop_hash;
+    Fold backdrop; /* the still stamps */
+    Fold leaving;  /* all that is fading out */
 
     FrameRecord history[HISTORY_LENGTH]; /* by age; the first is for the frame being drawn */
     Rect *changes;
@@ -71,7 +76,8 @@ void renderer_free(Renderer *renderer)
     variants_free(renderer->variants);
     layout_finish(&renderer->layout);
     layout_finish(&renderer->fading_layout);
-    image_unref(renderer->backdrop);
+    image_unref(renderer->backdrop.image);
+    image_unref(renderer->leaving.image);
     for (int age = 0; age < HISTORY_LENGTH; age++)
         g_free(renderer->history[age].regions);
     g_free(renderer->changes);
@@ -142,7 +148,7 @@ static Effort compose(Renderer *renderer, const Composition *composition)
 static bool is_worth_folding(const Layout *layout)
 {
     int64_t blended_pixels = 0;
-    for (const Stamp *stamp = layout->stamps; stamp < layout->stamps + layout->still_count; stamp++)
+    for (const Stamp *stamp = layout->stamps; stamp < layout->stamps + layout->count; stamp++)
         if (stamp->warp || stamp->raster->masks || stamp->tint != TINT_NONE)
             blended_pixels += (int64_t)(stamp->right - stamp->left) * (stamp->bottom - stamp->top);
     return blended_pixels > (int64_t)layout->panel.size.width * layout->panel.size.height * 3 / 4;
@@ -156,16 +162,16 @@ static Surface surface_over(void *pixels, Size size, int stride_pixels)
                      .format = PIXEL_FORMAT_XRGB8888};
 }
 
-/* `layout` holds only still stamps so far. They are folded once they have lasted a frame. */
-static void update_backdrop(Renderer *renderer, Layout *layout)
+/* Folds the stamps placed so far, once they have lasted a frame. */
+static void update_fold(Renderer *renderer, Fold *fold, Layout *layout)
 {
-    if (renderer->backdrop_hash != layout->still_hash) {
-        g_clear_pointer(&renderer->backdrop, image_unref);
-        renderer->backdrop_hash = layout->still_hash;
-    } else if (!renderer->backdrop && is_worth_folding(layout)) {
+    if (fold->hash != layout->hash) {
+        g_clear_pointer(&fold->image, image_unref);
+        fold->hash = layout->hash;
+    } else if (!fold->image && is_worth_folding(layout)) {
         const Size size = renderer->panel.size;
-        renderer->backdrop = image_new((Rect){0, 0, size.width, size.height}, true);
-        const Raster *raster = &renderer->backdrop->raster;
+        fold->image = image_new((Rect){0, 0, size.width, size.height}, true);
+        const Raster *raster = &fold->image->raster;
         const Surface surface = surface_over(raster->pixels, size, raster->stride);
         layout_fill_bins(layout);
         compose(renderer, &(Composition){
@@ -173,16 +179,20 @@ static void update_backdrop(Renderer *renderer, Layout *layout)
     }
 }
 
+static void use_fold(const Fold *fold, Layout *layout)
+{
+    if (fold->image && fold->hash == layout->hash)
+        layout_replace_all(layout, &fold->image->raster);
+}
+
 static void lay_out(Renderer *renderer, Layout *layout, const DrawList *list)
 {
     layout_place_still(layout, list, renderer->variants);
     /* During a cross-fade the scene that is leaving keeps its backdrop. */
     if (!renderer->fading)
-        update_backdrop(renderer, layout);
-    if (renderer->backdrop && renderer->backdrop_hash == layout->still_hash)
-        layout_replace_still(layout, &renderer->backdrop->raster);
+        update_fold(renderer, &renderer->backdrop, layout);
+    use_fold(&renderer->backdrop, layout);
     layout_place_moving(layout, list, renderer->variants);
-    layout_fill_bins(layout);
 }
 
 bool renderer_plan(Renderer *renderer, const DrawList *list)
@@ -193,11 +203,17 @@ bool renderer_plan(Renderer *renderer, const DrawList *list)
         list = list->fading_out;
     variants_begin_frame(renderer->variants);
     lay_out(renderer, &renderer->layout, list);
+    layout_fill_bins(&renderer->layout);
     renderer->hash = renderer->layout.hash;
     if (renderer->fading) {
         lay_out(renderer, &renderer->fading_layout, list->fading_out);
+        update_fold(renderer, &renderer->leaving, &renderer->fading_layout);
+        use_fold(&renderer->leaving, &renderer->fading_layout);
+        layout_fill_bins(&renderer->fading_layout);
         renderer->hash =
             hash_add(hash_add(renderer->hash, renderer->share), renderer->fading_layout.hash);
+    } else {
+        g_clear_pointer(&renderer->leaving.image, image_unref);
     }
     return !renderer->history[1].drawn || renderer->history[1].hash != renderer->hash;
 }

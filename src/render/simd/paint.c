@@ -138,8 +138,15 @@ INLINE Fetch begin_fetch(const Sieve *sieve, int index)
     for (const Stroke *stroke =
              &sieve->strokes[index < REGION_TILES ? sieve->tiles[index].hindmost : 0];
          stroke->manner & MANNER_SOLID; stroke = &sieve->strokes[stroke->next]) {
-        fetch_rest(&fetch);
-        fetch = (Fetch){stroke->source, stroke->copied | stroke->blended};
+        const Fetch next = {stroke->source, stroke->copied | stroke->blended};
+        if (fetch.spans) {
+            fetch_rest(&fetch);
+            /* It may begin in this tile, so no tile before has fetched the line to its left. */
+            fetch = next;
+            fetch.source.corner -= CACHE_LINE_BYTES - sizeof(uint32_t);
+            fetch_rest(&fetch);
+        }
+        fetch = next;
     }
     return fetch;
 }
