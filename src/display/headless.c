@@ -1,6 +1,9 @@
 /* Two buffers in memory, so that a show costs what it would on a real screen. */
 #include "display/backend.h"
 
+/* As on a card. The renderer is slower on rows that are not aligned. */
+#define BUFFER_ALIGNMENT 4096
+
 typedef struct {
     Size size;
     uint32_t *buffers[2];
@@ -15,8 +18,8 @@ static void *create(G_GNUC_UNUSED const BackendHost *host)
 static void destroy(void *backend)
 {
     Headless *headless = backend;
-    g_free(headless->buffers[0]);
-    g_free(headless->buffers[1]);
+    g_aligned_free(headless->buffers[0]);
+    g_aligned_free(headless->buffers[1]);
     g_free(headless);
 }
 
@@ -27,8 +30,9 @@ static bool search(void *backend, const Search *search, Finding *finding,
     const Size size = search->headless_size;
     finding->blank = size.width != headless->size.width || size.height != headless->size.height;
     for (int i = 0; i < 2 && finding->blank; i++) {
-        g_free(headless->buffers[i]);
-        headless->buffers[i] = g_new0(uint32_t, (size_t)size.width * size.height);
+        g_aligned_free(headless->buffers[i]);
+        headless->buffers[i] =
+            g_aligned_alloc0((size_t)size.width * size.height, sizeof(uint32_t), BUFFER_ALIGNMENT);
     }
     headless->size = size;
     finding->screen = (Screen){
