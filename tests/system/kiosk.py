@@ -1,5 +1,6 @@
 """A guest with Diorama installed, as the base of a class of tests that share one boot."""
 
+import csv
 import json
 import re
 import shutil
@@ -18,6 +19,7 @@ from touch import NAME, TouchPanel
 
 Status = dict[str, Any]
 PANEL = (800, 480)
+CARD_BACKGROUND = (0x1B, 0x22, 0x33)
 OVERRIDE = "/run/systemd/system/diorama.service.d"
 
 
@@ -68,7 +70,7 @@ class Kiosk(unittest.TestCase):
 
     def write_show(self, text: str) -> None:
         (self.machine.folder / "diorama.conf").write_text(text)
-        self.machine.run(f"cp /mnt/diorama.conf /mnt/{{backdrop,red,gold}}.png {self.config.parent}")
+        self.machine.run(f"cd /mnt; cp diorama.conf {' '.join(shows.ART)} {self.config.parent}")
 
     def play(self, text: str) -> None:
         """Starts the service afresh."""
@@ -89,7 +91,7 @@ class Kiosk(unittest.TestCase):
         return self.machine.run(f"systemctl show --value --property={name} diorama")
 
     def ctl(self, words: str) -> str:
-        return self.machine.run(f"diorama ctl {words} --socket /run/diorama/control")
+        return self.machine.run(f"diorama ctl {words}")
 
     def status(self) -> Status:
         status: Status = json.loads(self.ctl("status --json"))
@@ -124,6 +126,10 @@ class Kiosk(unittest.TestCase):
         self.await_device(NAME)
         return panel
 
+    def stored_wins(self) -> list[dict[str, str]]:
+        export = self.machine.run("diorama prizes export")
+        return list(csv.DictReader(export.removeprefix("\ufeff").splitlines()))
+
     # The screen
 
     def render(self, config: Path, size: tuple[int, int], *options: str) -> Image.Image:
@@ -156,6 +162,10 @@ class Kiosk(unittest.TestCase):
                  lambda: self.shows(expected, rgb565))
         return expected
 
+    def await_error_card(self) -> None:
+        wait_for("the error card", lambda: self.share_of(CARD_BACKGROUND) > 0.8)
+        self.assertGreater(self.share_of((255, 255, 255)), 0.001, "the card has no text")
+
     def await_darkness(self) -> None:
         # On a screen with no signal, QEMU writes a small notice.
         wait_for("a dark screen", lambda: self.share_of((0, 0, 0)) > 0.98)
@@ -166,6 +176,11 @@ class Kiosk(unittest.TestCase):
         return sum(count for count, value in seen.getcolors(area) if value == color) / area
 
     # Mishaps
+
+    def let_the_console_sleep(self) -> None:
+        """What the kernel does by itself after `consoleblank` seconds without a key."""
+        self.machine.run("setterm --term linux --blank force </dev/tty1 >/dev/tty1")
+        self.addCleanup(self.machine.run, "setterm --term linux --blank poke </dev/tty1 >/dev/tty1")
 
     def begin_restless_show(self, top: str = "") -> str:
         """Starts a moving show with some state, and returns the daemon's process id."""

@@ -13,6 +13,7 @@ from PIL import Image
 # Only a failing test ever waits this long, so it can allow for a machine that is very busy.
 PATIENCE_SECONDS = 180.0
 POLL_SECONDS = 0.15
+KERNEL_OPTIONS = "root=/dev/vda rw console=ttyS0 quiet mitigations=off cryptomgr.notests"
 
 T = TypeVar("T")
 
@@ -38,13 +39,14 @@ class Machine:
         command = [
             *"qemu-system-x86_64 -accel tcg -machine pc -smp 1 -m 1024 -nodefaults".split(),
             *"-nic none -display none -kernel vmlinuz -initrd initrd".split(),
-            *("-append", f"root=/dev/vda rw console=ttyS0 quiet mitigations=off {options}"),
+            *("-append", f"{KERNEL_OPTIONS} {options}"),
             *("-drive", "file=disk.img,format=raw,if=virtio,snapshot=on"),
             *("-serial", f"file:{folder}/console.log"),
             *("-chardev", f"socket,id=qmp,fd={monitor_end.fileno()}", "-mon", "qmp,mode=control"),
             *("-chardev", f"socket,id=agent,fd={agent_end.fileno()}"),
             *"-device virtio-serial-pci -device virtserialport,chardev=agent,name=agent".split(),
             *("-virtfs", f"local,path={folder},mount_tag=share,security_model=none"),
+            *("-audiodev", f"wav,id=speaker,path={folder}/speaker.wav"),
             *(word for device in devices for word in ("-device", device)),
         ]
         with monitor_end, agent_end:
@@ -88,7 +90,7 @@ class Machine:
     def _await_boot(self) -> None:
         while self._read_answer() != (0, "booted"):
             pass
-        self.attempt("systemctl is-system-running --wait")
+        self.run("systemctl is-system-running --wait || true; udevadm settle")
 
     def attempt(self, script: str) -> tuple[int, str]:
         """Runs bash as root, with `set -e`. Returns the status and all output."""

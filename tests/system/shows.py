@@ -1,12 +1,15 @@
 """Small shows with no text or SVG, so that every release's libraries draw them alike."""
 
+import wave
 from pathlib import Path
 
 from PIL import Image
 
+ART = ("backdrop.png", "red.png", "gold.png", "beep.wav")
+
 
 def write_art(folder: Path) -> None:
-    """A backdrop in which every row and column differs, and a sprite with a soft edge."""
+    """A backdrop in which every row and column differs, sprites with soft edges, and a tone."""
     down = Image.linear_gradient("L").resize((800, 480))
     across = Image.linear_gradient("L").rotate(90).resize((800, 480))
     swirl = Image.effect_mandelbrot((800, 480), (-2, -1, 1, 1), 60)
@@ -15,6 +18,9 @@ def write_art(folder: Path) -> None:
         sprite = Image.new("RGBA", (120, 120), color)
         sprite.putalpha(Image.radial_gradient("L").resize((120, 120)).point(lambda v: 400 - 2 * v))
         sprite.save(folder / f"{name}.png")
+    with wave.open(str(folder / "beep.wav"), "wb") as tone:
+        tone.setparams((1, 1, 8000, 0, "NONE", ""))
+        tone.writeframes(bytes([32] * 10 + [224] * 10) * 400)
 
 
 def show(layers: str, top: str = "", scene: str = "") -> str:
@@ -50,6 +56,11 @@ def restless(top: str = "") -> str:
 
 
 RESTING = show('{ sprite = "gold.png"; }')
+
+# Each `draw lucky` stores a win, and the picture stays the same.
+LOTTERY = buttons("""prizes = { lucky = (
+      { name = "coffee"; label = "Coffee"; weight = 1; stock = 5; },
+      { name = "nothing"; label = "Nothing"; weight = 1; }); };""")
 
 # One emitter, two packets: the second is born on top of the first, and each names itself.
 PACKETS = show("""{ at = (400, 240); start = "first";

@@ -2,7 +2,7 @@
 
 import shows
 from kiosk import Kiosk
-from machine import wait_for
+from machine import Machine, wait_for
 
 VESA = (800, 600)
 SLOTS = {"gpu": "0000:00:08.0", "bochs": "0000:00:09.0", "cirrus": "0000:00:0a.0",
@@ -14,30 +14,45 @@ def sysfs(card: str) -> str:
     return f"/sys/bus/pci/devices/{SLOTS[card]}"
 
 
+def set_connectors(machine: Machine, state: str) -> None:
+    machine.run(f"""echo {state} | tee /sys/class/drm/card*-*/status
+                    udevadm trigger --action=change --subsystem-match=drm""")
+
+
 class OneCard(Kiosk):
     devices = ("virtio-gpu-pci,id=gpu,addr=8,xres=800,yres=480",)
-
-    def set_connector(self, state: str) -> None:
-        self.machine.run(f"""echo {state} >$(echo /sys/class/drm/card*-*/status)
-                             udevadm trigger --action=change --subsystem-match=drm""")
 
     def bind(self, verb: str) -> None:
         self.machine.run(f"echo {SLOTS['gpu']} >/sys/bus/pci/drivers/virtio-pci/{verb}")
 
     def test_a_screen_is_unplugged_and_comes_back(self) -> None:
         pid = self.begin_restless_show()
-        self.set_connector("off")
-        self.assertIn("nothing is plugged in", self.await_status("display", state="waiting")["reason"])
-        self.set_connector("detect")
+        set_connectors(self.machine, "off")
+        display = self.await_status("display", state="waiting")
+        self.assertIn("nothing is plugged in", display["reason"])
+        set_connectors(self.machine, "detect")
         self.assert_show_survived(pid)
 
     def test_it_starts_with_no_screen_and_waits(self) -> None:
         self.machine.run("systemctl stop diorama")
-        self.set_connector("off")
+        set_connectors(self.machine, "off")
         self.play(shows.mover())
         self.await_status("display", state="waiting")
-        self.set_connector("detect")
+        set_connectors(self.machine, "detect")
         self.await_picture(shows.mover())
+
+    def test_the_error_card_waits_for_a_screen_too(self) -> None:
+        set_connectors(self.machine, "off")
+        self.play(shows.BROKEN)
+        self.await_status("display", state="waiting")
+        set_connectors(self.machine, "detect")
+        self.await_error_card()
+
+    def test_the_consoles_screen_saver_has_no_effect(self) -> None:
+        pid = self.begin_restless_show()
+        self.let_the_console_sleep()
+        self.assertEqual(self.machine.run("cat /sys/class/drm/card*-*/dpms"), "On")
+        self.assert_show_survived(pid)
 
     def test_a_card_vanishes_and_returns(self) -> None:
         pid = self.begin_restless_show()
@@ -75,8 +90,9 @@ class FourCards(Kiosk):
     def choose(self, card: str, pattern: str = "card*-*") -> str:
         """Watches that card's screen, and returns the settings that pick it."""
         self.screen = card
-        node = self.machine.run(f"find {sysfs(card)}/ -name '{pattern}' -printf %f")
-        return f'display = {{ connector = "{node.split("-", 1)[-1]}"; {MODE} }};'
+        nodes = self.machine.run(f"find {sysfs(card)}/ -name '{pattern}' -printf '%f\\n' | sort")
+        connector = nodes.splitlines()[0].split("-", 1)[-1]
+        return f'display = {{ connector = "{connector}"; {MODE} }};'
 
     def test_each_driver_is_exact_and_a_reload_moves_between_them(self) -> None:
         self.play(shows.buttons())
@@ -106,13 +122,26 @@ class FourCards(Kiosk):
         self.reload(shows.restless(f"display = {{ {MODE} }};"))
         self.await_status("display", state="on")
 
-        for card in "gpu", "cirrus", "qxl":
-            self.machine.run(f"echo off >$(find {sysfs(card)}/ -path '*/card*-*/status')")
-        self.machine.run("udevadm trigger --action=change --subsystem-match=drm")
+        set_connectors(self.machine, "off")
         self.await_status("display", state="waiting")
         self.screen = "new"
-        self.machine.monitor("device_add", driver="bochs-display", id="new", addr="0x10")
+        self.machine.monitor("device_add", driver="bochs-display", id="new", addr="0x10",
+                             xres=3840, yres=2160, refresh_rate=30000, vgamem=128 << 20)
         self.assert_show_survived(pid, VESA)
+
+        # Left to choose, it gives that 4K screen 1080p.
+        self.reload(shows.buttons())
+        self.await_picture(shows.buttons(), (1920, 1080))
+
+
+class MountedSideways(Kiosk):
+    kernel_options = "video=Virtual-1:panel_orientation=left_side_up"
+
+    def test_the_picture_and_touch_turn_as_the_kernel_says(self) -> None:
+        self.play(shows.buttons())
+        self.await_picture(shows.buttons("display = { rotate = 270; };"))
+        self.plug_in_panel().tap((0.41, 0.75))
+        self.await_status("counters", red=1, gold=0)
 
 
 class Firmware(Kiosk):
@@ -123,11 +152,13 @@ class Firmware(Kiosk):
 
     def test_1_no_console_text_shows_over_the_picture(self) -> None:
         self.play(shows.mover())
-        picture = self.await_picture(shows.mover(), VESA, rgb565=True)
+        self.await_picture(shows.mover(), VESA, rgb565=True)
         self.await_status("display", backend="fbdev", format="RGB565")
-        self.reload(shows.mover())
+        self.reload(shows.buttons())  # whose command must not take the terminal away
+        picture = self.await_picture(shows.buttons(), VESA, rgb565=True)
         self.machine.run(r"printf '\033[44m\033[2Jlogin:' >/dev/tty1")
-        wait_for("the picture", lambda: self.shows(picture, rgb565=True))
+        self.let_the_console_sleep()
+        self.assertTrue(self.shows(picture, rgb565=True))
         self.machine.run("systemctl stop diorama")
         wait_for("the console", lambda: self.screendump().getpixel((400, 300))[:2] == (0, 0)
                  and self.share_of((0, 0, 0)) < 0.1)

@@ -6,9 +6,16 @@ from pathlib import Path
 
 from PIL import ImageChops, ImageStat
 
+import shows
 from image import HOST_RELEASE, SOURCE_DIR, output_of
 from kiosk import PANEL, Kiosk
 from machine import wait_for
+
+
+# A later release, in which the tour has changed too.
+REPACK = """dpkg-deb --raw-extract /mnt/diorama.deb /tmp/newer; cd /tmp/newer
+            sed -i 's/^Version: .*/&+1/' DEBIAN/control; echo '# New' >>etc/diorama/diorama.conf
+            dpkg-deb -Znone --build . /tmp/newer.deb"""
 
 
 class Package(Kiosk):
@@ -29,7 +36,7 @@ class Package(Kiosk):
         scene = self.status()["scene"]
         expected = self.render(SOURCE_DIR / "conf/diorama.conf", PANEL, "--scene", scene)
         difference = ImageChops.difference(self.screendump(), expected).convert("L")
-        return bool(ImageStat.Stat(difference).median[0] < 4)
+        return ImageStat.Stat(difference).median[0] < 4 and self.share_of((0, 0, 0)) < 0.5
 
     def test_1_after_installing_and_rebooting_the_show_is_on_the_screen(self) -> None:
         self.assertEqual(self.unit("ActiveState"), "active")
@@ -47,3 +54,26 @@ class Package(Kiosk):
             return bool(self.status()["counters"]["score"] > 0)
 
         wait_for("a packet to be caught", has_scored)
+
+    def test_3_upgrading_and_removing_keep_the_show_and_the_prizes(self) -> None:
+        self.play(shows.LOTTERY)
+        self.ctl("send 'draw lucky'")
+        code = wait_for("a win", self.stored_wins)[0]["code"]
+        pid = self.unit("MainPID")
+
+        def assert_kept() -> None:
+            self.await_picture(shows.LOTTERY)
+            self.assertEqual([win["code"] for win in self.stored_wins()], [code])
+
+        # Enter takes the default answer to the question about the changed file.
+        self.machine.run(f"{REPACK}; yes '' | apt-get install --yes /tmp/newer.deb")
+        self.assertNotEqual(self.unit("MainPID"), pid)
+        assert_kept()
+
+        self.machine.run("apt-get remove --yes diorama")
+        self.assertEqual(self.unit("ActiveState"), "inactive")
+        self.machine.run("apt-get install --yes /tmp/newer.deb")
+        assert_kept()
+
+        self.machine.run("""apt-get purge --yes diorama
+                            test -s /etc/diorama/red.png; test -s /var/lib/diorama/diorama.db""")

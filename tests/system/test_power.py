@@ -1,6 +1,5 @@
 """Pulled plugs, and the read-only root that people use against them."""
 
-import csv
 import json
 import random
 import time
@@ -14,7 +13,7 @@ CUTS = 3
 DRAWING = f"""stage = {{ size = (800, 480); }};
 counters = {{ go = 0; }};
 prizes = {{ lucky = (
-  {{ name = "coffee"; label = "Coffee"; weight = 9; stock = {STOCK}; scene = "won"; }},
+  {{ name = "coffee"; label = "Coffee"; weight = 1; stock = {STOCK}; scene = "won"; }},
   {{ name = "nothing"; label = "Nothing"; weight = 1; scene = "won"; }}
 ); }};
 scenes = {{
@@ -35,7 +34,7 @@ class Power(Kiosk):
         """Sets the show drawing without pause, and returns after that many wins."""
         wanted = len(self.announced()) + count
         self.machine.run(f"""systemd-run --quiet --property=StandardOutput=file:/mnt/events-{boot} \\
-                                 diorama ctl events --socket /run/diorama/control""")
+                                 diorama ctl events""")
         events = self.machine.folder / f"events-{boot}"
 
         def is_listening() -> bool:
@@ -53,11 +52,10 @@ class Power(Kiosk):
             self.draw(boot, 2)
             time.sleep(random.uniform(0, 0.1))
             self.machine.cut_power()
-        self.draw(CUTS, 3 * STOCK)
+        self.draw(CUTS, 6 * STOCK)  # half are coffee, so the stock is sure to run out
         self.machine.run("systemctl stop diorama")
 
-        export = self.machine.run("diorama prizes export --state /var/lib/diorama")
-        rows = list(csv.DictReader(export.removeprefix("\ufeff").splitlines()))
+        rows = self.stored_wins()
         stored = {row["code"]: row["name"] for row in rows}
         self.assertEqual(len(stored), len(rows), "a code was issued twice")
         self.assertEqual(list(stored.values()).count("coffee"), STOCK)

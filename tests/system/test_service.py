@@ -7,7 +7,7 @@ import shows
 from kiosk import Kiosk
 from machine import wait_for
 
-CARD_BACKGROUND = (0x1B, 0x22, 0x33)
+AS_NOBODY = "setpriv --reuid=nobody --regid=nogroup"
 CONTEXT_SWITCHES = "grep -h ^voluntary /proc/{}/task/*/status"
 
 
@@ -82,8 +82,7 @@ class Service(Kiosk):
     def test_a_broken_show_at_boot_gives_a_card_until_it_is_mended(self) -> None:
         self.play(shows.BROKEN)
         pid = self.unit("MainPID")
-        wait_for("the error card", lambda: self.share_of(CARD_BACKGROUND) > 0.8)
-        self.assertGreater(self.share_of((255, 255, 255)), 0.001, "the card has no text")
+        self.await_error_card()
         self.assertIn("backgruond", self.status()["last_reload_error"])
         self.reload(shows.buttons())
         self.await_picture(shows.buttons())
@@ -103,18 +102,19 @@ class Service(Kiosk):
     def test_a_frozen_daemon_is_restarted(self) -> None:
         self.play(shows.buttons())
         self.assertEqual(self.unit("WatchdogUSec"), "30s")
-        self.override("WatchdogSec=6\nTimeoutAbortSec=1")
+        self.override("WatchdogSec=10\nTimeoutAbortSec=1")
         self.play(shows.mover())
-        pid = self.unit("MainPID")
-        self.machine.run(f"kill -STOP {pid}")
+        pid, fed = self.unit("MainPID"), self.unit("WatchdogTimestampMonotonic")
+        wait_for("a sign of life", lambda: self.unit("WatchdogTimestampMonotonic") != fed)
+        self.assertEqual(self.unit("MainPID"), pid)
+        self.machine.run("systemctl kill --signal=STOP diorama")
         wait_for("a new daemon", lambda: self.unit("MainPID") not in (pid, "0"))
         self.await_picture(shows.mover())
         self.assertIn("Watchdog timeout", self.machine.run("journalctl --unit=diorama"))
 
     def test_only_root_and_the_group_reach_the_socket(self) -> None:
         self.play(shows.buttons())
-        ask = "setpriv --reuid=nobody --regid=nogroup {} diorama ctl status"
-        ask += " --socket /run/diorama/control"
+        ask = AS_NOBODY + " {} diorama ctl status"
         self.assertIn("main", self.machine.run(ask.format("--groups=diorama")))
         status, output = self.machine.attempt(ask.format("--clear-groups"))
         self.assertEqual(status, 1, output)
@@ -126,4 +126,22 @@ class Service(Kiosk):
         self.assertRegex(self.machine.run(f"cat {process}/status"), r"CapEff:\s+0+\n")
         self.assertEqual(self.machine.attempt("systemctl is-active getty@tty1")[1], "inactive")
         self.assertEqual(self.machine.run("systemd-analyze verify --man=no diorama.service"), "")
-        self.machine.run("systemd-analyze security --threshold=15 diorama")
+        report = self.machine.run("systemd-analyze security --threshold=15 diorama")
+        print("    ", report.splitlines()[-1])
+
+    def test_a_member_of_the_group_redeems_a_code_while_the_show_draws(self) -> None:
+        self.play(shows.LOTTERY)
+        self.ctl("send 'draw lucky'")
+        code = wait_for("a win", self.stored_wins)[0]["code"]
+        redeem = f"{AS_NOBODY} --groups=diorama diorama prizes redeem {code}"
+        self.machine.run(redeem)
+        self.assertIn("already used", self.machine.attempt(redeem)[1])
+        self.ctl("send 'draw lucky'")
+        wait_for("another win", lambda: len(self.stored_wins()) == 2)
+
+    def test_a_show_that_is_played_writes_nothing_to_the_disk(self) -> None:
+        pid = self.begin_restless_show()
+        self.ctl("tap 400 240")
+        self.reload(shows.restless())
+        self.assert_show_survived(pid)
+        self.assertRegex(self.machine.run(f"cat /proc/{pid}/io"), r"\nwrite_bytes: 0\n")

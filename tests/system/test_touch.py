@@ -1,4 +1,4 @@
-"""Touch panels, tablets and keyboards on a real kernel."""
+"""Touch panels, tablets, keyboards and speakers on a real kernel."""
 
 import shows
 from kiosk import Kiosk
@@ -6,6 +6,7 @@ from machine import wait_for
 from touch import NAME
 
 RED, GOLD = (0.25, 0.25), (0.75, 0.5)
+WAV_HEADER_BYTES = 44
 RULE = "/run/udev/rules.d/99-panel.rules"
 
 
@@ -56,7 +57,10 @@ class Touch(Kiosk):
         rule = f'ATTRS{{name}}=="{NAME}", ENV{{LIBINPUT_CALIBRATION_MATRIX}}="-1 0 1 0 -1 1"'
         self.machine.run(f"mkdir -p /run/udev/rules.d; echo '{rule}' >{RULE}; udevadm control -R")
         self.addCleanup(self.machine.run, f"rm {RULE}; udevadm control -R")
-        self.plug_in_panel().tap((0.75, 0.75))
+        panel = self.plug_in_panel()
+        wait_for("the matrix", lambda: any(device.get("calibration") == "udev"
+                                           for device in self.status()["devices"]))
+        panel.tap((0.75, 0.75))
         self.await_status("counters", red=1, gold=0)
 
     def test_calibration_corrects_swapped_axes_and_is_kept(self) -> None:
@@ -64,7 +68,7 @@ class Touch(Kiosk):
         panel = self.plug_in_panel()
         self.addCleanup(self.machine.run, "systemctl stop diorama; rm -rf /var/lib/diorama")
         self.machine.run("systemd-run --quiet --unit=calibrate --remain-after-exit "
-                         "diorama ctl calibrate --socket /run/diorama/control")
+                         "diorama ctl calibrate")
         wait_for("the targets", lambda: self.status()["state"] == "calibrating")
         targets = [(0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.9), (0.5, 0.5)]
         panel.tap(*((y, x) for x, y in targets))
@@ -94,3 +98,15 @@ class Touch(Kiosk):
         self.machine.monitor("send-key", keys=[{"type": "qcode", "data": "q"}])
         self.await_status("counters", red=1)
         self.assertEqual(self.machine.run("cat /dev/vcs1").strip(), "")
+
+    def test_a_speaker_that_comes_late_is_heard_and_its_loss_costs_only_sound(self) -> None:
+        self.start(shows.buttons('sounds = { beep = "beep.wav"; };', 'music = "beep";'))
+        self.await_status("sound", state="failing")
+        self.machine.monitor("device_add", driver="usb-audio", id="usb", audiodev="speaker")
+        heard = self.machine.folder / "speaker.wav"
+        wait_for("the tone", lambda: any(heard.read_bytes()[WAV_HEADER_BYTES:]))
+        self.await_status("sound", state="ok")
+        self.machine.monitor("device_del", id="usb")
+        self.await_status("sound", state="failing")
+        self.plug_in_panel().tap(RED)
+        self.await_status("counters", red=1)
