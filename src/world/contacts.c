@@ -37,6 +37,7 @@ struct Contacts {
     int *neighbours;             /* of the body that is being looked at */
     Contact *current, *previous; /* each object's are together */
     int current_count;
+    bool overflowed; /* in this step, so there is no point in looking for more */
 };
 
 Contacts *contacts_new(const Show *show)
@@ -121,6 +122,7 @@ static bool note_contact(World *world, const Body *body, const Body *other, cons
     Contacts *const contacts = world->contacts;
     if (contacts->current_count == MAX_CONTACTS) {
         world_drop(world, G_STRINGIFY(MAX_CONTACTS) " contacts at once");
+        contacts->overflowed = true;
         return false;
     }
     contacts->current[contacts->current_count++] =
@@ -150,7 +152,8 @@ static void find_new_contacts(World *world, int index, const Collision *collisio
     Contacts *const contacts = world->contacts;
     const Body *const body = &contacts->bodies[index];
     const Grid *const grid = &contacts->species[collision->species].grid;
-    const int count = grid_find(grid, body->bounds, contacts->neighbours);
+    const int count =
+        contacts->overflowed ? 0 : grid_find(grid, body->bounds, contacts->neighbours);
     for (int i = 0; i < count; i++) {
         const Body *const other = &contacts->bodies[contacts->neighbours[i]];
         if (other != body && other->known_to != index + 1 &&
@@ -175,6 +178,7 @@ void contacts_step(World *world)
     contacts->previous = contacts->current;
     contacts->current = spare;
     contacts->current_count = 0;
+    contacts->overflowed = false;
     for (int i = 0; i < contacts->body_count; i++) {
         Object *const object = contacts->bodies[i].object;
         const int first = contacts->current_count;

@@ -102,6 +102,9 @@ struct World {
     int next_scene_cue;
     int next_scene; /* asked for by actions; -1 for none */
     int start_scene;
+    /* Scenes that set each other off a moment apart would hold up the clock as surely as a loop. */
+    int flurry_changes;
+    int64_t flurry_end_usec;
     bool detail_shed;
 
     Finger fingers[MAX_FINGERS]; /* oldest first */

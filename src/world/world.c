@@ -4,6 +4,7 @@
 #include "world/internal.h"
 
 #define ACTIONS_PER_INSTANT 1000000
+#define FLURRY_USEC (10 * USEC_PER_MSEC)
 /* A round that follows a countdown belongs to whoever touched the screen just before. */
 #define ROUND_LEAD_USEC (10 * USEC_PER_SEC)
 
@@ -95,13 +96,17 @@ void world_begin_turn(World *world)
 
 void world_end_turn(World *world)
 {
-    for (int changes = 0; world->next_scene >= 0; changes++) {
+    if (world->now_usec >= world->flurry_end_usec)
+        world->flurry_changes = 0;
+    while (world->next_scene >= 0) {
         const int scene = world->next_scene;
         world->next_scene = -1;
-        if (changes == LIMIT_ACTION_DEPTH) {
-            world_drop(world, "scenes changed " G_STRINGIFY(LIMIT_ACTION_DEPTH) " times at once");
+        if (world->flurry_changes == LIMIT_ACTION_DEPTH) {
+            world_drop(world, G_STRINGIFY(LIMIT_ACTION_DEPTH) " changes of scene in 10 ms");
             break;
         }
+        if (world->flurry_changes++ == 0)
+            world->flurry_end_usec = world->now_usec + FLURRY_USEC;
         world->award = (Award){0};
         world->stirred = true;
         scene_enter(world, scene);
@@ -144,6 +149,7 @@ bool world_advance(World *world, int64_t time_usec)
 
 void world_perform(World *world, const Action *action)
 {
+    world->flurry_changes = 0;
     world_begin_turn(world);
     actions_run(world, NULL, (Actions){action, 1});
     world_end_turn(world);

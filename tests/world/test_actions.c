@@ -133,6 +133,17 @@ TEST(runaway_actions_are_cut_off_and_counted)
     assert_int_equal(rig_counter(rig, "entries"), LIMIT_ACTION_DEPTH);
 }
 
+TEST(scenes_that_restart_a_moment_apart_are_cut_off_too)
+{
+    g_autoptr(Rig) rig =
+        rig_new("counters = { on = 1; }; scenes = { s = { on_enter = 'add entries 1'; layers = ("
+                "{ type = 'rain'; filled = true; count = 5; sprite = 'dot'; duration = 0.05;"
+                "  on_end = 'if on == 1 scene s'; }); }; };");
+    rig_run_to(rig, 0.1);
+    assert_in_range(rig_counter(rig, "entries"), LIMIT_ACTION_DEPTH, 11 * LIMIT_ACTION_DEPTH);
+    assert_true(world_status(rig->world).dropped > 0);
+}
+
 TEST(timed_scenes_follow_each_other_and_wrap_round)
 {
     g_autoptr(Rig) rig =
@@ -234,6 +245,7 @@ int main(void)
         cmocka_unit_test(destruction_comes_once_and_after_the_list),
         cmocka_unit_test(a_burst_turns_motion_and_offsets_round_the_circle),
         cmocka_unit_test(runaway_actions_are_cut_off_and_counted),
+        cmocka_unit_test(scenes_that_restart_a_moment_apart_are_cut_off_too),
         cmocka_unit_test(timed_scenes_follow_each_other_and_wrap_round),
         cmocka_unit_test(idling_waits_for_fingers_to_lift_and_keys_count_as_use),
         cmocka_unit_test(texts_show_languages_and_high_scores),
