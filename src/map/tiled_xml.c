@@ -115,7 +115,8 @@ static void start_element(GMarkupParseContext *context, const char *name, const 
     *element = (Element){0};
     const Rule root_rule = {.type = name};
     const Rule *rule = parser->root ? find_rule(element - 1, name) : &root_rule;
-    if (!rule)
+    /* The <data> of an embedded image has no cells. */
+    if (!rule || (rule->becomes == BECOMES_CELL && !element[-1].text))
         return;
     if (rule->becomes == BECOMES_CELL) {
         const char *gid = attribute(names, values, "gid");

@@ -215,7 +215,7 @@ static void test_refusals_name_the_cause(G_GNUC_UNUSED void **state)
          "where a Tiled tileset is needed"},
         {TMX(GRID, "<imagelayer><image source='gone.png'/></imagelayer>"),
          "gone.png: No such file"},
-        {TMX(GRID, "<imagelayer><image format='png'><data>AAAA</data></image></imagelayer>"),
+        {TMX(GRID, "<imagelayer><image format='png'><data>AA<tile/></data></image></imagelayer>"),
          "embedded image is not supported"},
         {TMX(GRID, "<objectgroup><object><text underline='1'>a</text></object></objectgroup>"),
          "underline"},
