@@ -102,6 +102,17 @@ typedef struct {
     Easel *const *easels;
 } Shift;
 
+/* An atomic addition waits for the last region's pixels to reach memory, so one thread avoids it.
+ */
+static int take_region(const Shift *shift, Stretch *stretch)
+{
+    if (shift->threads > 1)
+        return atomic_fetch_add_explicit(&stretch->next, 1, memory_order_relaxed);
+    const int region = atomic_load_explicit(&stretch->next, memory_order_relaxed);
+    atomic_store_explicit(&stretch->next, region + 1, memory_order_relaxed);
+    return region;
+}
+
 /* Each thread draws its own stretch, and then helps with the others. */
 static void draw_regions(void *data, int member)
 {
@@ -110,7 +121,7 @@ static void draw_regions(void *data, int member)
     int64_t pixels = 0;
     for (int i = 0; i < shift->threads; i++) {
         Stretch *stretch = &shift->stretches[(member + i) % shift->threads];
-        for (int region; (region = stretch->next++) < stretch->end;)
+        for (int region; (region = take_region(shift, stretch)) < stretch->end;)
             pixels += easel_draw(shift->easels[member], shift->composition, region);
     }
     shift->composition->kernels->flush();

@@ -8,9 +8,9 @@
 #include "race.h"
 #include "render/kernels.h"
 
-/* Peers round differently, and SDL2 puts turned sprites on whole pixels. */
-#define MAX_ERROR 1.0
-#define MAX_WARPED_ERROR 4.0
+/* pixman and Cairo give our very bits, but filter differently. SDL2 rounds every blend down. */
+#define MAX_FILTERED_ERROR 1.0
+#define MAX_INEXACT_ERROR 6.0
 
 static const Load nine_loads[] = {
     {"50 walkers", LOAD_CROWD, .count = 50},
@@ -74,13 +74,19 @@ static void race(Row *row, const LoadArt *art, int frames)
     g_setenv("DIORAMA_SIMD", widest, true);
 }
 
+static double allowed_error(const Load *load, const Peer *peer)
+{
+    if (peer == &peer_sdl || peer == &peer_sdl_rle)
+        return MAX_INEXACT_ERROR;
+    return peer && load->kind == LOAD_SPIN ? MAX_FILTERED_ERROR : 0;
+}
+
 static bool pictures_agree(const Row *row)
 {
-    const double allowed = row->load->kind == LOAD_SPIN ? MAX_WARPED_ERROR : MAX_ERROR;
     bool agree = true;
     for (const Entrant *entrant = row->entrants; entrant < row->entrants + ENTRANT_COUNT;
          entrant++) {
-        if (entrant->result.error <= (entrant->peer ? allowed : 0))
+        if (entrant->result.error <= allowed_error(row->load, entrant->peer))
             continue;
         fprintf(stderr, "%s: %s drew another picture (mean difference %.3f)\n", row->load->name,
                 entrant->name, entrant->result.error);

@@ -261,6 +261,7 @@ static void check_frame(Scenario *scenario, Subject *subject, const Picture *bef
         return;
 
     Surface *surface = &subject->surfaces[subject->draws % subject->buffer_count];
+    g_assert(surface->pixels);
     const bool known = subject->draws++ >= subject->buffer_count && chance(scenario, 95);
     surface->age = known ? subject->buffer_count : 0;
     if (!known)

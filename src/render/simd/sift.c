@@ -43,21 +43,35 @@ INLINE Mask rows_between(int top, int bottom)
     return mask;
 }
 
-/* The bits of a tile that starts `shift` pixels into a strip. */
-INLINE Words straddle(const uint16_t *strip, const uint16_t *next_strip, int shift)
+/* A raster's masks as seen from a region, each of whose tiles straddles two strips. */
+typedef struct {
+    const uint16_t *masks;
+    ptrdiff_t first, height; /* where the region's first tile would start reading */
+    int shift;
+} Strips;
+
+INLINE Strips strips_at(const Raster *raster, int x, int y)
 {
-    return (Words)load(strip) >> shift | (Words)load(next_strip) << 1 << (TILE_WIDTH - 1 - shift);
+    const int shift = x & (TILE_WIDTH - 1);
+    const ptrdiff_t height = raster->height;
+    return (Strips){raster->masks, (x - shift) / TILE_WIDTH * 2 * height + y, height, shift};
 }
 
-INLINE void read_masks(const Raster *raster, int x, int y, Mask *shown, Mask *opaque)
+/* It multiplies because a shift by the whole width is not defined. */
+INLINE Words straddle(const uint16_t *strip, const uint16_t *next_strip, int shift)
 {
-    const int height = raster->height;
-    const int shift = x & (TILE_WIDTH - 1);
-    const uint16_t *strip = raster_strip(raster, (x - shift) / TILE_WIDTH) + y;
+    return (Words)load(strip) >> shift |
+           (Words)load(next_strip) * (uint16_t)(1 << (TILE_WIDTH - shift));
+}
+
+INLINE void read_masks(Strips strips, size_t tile, Mask *shown, Mask *opaque)
+{
+    const ptrdiff_t height = strips.height;
+    const uint16_t *strip = strips.masks + (strips.first + (ptrdiff_t)tile * 2 * height);
     UNROLLED
     for (int i = 0; i < LINE_VECTORS; i++, strip += ROWS_PER_VECTOR) {
-        shown->rows[i] = straddle(strip, strip + 2 * height, shift);
-        opaque->rows[i] = straddle(strip + height, strip + 3 * height, shift);
+        shown->rows[i] = straddle(strip, strip + 2 * height, strips.shift);
+        opaque->rows[i] = straddle(strip + height, strip + 3 * height, strips.shift);
     }
 }
 
@@ -178,23 +192,28 @@ INLINE void sift_stamp(Sieve *restrict sieve, Tally *tally, const Stamp *stamp, 
                              (area.x - placed.x) * sizeof(uint32_t);
     Stroke stroke = {
         .source.stride_bytes = stride_bytes, .stamp = stamp, .manner = manner_of(stamp, shape)};
+    const Strips strips = strips_at(&raster, area.x - placed.x, area.y - placed.y);
+    const size_t first_tile = placed.left / TILE_WIDTH - area.x / TILE_WIDTH;
+    const size_t last_tile = (placed.right - 1) / TILE_WIDTH - area.x / TILE_WIDTH;
+    const uint16_t first_columns = UINT16_MAX << (placed.left & (TILE_WIDTH - 1));
+    const uint16_t last_columns = UINT16_MAX >> (-placed.right & (TILE_WIDTH - 1));
     for (; tiles; tiles &= tiles - 1) {
         const size_t tile = lowest_bit(tiles);
-        const int x = area.x + (int)tile * TILE_WIDTH;
+        const uint16_t columns =
+            (first_columns | -(tile != first_tile)) & (last_columns | -(tile != last_tile));
         stroke.source.corner = corner + tile * CACHE_LINE_BYTES;
-        if (shape == SHAPE_BOX && hides && x >= placed.left && x + TILE_WIDTH <= placed.right) {
+        if (shape == SHAPE_BOX && hides && columns == UINT16_MAX) {
             add_stroke(sieve, tally, tile, stroke, placed.hash, spans, spans);
             continue;
         }
 
-        const uint16_t columns =
-            (uint16_t)bit_range(MAX(placed.left - x, 0), MIN(placed.right - x, TILE_WIDTH));
         Mask shown = rows;
         Mask opaque = rows;
         if (shape == SHAPE_MASKED)
-            read_masks(&raster, x - placed.x, area.y - placed.y, &shown, &opaque);
+            read_masks(strips, tile, &shown, &opaque);
         else if (shape == SHAPE_WARPED)
-            estimate_masks(stamp, x - placed.x, area.y - placed.y, &shown, &opaque);
+            estimate_masks(stamp, area.x + (int)tile * TILE_WIDTH - placed.x, area.y - placed.y,
+                           &shown, &opaque);
 
         Bytes seen[LINE_VECTORS];
         Bytes covered[LINE_VECTORS];
