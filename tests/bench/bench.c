@@ -223,7 +223,7 @@ static int run(const Options *options)
 
 int main(int argc, char **argv)
 {
-    static Options options = {.frames = 400};
+    static Options options = {.frames = 300};
     LoadArt *const art = &options.art;
     int crowd = 0;
     const GOptionEntry entries[] = {

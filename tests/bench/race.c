@@ -11,9 +11,9 @@
 #define TURN_FRAMES 24
 #define WARM_FRAMES 4
 /* After its first turn, a peer this much slower than the fastest one is not timed again. */
-#define HOPELESS 1.6
+#define HOPELESS 1.4
 /* Nor is one that has taken this long in all. */
-#define ENOUGH_MS 1500
+#define ENOUGH_MS 1000
 
 typedef struct {
     Entrant *entrant;
