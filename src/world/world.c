@@ -4,7 +4,6 @@
 #include "world/internal.h"
 
 #define ACTIONS_PER_INSTANT 1000000
-#define FLURRY_USEC (10 * USEC_PER_MSEC)
 /* A round that follows a countdown belongs to whoever touched the screen just before. */
 #define ROUND_LEAD_USEC (10 * USEC_PER_SEC)
 
@@ -106,7 +105,7 @@ void world_end_turn(World *world)
             break;
         }
         if (world->flurry_changes++ == 0)
-            world->flurry_end_usec = world->now_usec + FLURRY_USEC;
+            world->flurry_end_usec = world->now_usec + LIMIT_MIN_PERIOD_USEC;
         world->award = (Award){0};
         world->stirred = true;
         scene_enter(world, scene);
