@@ -8,7 +8,11 @@
 #include "race.h"
 #include "render/kernels.h"
 
-/* pixman and Cairo give our very bits, but filter differently. SDL2 rounds every blend down. */
+/*
+ * pixman and Cairo give our very bits, except where they filter: on the few walkers that are
+ * leaving, and on all that spins. One walker left out would be 0.05. SDL2 rounds every blend down.
+ */
+#define MAX_ERROR 0.005
 #define MAX_FILTERED_ERROR 1.0
 #define MAX_INEXACT_ERROR 6.0
 
@@ -78,7 +82,9 @@ static double allowed_error(const Load *load, const Peer *peer)
 {
     if (peer == &peer_sdl || peer == &peer_sdl_rle)
         return MAX_INEXACT_ERROR;
-    return peer && load->kind == LOAD_SPIN ? MAX_FILTERED_ERROR : 0;
+    if (!peer)
+        return 0;
+    return load->kind == LOAD_SPIN ? MAX_FILTERED_ERROR : MAX_ERROR;
 }
 
 static bool pictures_agree(const Row *row)

@@ -10,6 +10,9 @@
 /* A turn is long enough for each entrant to have the caches to itself, as it would in a kiosk. */
 #define TURN_FRAMES 24
 #define WARM_FRAMES 4
+/* A peer this slow skips to the last frames of its turn. */
+#define SLOW_MS 40
+#define SLOW_TURN_FRAMES 3
 /* After its first turn, a peer this much slower than the fastest one is not timed again. */
 #define HOPELESS 1.4
 /* Nor is one that has taken this long in all. */
@@ -84,7 +87,8 @@ static double cpu_now_ms(void)
     return 1e3 * (double)clock() / CLOCKS_PER_SEC;
 }
 
-static void run_frame(Runner *runner, const DrawList *list, bool counted)
+/* Returns how long it took. */
+static double run_frame(Runner *runner, const DrawList *list, bool counted)
 {
     runner->last = buffers_next(&runner->buffers);
     if (runner->rival)
@@ -104,11 +108,12 @@ static void run_frame(Runner *runner, const DrawList *list, bool counted)
     }
     const double end = timings_now_ms();
     if (!counted)
-        return;
+        return end - start;
     runner->cpu_ms += cpu_now_ms() - cpu_start;
     runner->bytes += bytes;
     timings_add(runner->timings, end - start);
     timings_add(runner->plan_timings, planned - start);
+    return end - start;
 }
 
 static double mean_difference(const Surface *a, const Surface *b)
@@ -129,7 +134,8 @@ static void take_turn(Runner *runner, const Runner *reference, const DrawList *l
     for (int i = 0; i < TURN_FRAMES; i++) {
         /* The simulation leaves its list in the cache. */
         copy_list(fresh, &lists[i]);
-        run_frame(runner, fresh, i >= WARM_FRAMES);
+        if (run_frame(runner, fresh, i >= WARM_FRAMES) > SLOW_MS && runner->rival)
+            i = MAX(i, TURN_FRAMES - 1 - SLOW_TURN_FRAMES);
     }
     Result *result = &runner->entrant->result;
     result->error = fmax(result->error, mean_difference(runner->last, reference->last));
