@@ -1,5 +1,8 @@
 #include "render/renderer.h"
 
+#include <time.h>
+
+#include "base/clock.h"
 #include "render/compose.h"
 #include "render/crew.h"
 #include "render/hash.h"
@@ -45,7 +48,7 @@ struct Renderer {
 
     FrameRecord history[HISTORY_LENGTH]; /* by age; the first is for the frame being drawn */
     Rect *changes;
-    int64_t busy_usec; /* of all threads, in the last draw */
+    int64_t busy_usec; /* what the heavier of the last few draws would take one thread */
     int64_t bytes_written;
 };
 
@@ -102,6 +105,13 @@ typedef struct {
     Easel *const *easels;
 } Shift;
 
+static int64_t thread_cpu_usec(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * USEC_PER_SEC + used.tv_nsec / 1000;
+}
+
 /* An atomic addition waits for the last region's pixels to reach memory, so one thread avoids it.
  */
 static int take_region(const Shift *shift, Stretch *stretch)
@@ -117,7 +127,7 @@ static int take_region(const Shift *shift, Stretch *stretch)
 static void draw_regions(void *data, int member)
 {
     Shift *shift = data;
-    const int64_t start_usec = g_get_monotonic_time();
+    const int64_t start_usec = thread_cpu_usec();
     int64_t pixels = 0;
     for (int i = 0; i < shift->threads; i++) {
         Stretch *stretch = &shift->stretches[(member + i) % shift->threads];
@@ -125,12 +135,12 @@ static void draw_regions(void *data, int member)
             pixels += easel_draw(shift->easels[member], shift->composition, region);
     }
     shift->composition->kernels->flush();
-    shift->stretches[member].effort = (Effort){g_get_monotonic_time() - start_usec, pixels};
+    shift->stretches[member].effort = (Effort){thread_cpu_usec() - start_usec, pixels};
 }
 
 static Effort compose(Renderer *renderer, const Composition *composition)
 {
-    /* A frame is usually much like the last, unless all of it is to be repainted. */
+    /* A frame is usually no heavier than the last few, unless all of it is to be repainted. */
     const int64_t wanted = composition->held ? renderer->busy_usec / USEC_PER_THREAD : INT_MAX;
     const int threads = (int)CLAMP(wanted, 1, renderer->thread_count);
     const int regions = composition->layout->region_count;
@@ -149,6 +159,9 @@ static Effort compose(Renderer *renderer, const Composition *composition)
         total.busy_usec += shift.stretches[i].effort.busy_usec;
         total.pixels_written += shift.stretches[i].effort.pixels_written;
     }
+    /* Threads that share the memory slow each other a little. */
+    if (threads > 1)
+        total.busy_usec -= total.busy_usec / 8;
     return total;
 }
 
@@ -292,7 +305,7 @@ void renderer_draw(Renderer *renderer, const Surface *surface, Damage *damage)
     composition.record = renderer->history[0].regions;
     composition.changes = renderer->changes;
     const Effort effort = compose(renderer, &composition);
-    renderer->busy_usec = effort.busy_usec;
+    renderer->busy_usec = MAX(effort.busy_usec, renderer->busy_usec * 7 / 8);
     renderer->bytes_written += effort.pixels_written * pixel_format_bytes(surface->format);
     if (damage)
         report_damage(renderer, composition.previous, damage);
