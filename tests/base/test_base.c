@@ -1,6 +1,7 @@
 #include "../support/support.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -30,8 +31,9 @@ static void reads_only_regular_files_within_the_limit(void **state G_GNUC_UNUSED
     assert_string_equal(g_bytes_get_data(bytes, NULL), "12345");
 
     g_autoptr(GError) too_large = NULL;
-    assert_null(file_read(path, 4, &too_large));
-    assert_contains(too_large->message, "limit of 4 bytes");
+    assert_int_equal(truncate(path, (4 << 20) + 1), 0);
+    assert_null(file_read(path, 4 << 20, &too_large));
+    assert_contains(too_large->message, "limit of 4 MB");
 
     g_autoptr(GError) a_pipe = NULL;
     assert_int_equal(mkfifo(scratch_path("pipe"), 0600), 0);
