@@ -115,7 +115,7 @@ static void start_element(GMarkupParseContext *context, const char *name, const 
     *element = (Element){0};
     const Rule root_rule = {.type = name};
     const Rule *rule = parser->root ? find_rule(element - 1, name) : &root_rule;
-    /* The <data> of an embedded image has no cells. */
+    /* Only a layer's <data> and <chunk> hold cells, not an embedded image's or the root. */
     if (!rule || (rule->becomes == BECOMES_CELL && !element[-1].text))
         return;
     if (rule->becomes == BECOMES_CELL) {

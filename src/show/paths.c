@@ -56,6 +56,14 @@ const GPtrArray *paths_list(Loader *loader, const char *folder)
     return names;
 }
 
+static bool refuse_forbidden(Loader *loader, const Node *node, const char *path)
+{
+    return loader_fail(loader, node->origin,
+                       "%s: Permission denied; make it and its folders readable by everyone, and "
+                       "keep it out of /home, which the service cannot see",
+                       path);
+}
+
 static void refuse_missing(Loader *loader, const Node *node, const char *path, const char *reason)
 {
     g_autofree char *folder = g_path_get_dirname(path);
@@ -85,7 +93,10 @@ const char *paths_find(Loader *loader, const Node *node)
     g_autofree char *path = resolve(node);
     if (access(path, R_OK) == 0)
         return paths_note(loader, path);
-    refuse_missing(loader, node, path, g_strerror(errno));
+    if (errno == EACCES)
+        refuse_forbidden(loader, node, path);
+    else
+        refuse_missing(loader, node, path, g_strerror(errno));
     return NULL;
 }
 
@@ -145,6 +156,11 @@ bool paths_expand(Loader *loader, const Node *node, GPtrArray *paths)
                                literal, MAX_PATTERN_FOLDERS);
         for (guint i = 0; i < folders->len; i++)
             add_matches(loader, folders->pdata[i], *part, matches);
+        for (guint i = 0; matches->len == 0 && i < folders->len; i++) {
+            if (g_file_test(folders->pdata[i], G_FILE_TEST_IS_DIR) &&
+                access(folders->pdata[i], R_OK | X_OK) < 0)
+                return refuse_forbidden(loader, node, folders->pdata[i]);
+        }
     }
     if (matches->len == 0)
         return loader_fail(loader, node->origin,

@@ -1,4 +1,7 @@
 /* Drop-in folders, paths, and files as people save them. */
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "../art/art_support.h"
 #include "../world/rig.h"
 #include "show_support.h"
@@ -99,6 +102,23 @@ TEST(what_is_no_show_is_named)
     assert_int_equal(RUN_DIORAMA("check", "one", "two").status, 2);
 }
 
+TEST(art_that_may_not_be_read_is_not_called_missing)
+{
+    art_save("f/art/w1.png", LIST("r"));
+    const char *path = show_test_write(
+        "f/x.conf", "sprites = { a = 'art/w1.png';\nb = 'art/w*.png'; }; scenes = { a = { }; };");
+    /* Root reads anything, unless it gives up its capabilities. */
+    const char *const command[] = {
+        "setpriv", "--bounding-set=-all", "--inh-caps=-all", diorama_path(), "check", path, NULL};
+    assert_int_equal(chmod(scratch_path("f/art"), 0), 0);
+    const Outcome outcome = run_program(getuid() == 0 ? command : command + 3);
+    assert_int_equal(chmod(scratch_path("f/art"), 0700), 0);
+    if (g_str_has_prefix(outcome.err, "setpriv:") || outcome.status == 0)
+        skip();
+    assert_contains(outcome.err, "art/w1.png: Permission denied; make it");
+    assert_contains(outcome.err, "art: Permission denied; make it");
+}
+
 TEST(only_check_minds_characters_that_no_font_has)
 {
     const char *path = show_test_write(
@@ -116,6 +136,7 @@ int main(void)
         cmocka_unit_test(a_pattern_is_taken_in_natural_order),
         cmocka_unit_test(marks_and_line_ends_change_nothing),
         cmocka_unit_test(what_is_no_show_is_named),
+        cmocka_unit_test(art_that_may_not_be_read_is_not_called_missing),
         cmocka_unit_test(only_check_minds_characters_that_no_font_has),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
