@@ -37,13 +37,6 @@ INLINE void pack_rgb565(void *to, const uint32_t *from);
 INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offsets[LANES],
                      Pixels fractions);
 
-INLINE uint64_t load_pair(const char *pixels)
-{
-    uint64_t pair;
-    memcpy(&pair, pixels, sizeof pair);
-    return pair;
-}
-
 #ifdef __ARM_NEON
 #include "render/simd/colors_neon.h"
 #else

@@ -87,9 +87,9 @@ INLINE void pack_rgb565(void *to, const uint32_t *from)
 /* Four pixels, each mixed with the one to its right, times 64. */
 INLINE uint16x8x2_t filter_across(const char *pixels, const uint32_t *offsets, Bytes across)
 {
-    const Pairs first = {load_pair(pixels + offsets[0]), load_pair(pixels + offsets[1])};
-    const Pairs last = {load_pair(pixels + offsets[2]), load_pair(pixels + offsets[3])};
-    const uint32x4x2_t sides = vuzpq_u32((Pixels)first, (Pixels)last);
+#define PAIR(i) vld1_u8((const uint8_t *)pixels + offsets[i])
+    const uint32x4x2_t sides =
+        vuzpq_u32((Pixels)vcombine_u8(PAIR(0), PAIR(1)), (Pixels)vcombine_u8(PAIR(2), PAIR(3)));
     return weigh((Bytes)sides.val[0], (1 << ACROSS_BITS) - across, (Bytes)sides.val[1], across);
 }
 

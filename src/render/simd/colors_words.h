@@ -129,6 +129,13 @@ INLINE void pack_rgb565(void *to, const uint32_t *from)
                                                           to_rgb565(load(from + i + LANES))));
 }
 
+INLINE uint64_t load_pair(const char *pixels)
+{
+    uint64_t pair;
+    memcpy(&pair, pixels, sizeof pair);
+    return pair;
+}
+
 /* From values times 64, and 15 bits of the way down. */
 INLINE Words filter_down(Words top, Words bottom, Words down)
 {
