@@ -63,10 +63,11 @@ static const Case cases[] = {
                                                                                          "group"
                                                                                          ">"),
      0},
+    /* Releases of tmxrasterizer differ on how much room an image layer's offset adds. */
     {"image layer.tmx",
      TMX(GRID,
-         TILESET("") LAYER("", CELLS) "<imagelayer offsetx='20' offsety='9' opacity='0.7'>"
-                                      "<image source='spaced.png'/></imagelayer><imagelayer/>"),
+         TILESET("") LAYER("", CELLS) "<imagelayer opacity='0.7'>"
+                                      "<image source='diamond.png'/></imagelayer><imagelayer/>"),
      0},
     {"objects.tmx",
      TMX(ROOMY, TILESET("") TREES(
@@ -93,7 +94,7 @@ static const Case cases[] = {
      TMX(ISOMETRIC, DIAMONDS TREES("", "") LAYER("", "1,2,1,2,1,2")
                         LAYER("", "20,27,0,20,20,27") "<objectgroup><object id='1' gid='20' "
                                                       "x='40' y='24'/></objectgroup>"
-                                                      "<imagelayer offsetx='2'><image "
+                                                      "<imagelayer><image "
                                                       "source='tree.png'/></imagelayer>"),
      0},
     {"infinite.tmx",
