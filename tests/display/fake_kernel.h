@@ -64,7 +64,7 @@ const char *fake_kernel_reset(void);
 int fake_console_mode(void);
 
 /* The console is on its first socket, upside down and with a cursor, until someone sets a mode. */
-FakeCard *fake_card_add(int number, FakeCard card);
+FakeCard *fake_card_add(int number, FakeCard model);
 void fake_card_remove(FakeCard *card);
 /* Completes the pending flip, which there must be. */
 void fake_card_vblank(FakeCard *card, int64_t time_usec);

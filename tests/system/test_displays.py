@@ -74,9 +74,9 @@ class OneCard(Kiosk):
         self.assertEqual(self.unit("MainPID"), pid)
 
     def test_a_boot_splash_holds_the_card_and_lets_go(self) -> None:
-        self.machine.run("""systemctl stop diorama
+        self.machine.run("""systemctl stop diorama; card=$(echo /dev/dri/card*)
                             systemd-run --quiet --unit=splash --property=Type=exec \\
-                                --property=StandardInput=file:$(echo /dev/dri/card*) sleep infinity""")
+                                --property=StandardInput=file:$card sleep infinity""")
         self.play(shows.mover())
         self.assertIn("another program", self.await_status("display", state="waiting")["reason"])
         self.machine.run("systemctl stop splash")

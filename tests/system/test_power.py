@@ -33,8 +33,7 @@ class Power(Kiosk):
     def draw(self, boot: int, count: int) -> None:
         """Sets the show drawing without pause, and returns after that many wins."""
         wanted = len(self.announced()) + count
-        self.machine.run(f"""systemd-run --quiet --property=StandardOutput=file:/mnt/events-{boot} \\
-                                 diorama ctl events""")
+        self.machine.run(f"systemd-run -p StandardOutput=file:/mnt/events-{boot} diorama ctl events")
         events = self.machine.folder / f"events-{boot}"
 
         def is_listening() -> bool:
@@ -65,7 +64,8 @@ class Power(Kiosk):
     def test_it_boots_and_plays_on_a_read_only_root(self) -> None:
         self.write_show(shows.buttons())
         self.machine.run("""systemctl stop diorama; rm -rf /var/lib/diorama
-                            cp /etc/fstab /etc/fstab.rw; echo '/dev/vda / ext4 ro 0 0' >>/etc/fstab""")
+                            cp /etc/fstab /etc/fstab.rw
+                            echo '/dev/vda / ext4 ro 0 0' >>/etc/fstab""")
         self.machine.reboot()
         self.addCleanup(self.machine.run, "mount -o remount,rw /; mv /etc/fstab.rw /etc/fstab")
         self.assertIn("Read-only", self.machine.attempt("touch /var/lib/probe")[1])
