@@ -33,8 +33,8 @@ class Power(Kiosk):
     def draw(self, boot: int, count: int) -> None:
         """Sets the show drawing without pause, and returns after that many wins."""
         wanted = len(self.announced()) + count
-        self.machine.run(f"systemd-run -p StandardOutput=file:/mnt/events-{boot} diorama ctl events")
         events = self.machine.folder / f"events-{boot}"
+        self.machine.run(f"diorama ctl events >/mnt/{events.name} &")
 
         def is_listening() -> bool:
             self.ctl("send 'emit hello'")
