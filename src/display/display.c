@@ -8,9 +8,9 @@
 
 #include "base/alarm.h"
 #include "base/error.h"
+#include "base/hotplug.h"
 #include "base/log.h"
 #include "display/backend.h"
-#include "display/hotplug.h"
 #include "display/pacer.h"
 
 /* In ticks, which are seconds outside the tests. */

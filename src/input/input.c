@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "base/alarm.h"
+#include "base/hotplug.h"
 #include "base/log.h"
-#include "display/hotplug.h"
 #include "input/device.h"
 
 /* One plug brings a burst of announcements, which one scan can answer. */

@@ -1,4 +1,4 @@
-#include "display/hotplug.h"
+#include "base/hotplug.h"
 
 #include "base/log.h"
 
