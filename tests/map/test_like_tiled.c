@@ -63,11 +63,10 @@ static const Case cases[] = {
                                                                                          "group"
                                                                                          ">"),
      0},
-    /* Releases of tmxrasterizer differ on how much room an image layer's offset adds. */
+    /* Releases of tmxrasterizer differ on the room for an image that is offset or overhangs. */
     {"image layer.tmx",
-     TMX(GRID,
-         TILESET("") LAYER("", CELLS) "<imagelayer opacity='0.7'>"
-                                      "<image source='diamond.png'/></imagelayer><imagelayer/>"),
+     TMX(ROOMY, "<imagelayer><image source='tiles.png'/></imagelayer><imagelayer/>"
+                "<imagelayer opacity='0.7'><image source='spaced.png'/></imagelayer>"),
      0},
     {"objects.tmx",
      TMX(ROOMY, TILESET("") TREES(
