@@ -233,6 +233,8 @@ static int still_group_count(const DrawList *list)
 void layout_place_still(Layout *layout, const DrawList *list, Variants *variants)
 {
     reserve(layout, list->item_count + FLOOR_STAMPS);
+    /* Other cores have read these. Taking their lines back all at once beats one at a time. */
+    memset(layout->stamps, 0, layout->count * sizeof *layout->stamps);
     layout->count = 0;
     layout->warp_count = 0;
     layout->hash = 0;

@@ -141,10 +141,11 @@ static void print_threads(const Row *rows, int count)
          "|---|--:|--:|--:|--:|--:|--:|--:|--:|");
     for (const Row *row = rows; row < rows + count; row++) {
         const Result one = row->entrants[WIDEST].result;
+        const Result pair = row->entrants[SIDE_BY_SIDE].result;
         const Result two = row->entrants[TWO_THREADS].result;
         printf("| %-19s | %6.3f | %6.3f | %4.2f | %4.2f | %6.3f | %6.3f | %5.3f | %2.0f%% |\n",
                row->load->name, one.median_ms, two.median_ms, one.median_ms / two.median_ms,
-               2 * one.median_ms / row->entrants[SIDE_BY_SIDE].result.median_ms, one.cpu_ms,
+               one.median_ms / pair.median_ms + one.median_ms / pair.neighbour_ms, one.cpu_ms,
                two.cpu_ms, row->simulate_ms, 100 * row->simulate_ms / one.median_ms);
     }
 }

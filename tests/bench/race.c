@@ -205,6 +205,9 @@ double race_run(const Load *load, const LoadArt *art, Entrant *entrants, int cou
     for (int i = 0; i < count; i++)
         finish_runner(&runners[i]);
     finish_runner(&neighbour.runner);
+    for (int i = 0; i < count; i++)
+        if (entrants[i].has_neighbour)
+            entrants[i].result.neighbour_ms = twin.result.median_ms;
     for (int i = 0; i < TURN_FRAMES; i++)
         keep_list(&lists[i], &(DrawList){.items = lists[TURN_FRAMES].items});
     for (int i = 0; i <= TURN_FRAMES; i++)

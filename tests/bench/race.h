@@ -6,9 +6,10 @@
 
 typedef struct {
     double median_ms, p99_ms;
-    double cpu_ms;    /* the mean, on all threads */
-    double megabytes; /* written to the screen in a frame */
-    double error;     /* the mean difference of a channel from Diorama's picture, out of 255 */
+    double neighbour_ms; /* its median, if there is one: the other core may be slower */
+    double cpu_ms;       /* the mean, on all threads */
+    double megabytes;    /* written to the screen in a frame */
+    double error;        /* the mean difference of a channel from Diorama's picture, out of 255 */
 } Result;
 
 typedef struct {

@@ -231,6 +231,13 @@ INLINE void sift_stamp(Sieve *restrict sieve, Tally *tally, const Stamp *stamp, 
     }
 }
 
+/* Another core may have written them, and then each would be a long wait. */
+INLINE void fetch_stamps(const Stamp *stamps, uint64_t members)
+{
+    for (; members; members &= members - 1)
+        __builtin_prefetch(&stamps[lowest_bit(members)].tint);
+}
+
 void SIMD(kernel_sift)(Sieve *restrict sieve, int first, int end)
 {
     const uint64_t *bin = layout_bin(sieve->layout, sieve->region);
@@ -240,6 +247,8 @@ void SIMD(kernel_sift)(Sieve *restrict sieve, int first, int end)
                    bit_range(0, 2 * sieve->area.height)};
     for (int base = (end - 1) & ~63; first < end && base + 64 > first; base -= 64) {
         uint64_t members = bin[base / 64] & bit_range(MAX(first - base, 0), MIN(end - base, 64));
+        if (base > 0)
+            fetch_stamps(&stamps[base - 64], bin[base / 64 - 1]);
         while (members && tally.open_tiles) {
             const int bit = 63 - __builtin_clzll(members);
             members ^= UINT64_C(1) << bit;
