@@ -169,7 +169,7 @@ def gather_art(folder: Path, backdrop: Path | None) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--backdrop", type=Path, help="a picture (default: our own street)")
-    parser.add_argument("--seconds", type=float, default=8, help="of each run (default: 8)")
+    parser.add_argument("--seconds", type=float, default=5, help="of each run (default: 5)")
     parser.add_argument("--runs", type=int, default=3, help="the median counts (default: 3)")
     options = parser.parse_args()
     if not shutil.which("chromium"):
