@@ -1,5 +1,4 @@
 #include "art/painter_private.h"
-#include "art/svg.h"
 #include "base/error.h"
 #include "base/limits.h"
 
@@ -51,7 +50,6 @@ void art_painter_trim(ArtPainter *painter)
 {
     g_hash_table_remove_all(painter->shelf);
     g_hash_table_remove_all(painter->decoders);
-    svg_release_code();
 }
 
 SourceDecoder *art_painter_decoder(ArtPainter *painter, Source *source)

@@ -36,5 +36,5 @@ ArtScale art_painter_scale(const ArtPainter *painter);
 bool art_painter_measure(const ArtPainter *painter, Extent extent, Size *size, GError **error);
 /* Where its users leave what they painted for one another: GBytes, by a name from g_malloc. */
 GHashTable *art_painter_shelf(ArtPainter *painter);
-/* Lets go of its shelf, the sheets that it keeps between frames, and SVG code. Fonts stay warm. */
+/* Lets go of its shelf, and of the sheets that it keeps between frames. Fonts stay warm. */
 void art_painter_trim(ArtPainter *painter);

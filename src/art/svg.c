@@ -1,10 +1,7 @@
 #include "art/svg.h"
 
 #include <librsvg/rsvg.h>
-#include <link.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "art/canvas.h"
 #include "art/svg_screen.h"
@@ -127,23 +124,3 @@ static bool probe(Source *source, GError **error)
 }
 
 const Codec codec_svg = {.name = "SVG", .probe = probe};
-
-static int release_if_librsvg(struct dl_phdr_info *library, G_GNUC_UNUSED size_t size,
-                              G_GNUC_UNUSED void *data)
-{
-    if (!strstr(library->dlpi_name, "/librsvg-"))
-        return false;
-    for (int i = 0; i < library->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
-        const uintptr_t start = library->dlpi_addr + segment->p_vaddr;
-        const uintptr_t slack = start % sysconf(_SC_PAGESIZE);
-        if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W))
-            madvise((void *)(start - slack), segment->p_memsz + slack, MADV_DONTNEED);
-    }
-    return true;
-}
-
-void svg_release_code(void)
-{
-    dl_iterate_phdr(release_if_librsvg, NULL);
-}

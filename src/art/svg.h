@@ -13,6 +13,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Svg, svg_free)
 
 /* Draws `area`, in the source's pixels, to fill a picture of `size`. */
 Picture *svg_paint(const Svg *svg, Rect area, Size size, GError **error);
-
-/* Once a show is baked: gives back 5 MB of librsvg's code, which is read in again when needed. */
-void svg_release_code(void);
