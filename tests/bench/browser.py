@@ -155,9 +155,10 @@ def measure(contender: Contender, seconds: float) -> Figures:
 
 
 def gather_art(folder: Path, backdrop: Path | None) -> None:
-    """The backdrop is a JPEG, as a photograph would be."""
+    """The backdrop is a JPEG and the walker a PNG, as most people's art would be."""
     shutil.copy(SOURCE / "tests/bench/crowd.html", folder)
-    shutil.copy(SOURCE / "conf/crowd/art/shopper.svg", folder / "walker.svg")
+    walker = SOURCE / "conf/crowd/art/shopper.svg"
+    subprocess.run(["rsvg-convert", walker, "-o", folder / "walker.png"], check=True)
     if not backdrop:
         backdrop = folder / "street.png"
         show = SOURCE / "conf/crowd/diorama.conf"
@@ -172,8 +173,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=5, help="of each run (default: 5)")
     parser.add_argument("--runs", type=int, default=3, help="the median counts (default: 3)")
     options = parser.parse_args()
-    if not shutil.which("chromium"):
-        sys.exit("This needs Chromium: sudo apt install chromium")
+    if not shutil.which("chromium") or not shutil.which("rsvg-convert"):
+        sys.exit("This needs: sudo apt install chromium librsvg2-bin")
     labels = ("Memory (MB, PSS)", "CPU a frame (ms)", "First frame (ms)", "Frames a second")
 
     print("| Walkers | | Chromium | Diorama | Ratio |\n|--:|---|--:|--:|--:|")
