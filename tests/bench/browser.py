@@ -22,6 +22,7 @@ from PIL import Image
 SOURCE = Path(os.environ["DIORAMA_SOURCE_DIR"])
 BUILD = Path(os.environ["DIORAMA_BUILD_DIR"])
 WALKER_COUNTS = (50, 2000)
+WALKER_CELS = 8
 SETTLING_SECONDS = 3
 GIVE_UP_SECONDS = 60
 CHROMIUM_FLAGS = (
@@ -67,6 +68,7 @@ def chromium(folder: Path, walkers: int) -> Contender:
 def diorama(folder: Path, walkers: int) -> Contender:
     show, control = folder / f"{walkers}.conf", folder / "control"
     printer = [BUILD / "tests/bench/bench", "--backdrop", folder / "backdrop.jpg"]
+    printer += ["--walkers", folder / "step*.png"]
     show.write_bytes(subprocess.check_output([*printer, "--print-crowd", str(walkers)]))
     asked = 0.0
 
@@ -159,6 +161,10 @@ def gather_art(folder: Path, backdrop: Path | None) -> None:
     shutil.copy(SOURCE / "tests/bench/crowd.html", folder)
     walker = SOURCE / "conf/crowd/art/shopper.svg"
     subprocess.run(["rsvg-convert", walker, "-o", folder / "walker.png"], check=True)
+    sheet = Image.open(folder / "walker.png")
+    width = sheet.width // WALKER_CELS
+    for cel in range(WALKER_CELS):
+        sheet.crop((cel * width, 0, (cel + 1) * width, sheet.height)).save(folder / f"step{cel}.png")
     if not backdrop:
         backdrop = folder / "street.png"
         show = SOURCE / "conf/crowd/diorama.conf"
