@@ -209,6 +209,7 @@ static void search_now(Display *display)
     if (backend) {
         use_screen(display, backend, &finding);
     } else {
+        g_assert(error);
         display->second_look_ticks = 1;
         wait_for_screen(display, error->message);
     }

@@ -63,7 +63,7 @@ static int on_readable(G_GNUC_UNUSED sd_event_source *source, int fd, G_GNUC_UNU
 
 static void release_card(Drm *drm)
 {
-    if (drm->flip_pending)
+    if (drm->card && drm->flip_pending)
         poll(&(struct pollfd){.fd = drm->card->fd, .events = POLLIN}, 1, LAST_FLIP_WAIT_MSEC);
     sd_event_source_disable_unref(drm->events);
     if (drm->card)
@@ -76,7 +76,7 @@ static void release_card(Drm *drm)
 
 static bool take_card(Drm *drm, Card *card, GError **error)
 {
-    if (card == drm->card)
+    if (drm->card && card == drm->card)
         return true;
     release_card(drm);
     const int result =
