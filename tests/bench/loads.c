@@ -81,8 +81,10 @@ char *load_describe(const Load *load, const LoadArt *art)
     GString *text = g_string_new(NULL);
     g_string_append_printf(text, "stage = { size = (%d, %d); detail = \"high\"; };\nsprites = {\n",
                            stage.width, stage.height);
-    add_sprite(text, "walker", art->walker, (Size){49, 83});
-    add_sprite(text, "packet", art->packet, (Size){96, 128});
+    if (load->kind != LOAD_RAIN && load->kind != LOAD_SPIN)
+        add_sprite(text, "walker", art->walker, (Size){49, 83});
+    else
+        add_sprite(text, "packet", art->packet, (Size){96, 128});
     add_sprite(text, "backdrop", art->backdrop, stage);
     g_string_append(text, "};\nscenes = {\nfirst = {\n");
     if (load->kind == LOAD_SCORE)
