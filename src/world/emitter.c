@@ -5,6 +5,8 @@
 #define LONGEST_PAST_USEC (600 * USEC_PER_SEC)
 /* Objects that begin together start this far apart in their clips, at most. */
 #define STAGGER_USEC (10 * USEC_PER_SEC)
+/* Keeps rounding from tipping a dealt lot over to the next actor. */
+#define LOT_MARGIN 1e-5F
 
 static const Emitter *emitter_of(const World *world, int layer)
 {
@@ -92,7 +94,7 @@ static void fill_area(World *world, int layer)
     const Emitter *const emitter = emitter_of(world, layer);
     /* Placed things are never replaced, so they are dealt in proportion, not left to luck. */
     const bool deals = emitter->interval_usec >= USEC_NEVER;
-    const float first_lot = 0.01F + 0.98F * random_fraction(&world->random);
+    const float first_lot = random_in(&world->random, (Range){LOT_MARGIN, 1 - LOT_MARGIN});
     for (int i = 0; i < emitter->count; i++) {
         Object *const object =
             deals ? emit(world, layer, ((float)i + first_lot) / (float)emitter->count,

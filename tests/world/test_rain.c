@@ -73,6 +73,16 @@ TEST(placed_actors_are_dealt_in_exact_proportion)
     }
 }
 
+TEST(a_single_placed_object_may_be_a_rare_one)
+{
+    g_autoptr(Rig) rig =
+        rig_new("actors = { rare = { on_enter = 'add rares 1'; }; usual = { sprite = 'dot'; }; };"
+                "scenes = { s = { duration = 1; layers = ("
+                "{ actor = (('rare', 1), ('usual', 199)); }); }; };");
+    rig_run_to(rig, 20000);
+    assert_in_range(rig_counter(rig, "rares"), 60, 140);
+}
+
 TEST(a_round_reports_each_second_each_hit_and_its_end)
 {
     g_autoptr(Rig) rig = rig_new(SCENE("duration = 3; on_end = (); layers = ("
@@ -197,6 +207,7 @@ int main(void)
         cmocka_unit_test(a_filled_rain_looks_as_it_will_later),
         cmocka_unit_test(actors_come_by_their_weights),
         cmocka_unit_test(placed_actors_are_dealt_in_exact_proportion),
+        cmocka_unit_test(a_single_placed_object_may_be_a_rare_one),
         cmocka_unit_test(a_round_reports_each_second_each_hit_and_its_end),
         cmocka_unit_test(a_tap_takes_only_the_newest_and_a_plus_one_flies_off),
         cmocka_unit_test(the_plus_one_shields_nothing_and_cannot_be_tapped),
