@@ -2,12 +2,12 @@
 
 #include "art/canvas.h"
 
-#define MAX_STAMP_BYTES (2 << 20)
+#define MAX_IMAGE_BYTES (2 << 20)
 
 struct Glyphs {
     ArtScale scale;
-    GHashTable *stamps;
-    size_t stamp_bytes;
+    GHashTable *images;
+    size_t image_bytes;
 };
 
 /* A glyph, and where it goes in the picture. */
@@ -24,32 +24,32 @@ typedef struct {
     PangoGlyph glyph;
     float outline_width;
     cairo_surface_t *mask;
-} Stamp;
+} GlyphImage;
 
-static guint stamp_hash(const void *key)
+static guint image_hash(const void *key)
 {
-    const Stamp *stamp = key;
-    return g_direct_hash(stamp->font) ^ stamp->glyph;
+    const GlyphImage *image = key;
+    return g_direct_hash(image->font) ^ image->glyph;
 }
 
-static gboolean stamp_equal(const void *left, const void *right)
+static gboolean image_equal(const void *left, const void *right)
 {
-    const Stamp *a = left, *b = right;
+    const GlyphImage *a = left, *b = right;
     return a->font == b->font && a->glyph == b->glyph && a->outline_width == b->outline_width;
 }
 
-static void stamp_free(void *data)
+static void image_free(void *data)
 {
-    Stamp *stamp = data;
-    g_object_unref(stamp->font);
-    cairo_surface_destroy(stamp->mask);
-    g_free(stamp);
+    GlyphImage *image = data;
+    g_object_unref(image->font);
+    cairo_surface_destroy(image->mask);
+    g_free(image);
 }
 
 Glyphs *glyphs_new(ArtScale scale)
 {
     Glyphs *glyphs = g_new(Glyphs, 1);
-    *glyphs = (Glyphs){scale, g_hash_table_new_full(stamp_hash, stamp_equal, stamp_free, NULL), 0};
+    *glyphs = (Glyphs){scale, g_hash_table_new_full(image_hash, image_equal, image_free, NULL), 0};
     return glyphs;
 }
 
@@ -57,7 +57,7 @@ void glyphs_free(Glyphs *glyphs)
 {
     if (!glyphs)
         return;
-    g_hash_table_unref(glyphs->stamps);
+    g_hash_table_unref(glyphs->images);
     g_free(glyphs);
 }
 
@@ -128,22 +128,22 @@ static cairo_surface_t *stroke(const Placed *placed, float outline_width, ArtSca
     return mask;
 }
 
-static const Stamp *find_stamp(Glyphs *glyphs, const Placed *placed, float outline_width)
+static const GlyphImage *find_image(Glyphs *glyphs, const Placed *placed, float outline_width)
 {
-    const Stamp key = {placed->font, placed->info.glyph, outline_width, NULL};
-    Stamp *stamp = g_hash_table_lookup(glyphs->stamps, &key);
-    if (stamp)
-        return stamp;
-    if (glyphs->stamp_bytes > MAX_STAMP_BYTES) {
-        g_hash_table_remove_all(glyphs->stamps);
-        glyphs->stamp_bytes = 0;
+    const GlyphImage key = {placed->font, placed->info.glyph, outline_width, NULL};
+    GlyphImage *image = g_hash_table_lookup(glyphs->images, &key);
+    if (image)
+        return image;
+    if (glyphs->image_bytes > MAX_IMAGE_BYTES) {
+        g_hash_table_remove_all(glyphs->images);
+        glyphs->image_bytes = 0;
     }
-    stamp = g_memdup2(&key, sizeof key);
-    g_object_ref(stamp->font);
-    stamp->mask = stroke(placed, outline_width, glyphs->scale);
-    glyphs->stamp_bytes += (size_t)placed->ink.width * placed->ink.height;
-    g_hash_table_add(glyphs->stamps, stamp);
-    return stamp;
+    image = g_memdup2(&key, sizeof key);
+    g_object_ref(image->font);
+    image->mask = stroke(placed, outline_width, glyphs->scale);
+    glyphs->image_bytes += (size_t)placed->ink.width * placed->ink.height;
+    g_hash_table_add(glyphs->images, image);
+    return image;
 }
 
 static void fill_all(cairo_t *canvas, const GArray *all, ArtScale scale)
@@ -160,7 +160,7 @@ static void outline_all(cairo_t *canvas, Glyphs *glyphs, const GArray *all, cons
     for (guint i = 0; i < all->len; i++) {
         const Placed *placed = &g_array_index(all, Placed, i);
         if (!placed->info.attr.is_color) /* An emoji is a picture, with no curve to follow. */
-            cairo_mask_surface(canvas, find_stamp(glyphs, placed, paint->outline_width)->mask,
+            cairo_mask_surface(canvas, find_image(glyphs, placed, paint->outline_width)->mask,
                                placed->x + placed->ink.x, placed->y + placed->ink.y);
     }
     /* The inner half of the stroke must not show through translucent letters. */

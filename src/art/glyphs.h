@@ -7,7 +7,7 @@
 #include "art/picture.h"
 #include "base/color.h"
 
-/* Stroking a glyph costs twenty times as much as stamping it, so strokes are kept. */
+/* Stroking a glyph costs twenty times as much as copying it, so strokes are kept. */
 typedef struct Glyphs Glyphs;
 
 Glyphs *glyphs_new(ArtScale scale);

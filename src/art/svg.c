@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "art/canvas.h"
-#include "art/svg_screen.h"
+#include "art/svg_cost.h"
 #include "base/error.h"
 
 #define CSS_DPI 96
@@ -115,7 +115,7 @@ Picture *svg_paint(const Svg *svg, Rect area, Size size, GError **error)
 
 static bool probe(Source *source, GError **error)
 {
-    g_autoptr(Svg) svg = svg_screen(source, error) ? svg_new(source, error) : NULL;
+    g_autoptr(Svg) svg = svg_cost(source, error) ? svg_new(source, error) : NULL;
     if (!svg)
         return false;
     source->size = svg->size;

@@ -46,7 +46,7 @@ static void time_frames(Report *report, Player *player)
 {
     g_auto(FrameTimings) timings =
         frame_timings_measure(player, report->frames, report->fps, PIXEL_FORMAT_XRGB8888);
-    report->size = production_panel(player_production(player)).size;
+    report->size = baked_show_panel(player_baked_show(player)).size;
     report->threads = renderer_thread_count(player_renderer(player));
     report->simd = renderer_simd_name(player_renderer(player));
     report->objects = timings.most_objects;
@@ -87,7 +87,7 @@ static double time_alone(Renderer *renderer, Buffers *buffers, const DrawList *l
 /* Plays the show again. Still layers are left out: they are drawn once. */
 static void time_layers(Report *report, Player *player)
 {
-    const Panel panel = production_panel(player_production(player));
+    const Panel panel = baked_show_panel(player_baked_show(player));
     g_autoptr(Renderer) renderer = renderer_new(panel, report->threads);
     g_auto(Buffers) buffers;
     buffers_init(&buffers, panel.size, PIXEL_FORMAT_XRGB8888);
@@ -217,7 +217,7 @@ static int bench(const char *config, const PlayOptions *play, int frames, bool j
     g_autoptr(Player) player = command_rehearse(config, play, NULL);
     if (!player)
         return EXIT_FAILURE;
-    const float cap = production_show(player_production(player))->stage.fps;
+    const float cap = baked_show_show(player_baked_show(player))->stage.fps;
     g_autoptr(GArray) layers = g_array_new(false, false, sizeof(LayerCost));
     g_array_set_clear_func(layers, layer_cost_finish);
     Report report = {.frames = frames, .fps = cap > 0 ? cap : DEFAULT_FPS, .layers = layers};

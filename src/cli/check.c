@@ -25,9 +25,9 @@ int command_check(int argc, char **argv)
     const char *config = argc > 1 ? argv[1] : DEFAULT_CONFIG;
     g_autoptr(Problems) problems = problems_new();
     g_autoptr(Show) show = show_check(config, problems);
-    g_autoptr(Production) production =
-        show ? production_new(show, play_options_panel(&(PlayOptions){0}, show), problems) : NULL;
-    if (!production) {
+    g_autoptr(BakedShow) baked =
+        show ? baked_show_new(show, play_options_panel(&(PlayOptions){0}, show), problems) : NULL;
+    if (!baked) {
         problems_print(problems);
         return EXIT_FAILURE;
     }

@@ -12,9 +12,9 @@ Player *command_rehearse(const char *config, const PlayOptions *options, const P
 {
     g_autoptr(Problems) problems = problems_new();
     g_autoptr(Show) show = show_load(config, problems);
-    Production *production =
-        show ? production_new(show, play_options_panel(options, show), problems) : NULL;
-    if (!production) {
+    BakedShow *baked =
+        show ? baked_show_new(show, play_options_panel(options, show), problems) : NULL;
+    if (!baked) {
         problems_print(problems);
         return NULL;
     }
@@ -25,7 +25,7 @@ Player *command_rehearse(const char *config, const PlayOptions *options, const P
     player_options.threads = options->threads;
     player_options.rehearsal = true;
     g_autoptr(GError) error = NULL;
-    Player *player = player_new(production, &player_options, 0, &error);
+    Player *player = player_new(baked, &player_options, 0, &error);
     if (!player)
         command_fail(error);
     return player;

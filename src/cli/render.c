@@ -151,8 +151,8 @@ static int64_t longest_transition_usec(const Show *show)
 /* No file is touched until the show and the inputs have proved good. */
 static bool get_ready(Render *render, GError **error)
 {
-    const Production *const production = player_production(render->player);
-    const Show *const show = production_show(production);
+    const BakedShow *const baked = player_baked_show(render->player);
+    const Show *const show = baked_show_show(baked);
     if ((render->touch && !script_add_recording(render->script, render->touch, show, error)) ||
         !script_settle(render->script, show, error))
         return false;
@@ -165,7 +165,7 @@ static bool get_ready(Render *render, GError **error)
         render->fps = MIN(wants_gif ? DEFAULT_GIF_FPS : DEFAULT_FPS,
                           show->stage.fps > 0 ? show->stage.fps : DEFAULT_FPS);
     if (wants_gif) {
-        render->gif = gif_writer_new(render->output, production_panel(production).size, error);
+        render->gif = gif_writer_new(render->output, baked_show_panel(baked).size, error);
         if (!render->gif)
             return false;
     }

@@ -72,7 +72,7 @@ FrameTimings frame_timings_measure(Player *player, int frames, double fps, Pixel
 {
     FrameTimings timings = {timings_new(), timings_new(), timings_new(), 0};
     g_auto(Buffers) buffers;
-    buffers_init(&buffers, production_panel(player_production(player)).size, format);
+    buffers_init(&buffers, baked_show_panel(player_baked_show(player)).size, format);
     player_prepare(player, 0);
     for (int i = 0; i < 2; i++)
         player_draw(player, buffers_next(&buffers), NULL);

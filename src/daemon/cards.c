@@ -49,11 +49,11 @@ static Player *play(const char *name, const char *layers, Panel panel)
                         stage.width, stage.height, name, layers);
     g_autoptr(Problems) problems = problems_new();
     g_autoptr(Show) show = show_load_text(name, text, problems);
-    Production *production = show ? production_new(show, panel, problems) : NULL;
+    BakedShow *baked = show ? baked_show_new(show, panel, problems) : NULL;
     g_autoptr(GError) error = NULL;
-    Player *player = production ? player_new(production, &(PlayerOptions){.threads = 1},
-                                             g_get_monotonic_time(), &error)
-                                : NULL;
+    Player *player =
+        baked ? player_new(baked, &(PlayerOptions){.threads = 1}, g_get_monotonic_time(), &error)
+              : NULL;
     if (!player)
         log_warning("cannot draw a card: %s",
                     error ? error->message : (const char *)problems->pdata[0]);

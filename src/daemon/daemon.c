@@ -213,16 +213,16 @@ static bool start_playing(Service *service, GError **error)
     g_autoptr(Problems) problems = problems_new();
     g_autoptr(Show) show = show_load(options->config, problems);
     start_devices(service, show);
-    Production *production = NULL;
+    BakedShow *baked = NULL;
     if (show)
-        production = production_new(
+        baked = baked_show_new(
             show, screen_likely_panel(options, display_panel(daemon->display), show), problems);
-    if (!production) {
+    if (!baked) {
         reloader_report(daemon->reloader, problems);
         log_error("the show cannot start; waiting for it to be corrected and reloaded");
         return true;
     }
-    if (!screen_start_show(daemon, production, error))
+    if (!screen_start_show(daemon, baked, error))
         return false;
     log_info("playing %s", options->config);
     return true;

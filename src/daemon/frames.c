@@ -35,7 +35,7 @@ bool frames_are_visible(const Frames *frames)
 {
     const Panel *panel = display_panel(frames->display);
     return frames->player && panel &&
-           panel_equal(*panel, production_panel(player_production(frames->player)));
+           panel_equal(*panel, baked_show_panel(player_baked_show(frames->player)));
 }
 
 static const Surface *free_surface(const Frames *frames)
@@ -46,7 +46,7 @@ static const Surface *free_surface(const Frames *frames)
 /* 0 where the screen is the tighter limit. */
 static int64_t cap_interval_usec(const Frames *frames)
 {
-    const float fps = production_show(player_production(frames->player))->stage.fps;
+    const float fps = baked_show_show(player_baked_show(frames->player))->stage.fps;
     const int64_t interval_usec = fps > 0 ? usec_from_seconds(1 / fps) : 0;
     return interval_usec > display_period_usec(frames->display) * 21 / 20 ? interval_usec : 0;
 }

@@ -23,7 +23,7 @@ struct Reloader {
     bool owes_answers; /* a load has begun, for `waiting` */
     GPtrArray *queued, *waiting;
 
-    Production *pending;
+    BakedShow *pending;
     int64_t pending_since_usec;
     int64_t settled_usec; /* when the display will have taken up the new settings */
     Alarm *alarm;         /* for that, and for a round that goes on too long */
@@ -40,7 +40,7 @@ typedef struct {
     bool has_panel;
     Panel panel;
     Problems *problems;
-    Production *production;
+    BakedShow *baked;
 } Job;
 
 static char *join_problems(const Problems *problems)
@@ -79,12 +79,12 @@ static void do_job(void *data)
         return;
     const Panel panel =
         screen_likely_panel(job->options, job->has_panel ? &job->panel : NULL, show);
-    job->production = production_new(show, panel, job->problems);
+    job->baked = baked_show_new(show, panel, job->problems);
 }
 
 static void conclude_load(Reloader *reloader, Job *job)
 {
-    if (!job->production) {
+    if (!job->baked) {
         reloader->failures++;
         reloader_report(reloader, job->problems);
         log_warning("the reload was refused, and nothing has changed");
@@ -95,16 +95,16 @@ static void conclude_load(Reloader *reloader, Job *job)
         reloader->pending_since_usec = g_get_monotonic_time();
     alarm_set(reloader->alarm, reloader->pending_since_usec + ROUND_PATIENCE_USEC);
     screen_retire(reloader->daemon, reloader->pending);
-    reloader->pending = g_steal_pointer(&job->production);
+    reloader->pending = g_steal_pointer(&job->baked);
 }
 
 static void conclude_bake(Reloader *reloader, Job *job)
 {
     Daemon *daemon = reloader->daemon;
     if (job->show != screen_show(daemon)) {
-        screen_retire(daemon, g_steal_pointer(&job->production));
-    } else if (job->production) {
-        screen_refit_show(daemon, g_steal_pointer(&job->production));
+        screen_retire(daemon, g_steal_pointer(&job->baked));
+    } else if (job->baked) {
+        screen_refit_show(daemon, g_steal_pointer(&job->baked));
     } else {
         reloader->refused_panel = job->panel;
         reloader_report(reloader, job->problems);
@@ -121,7 +121,7 @@ static void conclude_job(void *data)
         (job->show ? conclude_bake : conclude_load)(reloader, job);
         reloader_advance(reloader);
     }
-    g_clear_pointer(&job->production, production_free);
+    g_clear_pointer(&job->baked, baked_show_free);
     g_clear_pointer(&job->show, show_unref);
     g_ptr_array_unref(job->problems);
     g_free(job);
@@ -193,7 +193,7 @@ static bool needs_bake(Reloader *reloader)
     const Panel *panel = display_panel(daemon->display);
     if (!daemon->player || !panel || panel_equal(*panel, reloader->refused_panel))
         return false;
-    if (!panel_equal(*panel, production_panel(player_production(daemon->player))))
+    if (!panel_equal(*panel, baked_show_panel(player_baked_show(daemon->player))))
         return true;
     /* The screen that it could not be baked for has given way to the old one again. */
     if (daemon->fault)
@@ -247,7 +247,7 @@ void reloader_free(Reloader *reloader)
 {
     if (!reloader)
         return;
-    g_clear_pointer(&reloader->pending, production_free);
+    g_clear_pointer(&reloader->pending, baked_show_free);
     alarm_free(reloader->alarm);
     g_ptr_array_unref(reloader->queued);
     g_ptr_array_unref(reloader->waiting);

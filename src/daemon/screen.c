@@ -11,7 +11,7 @@
 
 Show *screen_show(const Daemon *daemon)
 {
-    return daemon->player ? production_show(player_production(daemon->player)) : NULL;
+    return daemon->player ? baked_show_show(player_baked_show(daemon->player)) : NULL;
 }
 
 Player *screen_front(const Daemon *daemon)
@@ -84,13 +84,13 @@ static int on_player_readable(sd_event_source *source G_GNUC_UNUSED, int fd G_GN
     return 0;
 }
 
-static bool start_player(Daemon *daemon, Production *production, GError **error)
+static bool start_player(Daemon *daemon, BakedShow *baked, GError **error)
 {
     PlayerOptions options = daemon->options->player;
-    options.scene = options.scene ?: schedule_campaign_scene(production_show(production));
+    options.scene = options.scene ?: schedule_campaign_scene(baked_show_show(baked));
     options.on_event = on_event;
     options.event_data = daemon;
-    g_autoptr(Player) player = player_new(production, &options, g_get_monotonic_time(), error);
+    g_autoptr(Player) player = player_new(baked, &options, g_get_monotonic_time(), error);
     if (!player)
         return false;
     const int result = sd_event_add_io(daemon->loop, &daemon->player_source, player_fd(player),
@@ -101,31 +101,31 @@ static bool start_player(Daemon *daemon, Production *production, GError **error)
     return true;
 }
 
-static void free_production(void *production)
+static void free_baked_show(void *baked)
 {
-    production_free(production);
+    baked_show_free(baked);
 }
 
-void screen_retire(Daemon *daemon, Production *production)
+void screen_retire(Daemon *daemon, BakedShow *baked)
 {
-    if (production)
-        worker_submit(daemon->worker, free_production, NULL, production);
+    if (baked)
+        worker_submit(daemon->worker, free_baked_show, NULL, baked);
 }
 
-static void adopt(Daemon *daemon, Production *production)
+static void adopt(Daemon *daemon, BakedShow *baked)
 {
-    screen_retire(daemon, player_adopt(daemon->player, production, g_get_monotonic_time()));
+    screen_retire(daemon, player_adopt(daemon->player, baked, g_get_monotonic_time()));
 }
 
-bool screen_start_show(Daemon *daemon, Production *production, GError **error)
+bool screen_start_show(Daemon *daemon, BakedShow *baked, GError **error)
 {
-    const Show *show = production_show(production);
+    const Show *show = baked_show_show(baked);
     const bool is_first = !daemon->player;
     const bool keeps_scene =
         !is_first && show_find_scene(show, player_scene(daemon->player)->name) >= 0;
     if (!is_first)
-        adopt(daemon, production);
-    else if (!start_player(daemon, production, error))
+        adopt(daemon, baked);
+    else if (!start_player(daemon, baked, error))
         return false;
 
     schedule_set_show(daemon->schedule, is_first      ? ARRIVAL_FIRST
@@ -137,9 +137,9 @@ bool screen_start_show(Daemon *daemon, Production *production, GError **error)
     return true;
 }
 
-void screen_refit_show(Daemon *daemon, Production *production)
+void screen_refit_show(Daemon *daemon, BakedShow *baked)
 {
-    adopt(daemon, production);
+    adopt(daemon, baked);
     screen_set_fault(daemon, NULL);
 }
 

@@ -7,12 +7,12 @@
 /* How long a reload or the end of the day waits for somebody's round. */
 #define ROUND_PATIENCE_USEC (60 * USEC_PER_SEC)
 
-/* Puts a show on, in place of any other. Takes `production`. */
-bool screen_start_show(Daemon *daemon, Production *production, GError **error);
-/* The same show, baked for another panel. Takes `production`. */
-void screen_refit_show(Daemon *daemon, Production *production);
-/* Frees a production, which may be NULL, off the frame thread. */
-void screen_retire(Daemon *daemon, Production *production);
+/* Puts a show on, in place of any other. Takes `baked`. */
+bool screen_start_show(Daemon *daemon, BakedShow *baked, GError **error);
+/* The same show, baked for another panel. Takes `baked`. */
+void screen_refit_show(Daemon *daemon, BakedShow *baked);
+/* Frees a baked show, which may be NULL, off the frame thread. */
+void screen_retire(Daemon *daemon, BakedShow *baked);
 
 /* `problems` go on a card until this is called with NULL. */
 void screen_set_fault(Daemon *daemon, const char *problems);

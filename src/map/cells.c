@@ -25,11 +25,11 @@ static Size cell_size(const TileCells *cells)
 }
 
 /* A sprite stands on the bottom of its cell: at the left, or in the middle of a diamond. */
-static StampId add_sprite(TileMap *map, const Clip *clip)
+static TileArtId add_sprite(TileMap *map, const Clip *clip)
 {
-    Stamp stamp = {.first_frame = (int)map->frames->len, .frame_count = clip->frame_count};
+    TileArt art = {.first_frame = (int)map->frames->len, .frame_count = clip->frame_count};
     for (int i = 0; i < clip->frame_count; i++) {
-        const StampFrame frame = {
+        const TileFrame frame = {
             .sheet = tilemap_add_sheet(map, (Sheet){.clip = clip, .frame = i}),
             .end_usec = clip->frames[i].end_usec,
         };
@@ -37,9 +37,9 @@ static StampId add_sprite(TileMap *map, const Clip *clip)
         const Extent size = clip->frames[i].size;
         const float left =
             map->projection == PROJECTION_ISOMETRIC ? ((float)map->cell.width - size.width) / 2 : 0;
-        stamp.box = box_union(stamp.box, (Box){left, -size.height, size.width, size.height});
+        art.box = box_union(art.box, (Box){left, -size.height, size.width, size.height});
     }
-    return tilemap_add_stamp(map, stamp);
+    return tilemap_add_tile_art(map, art);
 }
 
 TileMap *tilemap_from_cells(const TileCells *cells, GError **error)
@@ -52,7 +52,7 @@ TileMap *tilemap_from_cells(const TileCells *cells, GError **error)
     g_autoptr(TileMap) map = tilemap_new(cells->projection, cell);
     map->of_sprites = true;
     MapLayer *layer = tilemap_add_layer(map);
-    StampId stamps[LETTER_COUNT] = {STAMP_NONE};
+    TileArtId arts[LETTER_COUNT] = {TILE_ART_NONE};
     Rect grid = {0};
     for (int y = 0; cells->rows[y]; y++) {
         for (int x = 0; cells->rows[y][x]; x++) {
@@ -60,10 +60,10 @@ TileMap *tilemap_from_cells(const TileCells *cells, GError **error)
             const Clip *clip = tile_of(cells, cells->rows[y][x]);
             if (!clip)
                 continue;
-            StampId *stamp = &stamps[(guchar)cells->rows[y][x]];
-            if (*stamp == STAMP_NONE)
-                *stamp = add_sprite(map, clip);
-            tilemap_put(map, layer, x, y, *stamp);
+            TileArtId *art = &arts[(guchar)cells->rows[y][x]];
+            if (*art == TILE_ART_NONE)
+                *art = add_sprite(map, clip);
+            tilemap_put(map, layer, x, y, *art);
         }
     }
     return tilemap_finish(map, tilemap_cells_box(map, grid), error) ? g_steal_pointer(&map) : NULL;

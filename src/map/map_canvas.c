@@ -119,7 +119,7 @@ MapCanvas *map_canvas_new(const TileMap *map, ArtPainter *screen, GError **error
         return NULL;
     }
     for (guint i = 0; i < map->frames->len; i++) {
-        const StampFrame *frame = &g_array_index(map->frames, StampFrame, i);
+        const TileFrame *frame = &g_array_index(map->frames, TileFrame, i);
         const Picture *sheet = g_bytes_get_data(canvas->sheets->pdata[frame->sheet], NULL);
         canvas->cuts[i] =
             wrap(sheet, rect_is_empty(frame->cut) ? whole(sheet)
@@ -175,19 +175,19 @@ static Rect visible_part(const Pass *pass, Rect rect)
     return rect_intersect(rect, (Rect){0, 0, pass->area.width, pass->area.height});
 }
 
-/* The picture that a stamp shows now. */
-static pixman_image_t *use_stamp(Pass *pass, StampId id)
+/* The picture that a tile's art shows now. */
+static pixman_image_t *use_tile_art(Pass *pass, TileArtId id)
 {
-    const Stamp *stamp = tilemap_stamp(pass->canvas->map, id);
-    bool listed = stamp->frame_count == 1;
+    const TileArt *art = tilemap_tile_art(pass->canvas->map, id);
+    bool listed = art->frame_count == 1;
     for (guint i = 0; !listed && i < pass->animated->len; i++)
-        listed = g_array_index(pass->animated, StampId, i) == id;
+        listed = g_array_index(pass->animated, TileArtId, i) == id;
     if (!listed)
         g_array_append_val(pass->animated, id);
     pass->drew = true;
     int64_t until_usec = USEC_NEVER;
     return pass->canvas
-        ->cuts[tilemap_frame_at(pass->canvas->map, stamp, pass->time_usec, &until_usec)];
+        ->cuts[tilemap_frame_at(pass->canvas->map, art, pass->time_usec, &until_usec)];
 }
 
 /*
@@ -263,13 +263,13 @@ static void blend_transformed(const Pass *pass, pixman_image_t *cut, unsigned fl
 }
 
 /* Fills `place`, right to its edges. */
-static void draw_upright(Pass *pass, StampId id, Rect place, float opacity)
+static void draw_upright(Pass *pass, TileArtId id, Rect place, float opacity)
 {
     const Rect part = visible_part(pass, place);
     if (rect_is_empty(part))
         return;
-    pixman_image_t *cut = use_stamp(pass, id);
-    const unsigned flips = tilemap_stamp(pass->canvas->map, id)->flips;
+    pixman_image_t *cut = use_tile_art(pass, id);
+    const unsigned flips = tilemap_tile_art(pass->canvas->map, id)->flips;
     if (pass->canvas->map->of_sprites) {
         weld(pass, cut, place);
         return;
@@ -293,12 +293,12 @@ static void draw_prop(Pass *pass, const Prop *prop)
     const Rect place = on_target(pass, prop->at, prop->box);
     const Rect part = visible_part(pass, on_target(pass, (Point){0, 0}, prop->bounds));
     if (prop->angle == 0 && !prop->repeat_x && !prop->repeat_y) {
-        draw_upright(pass, prop->stamp, place, opacity);
+        draw_upright(pass, prop->art, place, opacity);
         return;
     }
     if (rect_is_empty(part) || rect_is_empty(place))
         return;
-    pixman_image_t *cut = use_stamp(pass, prop->stamp);
+    pixman_image_t *cut = use_tile_art(pass, prop->art);
     if (prop->angle == 0) {
         pixman_image_set_repeat(cut, PIXMAN_REPEAT_NORMAL);
         blend(pass, cut, (part.x - place.x) % place.width, (part.y - place.y) % place.height, part,
@@ -313,17 +313,17 @@ static void draw_prop(Pass *pass, const Prop *prop)
     pixman_f_transform_translate(&to_unit, NULL, -prop->box.x, -prop->box.y);
     pixman_f_transform_scale(&to_unit, NULL, 1.0 / prop->box.width, 1.0 / prop->box.height);
     pixman_image_set_repeat(cut, PIXMAN_REPEAT_NONE);
-    blend_transformed(pass, cut, tilemap_stamp(pass->canvas->map, prop->stamp)->flips, to_unit,
+    blend_transformed(pass, cut, tilemap_tile_art(pass->canvas->map, prop->art)->flips, to_unit,
                       part, opacity);
 }
 
 static void draw_cell(Pass *pass, const MapLayer *layer, int x, int y)
 {
     const TileMap *map = pass->canvas->map;
-    const StampId id = map_layer_get(layer, x, y);
-    if (id != STAMP_NONE)
+    const TileArtId id = map_layer_get(layer, x, y);
+    if (id != TILE_ART_NONE)
         draw_upright(pass, id,
-                     on_target(pass, tilemap_cell_foot(map, x, y), tilemap_stamp(map, id)->box),
+                     on_target(pass, tilemap_cell_foot(map, x, y), tilemap_tile_art(map, id)->box),
                      pass->opacity);
 }
 
@@ -341,7 +341,7 @@ static void draw_cells(Pass *pass, const MapLayer *layer)
     const bool isometric = map->projection == PROJECTION_ISOMETRIC;
     const Extent step = {(float)map->cell.width / (isometric ? 2 : 1),
                          (float)map->cell.height / (isometric ? 2 : 1)};
-    /* The feet, in steps, from which a stamp can reach the target. */
+    /* The feet, in steps, from which a tile's art can reach the target. */
     const Box seen = target_box(pass);
     const Box reach = layer->reach;
     const int left = (int)ceilf((seen.x - reach.x - reach.width) / step.width);

@@ -19,7 +19,7 @@ Point map_canvas_scale(const MapCanvas *canvas);
 Rect map_canvas_bounds(const MapCanvas *canvas);
 
 /*
- * NULL if nothing is there. Adds the animated stamps that it draws to `animated`, an array of
- * StampId, unless they are in it.
+ * NULL if nothing is there. Adds the animated arts that it draws to `animated`, an array of
+ * TileArtId, unless they are in it.
  */
 Picture *map_canvas_draw(const MapCanvas *canvas, Rect area, int64_t time_usec, GArray *animated);

@@ -17,13 +17,13 @@
 #define SPARE_LOOKS_BYTES (48 << 20)
 
 typedef struct {
-    uint64_t frames_hash; /* of the frames that the chunk's animated stamps show */
+    uint64_t frames_hash; /* of the frames that the chunk's animated tiles show */
     Image *image;         /* NULL where the chunk is empty */
 } Look;
 
 typedef struct {
     int x, y;
-    GArray *animated; /* of StampId */
+    GArray *animated; /* of TileArtId */
     GArray *looks;    /* empty until it is baked */
 } Chunk;
 
@@ -131,7 +131,7 @@ static void make_room(MapView *view, Rect clip)
     g_assert(count > 0);
     view->chunks = g_new(Chunk, count);
     for (int i = 0; i < count; i++) {
-        view->chunks[i] = (Chunk){.animated = g_array_new(false, false, sizeof(StampId)),
+        view->chunks[i] = (Chunk){.animated = g_array_new(false, false, sizeof(TileArtId)),
                                   .looks = g_array_new(false, false, sizeof(Look))};
         g_array_set_clear_func(view->chunks[i].looks, look_clear);
     }
@@ -161,8 +161,9 @@ static uint64_t hash_frames(const MapView *view, const Chunk *chunk, int64_t tim
 {
     uint64_t hash = 0;
     for (guint i = 0; i < chunk->animated->len; i++) {
-        const Stamp *stamp = tilemap_stamp(view->map, g_array_index(chunk->animated, StampId, i));
-        const int frame = tilemap_frame_at(view->map, stamp, time_usec, until_usec);
+        const TileArt *art =
+            tilemap_tile_art(view->map, g_array_index(chunk->animated, TileArtId, i));
+        const int frame = tilemap_frame_at(view->map, art, time_usec, until_usec);
         hash = random_next(&(Random){hash + (uint64_t)frame});
     }
     return hash;

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     BlockPlace place; /* first, so that a block is its own key */
-    StampId cells[BLOCK_SIDE][BLOCK_SIDE];
+    TileArtId cells[BLOCK_SIDE][BLOCK_SIDE];
 } Block;
 
 static guint block_hash(gconstpointer key)
@@ -42,8 +42,8 @@ TileMap *tilemap_new(Projection projection, Size cell)
         .cell = cell,
         .owned_clips = g_ptr_array_new_with_free_func((GDestroyNotify)clip_free),
         .sheets = g_array_new(false, false, sizeof(Sheet)),
-        .frames = g_array_new(false, false, sizeof(StampFrame)),
-        .stamps = g_array_new(false, false, sizeof(Stamp)),
+        .frames = g_array_new(false, false, sizeof(TileFrame)),
+        .arts = g_array_new(false, false, sizeof(TileArt)),
         .layers = g_ptr_array_new_with_free_func(layer_free),
     };
     return map;
@@ -58,7 +58,7 @@ void tilemap_free(TileMap *map)
         picture_free(g_array_index(map->sheets, Sheet, i).painted);
     g_array_unref(map->sheets);
     g_array_unref(map->frames);
-    g_array_unref(map->stamps);
+    g_array_unref(map->arts);
     g_ptr_array_unref(map->layers);
     g_free(map);
 }
@@ -79,12 +79,12 @@ int tilemap_add_sheet(TileMap *map, Sheet sheet)
     return (int)map->sheets->len - 1;
 }
 
-StampId tilemap_add_stamp(TileMap *map, Stamp stamp)
+TileArtId tilemap_add_tile_art(TileMap *map, TileArt art)
 {
-    if (map->stamps->len == MAP_MAX_STAMPS)
-        return STAMP_NONE;
-    g_array_append_val(map->stamps, stamp);
-    return (StampId)map->stamps->len;
+    if (map->arts->len == MAP_MAX_TILE_ARTS)
+        return TILE_ART_NONE;
+    g_array_append_val(map->arts, art);
+    return (TileArtId)map->arts->len;
 }
 
 MapLayer *tilemap_add_layer(TileMap *map)
@@ -102,7 +102,7 @@ MapLayer *tilemap_add_layer(TileMap *map)
     return layer;
 }
 
-void tilemap_put(TileMap *map, MapLayer *layer, int x, int y, StampId id)
+void tilemap_put(TileMap *map, MapLayer *layer, int x, int y, TileArtId id)
 {
     const BlockPlace place = {x >> BLOCK_SHIFT, y >> BLOCK_SHIFT};
     Block *block = g_hash_table_lookup(layer->blocks, &place);
@@ -113,17 +113,17 @@ void tilemap_put(TileMap *map, MapLayer *layer, int x, int y, StampId id)
     }
     block->cells[y & (BLOCK_SIDE - 1)][x & (BLOCK_SIDE - 1)] = id;
 
-    const Box box = tilemap_stamp(map, id)->box;
+    const Box box = tilemap_tile_art(map, id)->box;
     layer->cells = rect_union(layer->cells, (Rect){x, y, 1, 1});
     layer->reach = box_union(layer->reach, box);
     map->covered_area += (double)box.width * box.height;
 }
 
-StampId map_layer_get(const MapLayer *layer, int x, int y)
+TileArtId map_layer_get(const MapLayer *layer, int x, int y)
 {
     const BlockPlace place = {x >> BLOCK_SHIFT, y >> BLOCK_SHIFT};
     const Block *block = g_hash_table_lookup(layer->blocks, &place);
-    return block ? block->cells[y & (BLOCK_SIDE - 1)][x & (BLOCK_SIDE - 1)] : STAMP_NONE;
+    return block ? block->cells[y & (BLOCK_SIDE - 1)][x & (BLOCK_SIDE - 1)] : TILE_ART_NONE;
 }
 
 Box tilemap_cells_box(const TileMap *map, Rect cells)
@@ -144,17 +144,17 @@ Point tilemap_cell_foot(const TileMap *map, int x, int y)
     return (Point){box.x, box.y + box.height};
 }
 
-int tilemap_frame_at(const TileMap *map, const Stamp *stamp, int64_t time_usec, int64_t *until_usec)
+int tilemap_frame_at(const TileMap *map, const TileArt *art, int64_t time_usec, int64_t *until_usec)
 {
-    if (stamp->frame_count == 1)
-        return stamp->first_frame;
-    const StampFrame *frames = &g_array_index(map->frames, StampFrame, stamp->first_frame);
-    const int64_t phase_usec = MAX(time_usec, 0) % frames[stamp->frame_count - 1].end_usec;
+    if (art->frame_count == 1)
+        return art->first_frame;
+    const TileFrame *frames = &g_array_index(map->frames, TileFrame, art->first_frame);
+    const int64_t phase_usec = MAX(time_usec, 0) % frames[art->frame_count - 1].end_usec;
     int frame = 0;
     while (frames[frame].end_usec <= phase_usec)
         frame++;
     *until_usec = MIN(*until_usec, time_usec + frames[frame].end_usec - phase_usec);
-    return stamp->first_frame + frame;
+    return art->first_frame + frame;
 }
 
 static Box prop_bounds(const Prop *prop, Box map_bounds)

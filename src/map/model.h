@@ -9,7 +9,7 @@
 #define MAP_MAX_CELLS (1 << 25)  /* in all layers together */
 #define MAP_MAX_PIXELS (1 << 22) /* a side */
 #define MAP_MAX_LAYERS 256
-#define MAP_MAX_STAMPS UINT16_MAX
+#define MAP_MAX_TILE_ARTS UINT16_MAX
 #define MAP_MAX_TILE_SPAN 256 /* cells that one tile may cover, each way */
 #define MAP_MAX_OVERDRAW 256  /* tiles on top of each other, on average */
 
@@ -25,7 +25,7 @@ typedef struct {
     int sheet;
     Rect cut; /* empty: the whole sheet */
     int64_t end_usec;
-} StampFrame;
+} TileFrame;
 
 /* The diagonal flip comes first. */
 typedef enum {
@@ -39,15 +39,15 @@ typedef struct {
     int first_frame, frame_count;
     Box box; /* from the bottom left corner of a cell */
     unsigned flips;
-} Stamp;
+} TileArt;
 
 /* Counts from 1. */
-typedef uint16_t StampId;
-#define STAMP_NONE 0
+typedef uint16_t TileArtId;
+#define TILE_ART_NONE 0
 
-/* A stamp that is not on the grid: a tile object, or the picture of an image layer. */
+/* Art that is not on the grid: a tile object, or the picture of an image layer. */
 typedef struct {
-    StampId stamp;
+    TileArtId art;
     Point at;
     Box box;     /* from `at` */
     float angle; /* about `at` */
@@ -62,7 +62,7 @@ typedef struct {
     Color tint;
     GHashTable *blocks; /* squares of cells, only where there is a tile */
     Rect cells;         /* those that hold a tile are all in here */
-    Box reach;          /* around the boxes of their stamps */
+    Box reach;          /* around the boxes of their art */
     GArray *props;      /* of Prop, back to front */
 } MapLayer;
 
@@ -76,16 +76,16 @@ struct TileMap {
     Box painted; /* that, and whatever hangs over its edges */
     double covered_area;
     GPtrArray *owned_clips;
-    GArray *sheets, *frames, *stamps;
+    GArray *sheets, *frames, *arts;
     GPtrArray *layers;
 };
 
 TileMap *tilemap_new(Projection projection, Size cell);
-/* These return the new item's index, or STAMP_NONE or NULL past the limit. */
+/* These return the new item's index, or TILE_ART_NONE or NULL past the limit. */
 int tilemap_add_sheet(TileMap *map, Sheet sheet);
-StampId tilemap_add_stamp(TileMap *map, Stamp stamp);
+TileArtId tilemap_add_tile_art(TileMap *map, TileArt art);
 MapLayer *tilemap_add_layer(TileMap *map);
-void tilemap_put(TileMap *map, MapLayer *layer, int x, int y, StampId id);
+void tilemap_put(TileMap *map, MapLayer *layer, int x, int y, TileArtId id);
 /* Takes the bounding box, once all is added. Refuses a map that would be too much to draw. */
 bool tilemap_finish(TileMap *map, Box bounds, GError **error);
 
@@ -93,15 +93,15 @@ bool tilemap_finish(TileMap *map, Box bounds, GError **error);
 Box tilemap_cells_box(const TileMap *map, Rect cells);
 /* The bottom left corner of the box around one cell. */
 Point tilemap_cell_foot(const TileMap *map, int x, int y);
-StampId map_layer_get(const MapLayer *layer, int x, int y);
+TileArtId map_layer_get(const MapLayer *layer, int x, int y);
 
-static inline const Stamp *tilemap_stamp(const TileMap *map, StampId id)
+static inline const TileArt *tilemap_tile_art(const TileMap *map, TileArtId id)
 {
-    return &g_array_index(map->stamps, Stamp, id - 1);
+    return &g_array_index(map->arts, TileArt, id - 1);
 }
 
-/* The index in `frames` of what a stamp shows. Lowers `until_usec` to when that changes. */
-int tilemap_frame_at(const TileMap *map, const Stamp *stamp, int64_t time_usec,
+/* The index in `frames` of what a tile's art shows. Lowers `until_usec` to when that changes. */
+int tilemap_frame_at(const TileMap *map, const TileArt *art, int64_t time_usec,
                      int64_t *until_usec);
 
 static inline Box box_union(Box a, Box b)

@@ -93,7 +93,7 @@ static void read_cells(Reader *reader, TiledNode node, TiledNode holder, const S
     const int count = area.width * area.height;
     g_autofree uint32_t *gids = tiled_data_decode(node, holder, (size_t)count);
     uint32_t last_gid = 0;
-    StampId stamp = STAMP_NONE;
+    TileArtId art = TILE_ART_NONE;
     for (int i = 0; gids && i < count; i++) {
         if ((gids[i] & TILED_GID_MASK) == 0)
             continue;
@@ -102,11 +102,11 @@ static void read_cells(Reader *reader, TiledNode node, TiledNode holder, const S
         if (!style->visible)
             continue;
         if (gids[i] != last_gid)
-            stamp = tiled_tiles_find(reader->tiles, reader->root, gids[i], node).stamp;
+            art = tiled_tiles_find(reader->tiles, reader->root, gids[i], node).art;
         last_gid = gids[i];
-        if (stamp == STAMP_NONE || !need_layer(reader, node, style, layer))
+        if (art == TILE_ART_NONE || !need_layer(reader, node, style, layer))
             return;
-        tilemap_put(reader->map, *layer, cell.x, cell.y, stamp);
+        tilemap_put(reader->map, *layer, cell.x, cell.y, art);
     }
 }
 
@@ -146,16 +146,16 @@ static void read_object_layer(Reader *reader, TiledNode node, const Style *style
 
 static void read_image_layer(Reader *reader, TiledNode node, const Style *style)
 {
-    const StampId stamp = style->visible ? tiled_tiles_image(reader->tiles, node) : STAMP_NONE;
+    const TileArtId art = style->visible ? tiled_tiles_image(reader->tiles, node) : TILE_ART_NONE;
     MapLayer *layer = NULL;
-    if (stamp == STAMP_NONE || !need_layer(reader, node, style, &layer))
+    if (art == TILE_ART_NONE || !need_layer(reader, node, style, &layer))
         return;
     /* Before Tiled 0.15, x and y were the offset. */
     const Point origin = tiled_origin(reader);
     const Prop prop = {
-        .stamp = stamp,
+        .art = art,
         .at = {origin.x + tiled_pixels(node, "x", 0), origin.y + tiled_pixels(node, "y", 0)},
-        .box = tilemap_stamp(reader->map, stamp)->box,
+        .box = tilemap_tile_art(reader->map, art)->box,
         .opacity = 1,
         .repeat_x = tiled_flag(node, "repeatx", false),
         .repeat_y = tiled_flag(node, "repeaty", false),

@@ -56,14 +56,14 @@ static void read_tile(TiledObjects *objects, const Object *object, Prop *prop)
         return;
     const TiledNode owner = tiled_child(object->own, "gid").json ? objects->root : object->template;
     const TiledTile tile = tiled_tiles_find(objects->tiles, owner, gid, object->own);
-    if (tile.stamp == STAMP_NONE)
+    if (tile.art == TILE_ART_NONE)
         return;
     Extent size = object_size(object);
     size.width = size.width > 0 ? size.width : tile.size.width;
     size.height = size.height > 0 ? size.height : tile.size.height;
     const Point anchor = tile_anchor(objects->map, tile.tileset);
     const Box box = {-anchor.x * size.width, -anchor.y * size.height, size.width, size.height};
-    prop->stamp = tile.stamp;
+    prop->art = tile.art;
     prop->box = tiled_tile_fit(&tile, box, gid);
 }
 
@@ -102,7 +102,7 @@ static void read_text(TiledObjects *objects, const Object *object, Prop *prop)
 
     Picture *picture = text_paint(&style, string, objects->painter);
     const int sheet = tilemap_add_sheet(objects->map, (Sheet){.painted = picture});
-    prop->stamp =
+    prop->art =
         tiled_tiles_still(objects->tiles, sheet, (Size){picture->width, picture->height}, text);
     prop->box = (Box){(room.width - (float)picture->width) * (float)across / 2,
                       (room.height - (float)picture->height) * (float)down / 2,
@@ -122,5 +122,5 @@ bool tiled_object_read(TiledObjects *objects, TiledNode node, Prop *prop)
         .opacity = (float)tiled_number(FIELD(&object, "opacity"), 1, 0, 1),
     };
     (tiled_child(FIELD(&object, "text")).json ? read_text : read_tile)(objects, &object, prop);
-    return prop->stamp != STAMP_NONE;
+    return prop->art != TILE_ART_NONE;
 }

@@ -72,7 +72,7 @@ static TiledNode tile_entry(TiledTiles *tiles, TiledNode tileset, int id)
 }
 
 /* The whole of the picture that `node` names. */
-static bool open_sheet(TiledTiles *tiles, TiledNode node, StampFrame *frame)
+static bool open_sheet(TiledTiles *tiles, TiledNode node, TileFrame *frame)
 {
     g_autofree char *path = tiled_path(node, "image");
     if (!path)
@@ -119,7 +119,7 @@ static bool cut_from_grid(TiledNode tileset, int id, Rect *cut)
     return true;
 }
 
-static bool cut_tile(TiledTiles *tiles, TiledNode tileset, int id, StampFrame *frame)
+static bool cut_tile(TiledTiles *tiles, TiledNode tileset, int id, TileFrame *frame)
 {
     if (names_image(tileset))
         return open_sheet(tiles, tileset, frame) && cut_from_grid(tileset, id, &frame->cut);
@@ -144,7 +144,7 @@ static bool add_animation(TiledTiles *tiles, TiledNode tileset, int id)
     if (count > MAX_ANIMATION_FRAMES || tiles->map->frames->len + count > MAX_FRAMES)
         return tiled_fail(tileset, "tile %d is past the limit of %d frames a tile or %d a map", id,
                           MAX_ANIMATION_FRAMES, MAX_FRAMES);
-    StampFrame frame = {0};
+    TileFrame frame = {0};
     for (size_t i = 0; i < count; i++) {
         const TiledNode step = tiled_item(animation, i);
         if (!cut_tile(tiles, tileset, tiled_int(step, "tileid", 0, 0, TILED_GID_MASK), &frame))
@@ -160,12 +160,13 @@ static bool add_animation(TiledTiles *tiles, TiledNode tileset, int id)
 }
 
 /* Takes the frames from `first_frame` on. */
-static StampId add_stamp(TileMap *map, Stamp stamp, TiledNode user)
+static TileArtId add_tile_art(TileMap *map, TileArt art, TiledNode user)
 {
-    stamp.frame_count = (int)map->frames->len - stamp.first_frame;
-    const StampId id = tiled_failed(user) ? STAMP_NONE : tilemap_add_stamp(map, stamp);
-    if (id == STAMP_NONE)
-        tiled_fail(user, "the map uses more than the limit of %d different tiles", MAP_MAX_STAMPS);
+    art.frame_count = (int)map->frames->len - art.first_frame;
+    const TileArtId id = tiled_failed(user) ? TILE_ART_NONE : tilemap_add_tile_art(map, art);
+    if (id == TILE_ART_NONE)
+        tiled_fail(user, "the map uses more than the limit of %d different tiles",
+                   MAP_MAX_TILE_ARTS);
     return id;
 }
 
@@ -215,20 +216,20 @@ static TiledTile read_tile(TiledTiles *tiles, TiledNode owner, uint32_t gid, Til
     TiledTile tile = {.tileset = find_tileset(owner, gid, &id)};
     if (!tile.tileset.json || id < 0)
         tiled_fail(user, "tile number %u is in none of the map's tilesets", gid & TILED_GID_MASK);
-    Stamp stamp = {.first_frame = (int)map->frames->len, .flips = gid >> GID_FLIP_SHIFT};
-    StampFrame still = {0};
+    TileArt art = {.first_frame = (int)map->frames->len, .flips = gid >> GID_FLIP_SHIFT};
+    TileFrame still = {0};
     if (tiled_failed(user) || !cut_tile(tiles, tile.tileset, id, &still) ||
         !add_animation(tiles, tile.tileset, id))
         return tile;
-    if ((int)map->frames->len == stamp.first_frame)
+    if ((int)map->frames->len == art.first_frame)
         g_array_append_val(map->frames, still);
 
     tile.size = (Extent){(float)still.cut.width, (float)still.cut.height};
     const Extent drawn = tiled_word(tile.tileset, "tilerendersize", TILED_WORDS("tile", "grid"))
                              ? (Extent){(float)map->cell.width, (float)map->cell.height}
                              : tile.size;
-    stamp.box = tiled_tile_fit(&tile, (Box){0, -drawn.height, drawn.width, drawn.height}, gid);
-    tile.stamp = add_stamp(map, stamp, user);
+    art.box = tiled_tile_fit(&tile, (Box){0, -drawn.height, drawn.width, drawn.height}, gid);
+    tile.art = add_tile_art(map, art, user);
     return tile;
 }
 
@@ -243,19 +244,19 @@ TiledTile tiled_tiles_find(TiledTiles *tiles, TiledNode owner, uint32_t gid, Til
     return tile;
 }
 
-StampId tiled_tiles_still(TiledTiles *tiles, int sheet, Size size, TiledNode user)
+TileArtId tiled_tiles_still(TiledTiles *tiles, int sheet, Size size, TiledNode user)
 {
-    const Stamp stamp = {.first_frame = (int)tiles->map->frames->len,
+    const TileArt art = {.first_frame = (int)tiles->map->frames->len,
                          .box = {0, 0, (float)size.width, (float)size.height}};
-    const StampFrame frame = {.sheet = sheet};
+    const TileFrame frame = {.sheet = sheet};
     g_array_append_val(tiles->map->frames, frame);
-    return add_stamp(tiles->map, stamp, user);
+    return add_tile_art(tiles->map, art, user);
 }
 
-StampId tiled_tiles_image(TiledTiles *tiles, TiledNode node)
+TileArtId tiled_tiles_image(TiledTiles *tiles, TiledNode node)
 {
-    StampFrame frame = {0};
+    TileFrame frame = {0};
     if (!names_image(node) || !open_sheet(tiles, node, &frame))
-        return STAMP_NONE;
+        return TILE_ART_NONE;
     return tiled_tiles_still(tiles, frame.sheet, (Size){frame.cut.width, frame.cut.height}, node);
 }

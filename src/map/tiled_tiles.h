@@ -1,5 +1,5 @@
 /*
- * Turns Tiled's tile numbers into stamps. A tileset or a picture is read when one of its tiles is
+ * Turns Tiled's tile numbers into arts. A tileset or a picture is read when one of its tiles is
  * first asked for, so those that the map never uses may be missing.
  */
 #pragma once
@@ -17,7 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TiledTiles, tiled_tiles_free)
 #define TILED_GID_MASK 0x0fffffffU
 
 typedef struct {
-    StampId stamp; /* STAMP_NONE after a failure */
+    TileArtId art; /* TILE_ART_NONE after a failure */
     Extent size;   /* of its picture */
     TiledNode tileset;
 } TiledTile;
@@ -29,10 +29,10 @@ TiledTile tiled_tiles_find(TiledTiles *tiles, TiledNode owner, uint32_t gid, Til
 Box tiled_tile_fit(const TiledTile *tile, Box box, uint32_t gid);
 
 /* The whole of the picture that `node` names. */
-StampId tiled_tiles_image(TiledTiles *tiles, TiledNode node);
+TileArtId tiled_tiles_image(TiledTiles *tiles, TiledNode node);
 
-/* A stamp of one frame, which is all of `sheet`. */
-StampId tiled_tiles_still(TiledTiles *tiles, int sheet, Size size, TiledNode user);
+/* Art of one frame, which is all of `sheet`. */
+TileArtId tiled_tiles_still(TiledTiles *tiles, int sheet, Size size, TiledNode user);
 
 /* A place or a distance on the map. */
 static inline float tiled_pixels(TiledNode node, const char *key, float fallback)

@@ -72,7 +72,7 @@ static bool layer_is_still(const Layer *layer)
                                                     : !sprite_is_live(sprite)));
 }
 
-static void change_scene(Composer *composer, const Production *production, const Snapshot *snapshot)
+static void change_scene(Composer *composer, const BakedShow *baked, const Snapshot *snapshot)
 {
     const Scene *const old = composer->scene;
     const Scene *const scene = snapshot->scene;
@@ -81,15 +81,15 @@ static void change_scene(Composer *composer, const Production *production, const
         keep_for_fading(composer);
     for (int i = 0; old && old != scene && i < old->layer_count; i++) {
         if (old->layers[i].map)
-            map_view_rest(production_map(production, &old->layers[i]));
+            map_view_rest(baked_show_map(baked, &old->layers[i]));
     }
     composer->scene = scene;
     composer->scene_serial = snapshot->scene_serial;
 
     DrawList *const list = &composer->list;
-    list->stage = production_framing(production)->visible;
+    list->stage = baked_show_framing(baked)->visible;
     list->background = scene->background | COLOR_BLACK;
-    list->smooth = production_show(production)->stage.smooth;
+    list->smooth = baked_show_show(baked)->stage.smooth;
     list->still_group_count = 0;
     while (list->still_group_count < scene->layer_count &&
            layer_is_still(&scene->layers[list->still_group_count]))
@@ -106,11 +106,11 @@ static Point scale_point(Point point, Point scale)
     return (Point){point.x * scale.x, point.y * scale.y};
 }
 
-static Placing place_layer(const Production *production, const Snapshot *snapshot, int index)
+static Placing place_layer(const BakedShow *baked, const Snapshot *snapshot, int index)
 {
-    const Framing *const framing = production_framing(production);
+    const Framing *const framing = baked_show_framing(baked);
     const Layer *const layer = &snapshot->scene->layers[index];
-    const bool crisp = !production_show(production)->stage.smooth;
+    const bool crisp = !baked_show_show(baked)->stage.smooth;
     LayerView view = snapshot->layers[index];
     if (crisp) {
         view.pin = round_point(view.pin);
@@ -142,8 +142,8 @@ static Point snap_to_stage(const Placing *placing, const Figure *figure, Extent 
     return (Point){corner.x + pivot.x, corner.y + pivot.y};
 }
 
-static void add_item(DrawList *list, const Placing *placing, const Figure *figure, const Cel *cel,
-                     Point at)
+static void add_item(DrawList *list, const Placing *placing, const Figure *figure,
+                     const BakedFrame *frame, Point at)
 {
     Color tint = figure->tint;
     if (figure->alpha < 1)
@@ -156,10 +156,10 @@ static void add_item(DrawList *list, const Placing *placing, const Figure *figur
         at = round_point(at);
     draw_list_add(list,
                   (DrawItem){
-                      .image = cel->image,
+                      .image = frame->image,
                       .at = {at.x + placing->screen_offset.x, at.y + placing->screen_offset.y},
-                      .pivot = {figure->state->anchor.x * cel->size.width,
-                                figure->state->anchor.y * cel->size.height},
+                      .pivot = {figure->state->anchor.x * frame->size.width,
+                                figure->state->anchor.y * frame->size.height},
                       .angle = figure->angle,
                       .scale = figure->scale,
                       .tint = tint,
@@ -167,46 +167,48 @@ static void add_item(DrawList *list, const Placing *placing, const Figure *figur
                   });
 }
 
-static Extent size_on_stage(const Placing *placing, const Figure *figure, const Cel *cel)
+static Extent size_on_stage(const Placing *placing, const Figure *figure, const BakedFrame *frame)
 {
-    if (cel && cel->text)
-        return (Extent){cel->size.width / placing->scale.x, cel->size.height / placing->scale.y};
+    if (frame && frame->text)
+        return (Extent){frame->size.width / placing->scale.x,
+                        frame->size.height / placing->scale.y};
     return figure_size(figure);
 }
 
-static void add_figures(Composer *composer, Costume *costumes, const World *world,
+static void add_figures(Composer *composer, BakedSprite *sprites, const World *world,
                         const Snapshot *snapshot, const Placing *placing, TapFrame *taps)
 {
     const LayerView view = snapshot->layers[placing->layer];
     for (int i = view.first; i < view.first + view.count; i++) {
         const Figure *const figure = &snapshot->figures[snapshot->order[i]];
         const Sprite *const sprite = figure->state->sprite;
-        const Cel *cel = NULL;
+        const BakedFrame *frame = NULL;
         if (sprite && sprite->kind == SPRITE_CLIP)
-            cel = &costumes[sprite->index].cels[figure->frame];
+            frame = &sprites[sprite->index].frames[figure->frame];
         else if (sprite)
-            cel = costume_say(&costumes[sprite->index], world, figure, composer->frame);
+            frame =
+                baked_sprite_text_frame(&sprites[sprite->index], world, figure, composer->frame);
 
         const Point at = placing->crisp
-                             ? snap_to_stage(placing, figure, size_on_stage(placing, figure, cel))
+                             ? snap_to_stage(placing, figure, size_on_stage(placing, figure, frame))
                              : figure->at;
-        if (cel)
-            add_item(&composer->list, placing, figure, cel, at);
+        if (frame)
+            add_item(&composer->list, placing, figure, frame, at);
         if (figure->state->on_tap.count) {
             Target *const target = &taps->targets[taps->target_count++];
-            *target = (Target){*figure, size_on_stage(placing, figure, cel), placing->layer};
+            *target = (Target){*figure, size_on_stage(placing, figure, frame), placing->layer};
             target->figure.at =
                 (Point){at.x + placing->stage_offset.x, at.y + placing->stage_offset.y};
         }
     }
 }
 
-int64_t composer_compose(Composer *composer, const Production *production, const World *world,
+int64_t composer_compose(Composer *composer, const BakedShow *baked, const World *world,
                          const Snapshot *snapshot, TapFrame *taps)
 {
     DrawList *const list = &composer->list;
     if (!composer->scene || composer->scene_serial != snapshot->scene_serial)
-        change_scene(composer, production, snapshot);
+        change_scene(composer, baked, snapshot);
     else if (snapshot->fade >= 1)
         drop_outgoing(composer);
     composer->frame++;
@@ -218,17 +220,17 @@ int64_t composer_compose(Composer *composer, const Production *production, const
     int64_t steady_until_usec = snapshot->steady_until_usec;
     for (int i = 0; i < snapshot->scene->layer_count; i++) {
         const Layer *const layer = &snapshot->scene->layers[i];
-        draw_list_begin_group(list, framing_clip(production_framing(production), layer->viewport));
+        draw_list_begin_group(list, framing_clip(baked_show_framing(baked), layer->viewport));
         if (!snapshot->layers[i].shown)
             continue;
-        const Placing placing = place_layer(production, snapshot, i);
+        const Placing placing = place_layer(baked, snapshot, i);
         if (layer->map) {
             const int64_t change_usec = map_view_emit(
-                production_map(production, layer), framing_whole_pixel(placing.screen_offset.x),
+                baked_show_map(baked, layer), framing_whole_pixel(placing.screen_offset.x),
                 framing_whole_pixel(placing.screen_offset.y), snapshot->time_usec, list);
             steady_until_usec = MIN(steady_until_usec, change_usec);
         }
-        add_figures(composer, production_costumes(production), world, snapshot, &placing, taps);
+        add_figures(composer, baked_show_sprites(baked), world, snapshot, &placing, taps);
     }
     return steady_until_usec;
 }

@@ -1,7 +1,7 @@
 /* Turns snapshots of the world into what to draw and what can be tapped. */
 #pragma once
 
-#include "player/production.h"
+#include "player/baked_show.h"
 
 typedef struct {
     DrawList list;
@@ -15,9 +15,9 @@ typedef struct {
 void composer_init(Composer *composer);
 void composer_finish(Composer *composer);
 
-/* Before the production that it last used goes. */
+/* Before the baked show that it last used goes. */
 void composer_forget(Composer *composer);
 
 /* Fills the list and `taps`. Returns the show time until which both will hold. */
-int64_t composer_compose(Composer *composer, const Production *production, const World *world,
+int64_t composer_compose(Composer *composer, const BakedShow *baked, const World *world,
                          const Snapshot *snapshot, TapFrame *taps);

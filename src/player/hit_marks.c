@@ -40,8 +40,8 @@ static void outline(const Canvas *canvas, const Shape *shape, Rect clip, Color c
 
 void player_mark_hit_shapes(const Player *player, Picture *capture)
 {
-    const Canvas canvas = {production_framing(player->production),
-                           production_panel(player->production), capture};
+    const Canvas canvas = {baked_show_framing(player->baked), baked_show_panel(player->baked),
+                           capture};
     const Snapshot snapshot = world_snapshot(player->world);
     for (int layer = 0; layer < snapshot.scene->layer_count; layer++) {
         const LayerView *const view = &snapshot.layers[layer];
@@ -55,7 +55,7 @@ void player_mark_hit_shapes(const Player *player, Picture *capture)
         }
     }
 
-    const TapFrame *const taps = glass_latest(&player->glass);
+    const TapFrame *const taps = tap_history_latest(&player->tap_history);
     for (int i = 0; i < taps->target_count; i++) {
         const Target *const target = &taps->targets[i];
         const Shape shape = shape_of(&target->figure, target->size, (Point){0, 0});

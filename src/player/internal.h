@@ -1,20 +1,20 @@
 /* The player's state, for the files that make it up. */
 #pragma once
 
+#include "player/auto_detail.h"
 #include "player/composer.h"
-#include "player/glass.h"
-#include "player/governor.h"
 #include "player/player.h"
+#include "player/tap_history.h"
 
 struct Player {
     PlayerOptions options;
-    Production *production;
+    BakedShow *baked;
     World *world;
     Renderer *renderer;
     Backstage *backstage;
     Composer composer;
-    Glass glass;
-    Governor governor;
+    TapHistory tap_history;
+    AutoDetail auto_detail;
 
     int64_t epoch_usec; /* the caller's time at show time 0; it moves on when show time slips */
     int64_t due_usec;   /* the show time at which the next frame is wanted */

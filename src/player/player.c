@@ -18,9 +18,9 @@ static void route_event(void *data, const Event *event)
 
 static void begin_world(Player *player, int scene)
 {
-    Show *const show = production_show(player->production);
+    Show *const show = baked_show_show(player->baked);
     g_autoptr(World) predecessor = player->world;
-    backstage_set_show(player->backstage, show, production_sounds(player->production));
+    backstage_set_show(player->backstage, show, baked_show_sounds(player->baked));
     player->world = world_new(show, &(WorldOptions){
                                         .seed = player->options.seed++,
                                         .scene = scene < 0 ? show->start : scene,
@@ -28,7 +28,7 @@ static void begin_world(Player *player, int scene)
                                         .on_event = route_event,
                                         .event_data = player,
                                     });
-    player->governor = (Governor){0};
+    player->auto_detail = (AutoDetail){0};
     player->logged_limit = NULL;
 }
 
@@ -44,26 +44,25 @@ static bool refuse_scene(const Show *show, const char *name, GError **error)
                      show->scenes[show->start].name);
 }
 
-Player *player_new(Production *production, const PlayerOptions *options, int64_t now_usec,
-                   GError **error)
+Player *player_new(BakedShow *baked, const PlayerOptions *options, int64_t now_usec, GError **error)
 {
-    const Show *const show = production_show(production);
+    const Show *const show = baked_show_show(baked);
     const int scene = options->scene ? show_find_scene(show, options->scene) : show->start;
     if (scene < 0) {
         refuse_scene(show, options->scene, error);
-        production_free(production);
+        baked_show_free(baked);
         return NULL;
     }
 
     Player *const player = g_new0(Player, 1);
     player->options = *options;
-    player->production = production;
-    player->renderer = renderer_new(production_panel(production), options->threads);
+    player->baked = baked;
+    player->renderer = renderer_new(baked_show_panel(baked), options->threads);
     player->backstage = backstage_new(&(BackstageOptions){
         .state_dir = options->state_dir, .rehearsal = options->rehearsal, .seed = options->seed});
     player->epoch_usec = now_usec;
     composer_init(&player->composer);
-    glass_init(&player->glass);
+    tap_history_init(&player->tap_history);
     begin_world(player, scene);
     return player;
 }
@@ -75,9 +74,9 @@ void player_free(Player *player)
     backstage_free(player->backstage);
     renderer_free(player->renderer);
     composer_finish(&player->composer);
-    glass_finish(&player->glass);
+    tap_history_finish(&player->tap_history);
     world_free(player->world);
-    production_free(player->production);
+    baked_show_free(player->baked);
     g_free(player);
 }
 
@@ -108,8 +107,8 @@ static void compose(Player *player, int64_t now_usec)
     catch_up(player, now_usec);
     log_limits(player);
     const Snapshot snapshot = world_snapshot(player->world);
-    player->due_usec = composer_compose(&player->composer, player->production, player->world,
-                                        &snapshot, glass_prepare(&player->glass));
+    player->due_usec = composer_compose(&player->composer, player->baked, player->world, &snapshot,
+                                        tap_history_prepare(&player->tap_history));
     player->planned = false;
 }
 
@@ -124,8 +123,8 @@ bool player_prepare(Player *player, int64_t now_usec)
     compose(player, now_usec);
     const bool changed = plan(player);
     if (!changed)
-        glass_keep_picture(&player->glass, now_usec);
-    if (!changed && !player->glass.in_flight)
+        tap_history_keep_picture(&player->tap_history, now_usec);
+    if (!changed && !player->tap_history.in_flight)
         backstage_note_seen(player->backstage);
     return changed;
 }
@@ -133,8 +132,8 @@ bool player_prepare(Player *player, int64_t now_usec)
 void player_skim(Player *player, int64_t now_usec)
 {
     compose(player, now_usec);
-    glass_draw(&player->glass);
-    glass_present(&player->glass, now_usec);
+    tap_history_draw(&player->tap_history);
+    tap_history_present(&player->tap_history, now_usec);
 }
 
 static void ensure_plan(Player *player)
@@ -149,7 +148,7 @@ void player_draw(Player *player, const Surface *surface, Damage *damage)
 {
     ensure_plan(player);
     renderer_draw(player->renderer, surface, damage);
-    glass_draw(&player->glass);
+    tap_history_draw(&player->tap_history);
 }
 
 Picture *player_capture(Player *player)
@@ -160,10 +159,10 @@ Picture *player_capture(Player *player)
 
 void player_presented(Player *player, int64_t time_usec, bool late)
 {
-    const bool was_shed = player->governor.shed;
-    glass_present(&player->glass, time_usec);
+    const bool was_shed = player->auto_detail.shed;
+    tap_history_present(&player->tap_history, time_usec);
     backstage_note_seen(player->backstage);
-    if (governor_note_frame(&player->governor, time_usec, late) != was_shed) {
+    if (auto_detail_note_frame(&player->auto_detail, time_usec, late) != was_shed) {
         world_shed_detail(player->world, !was_shed);
         player->due_usec = 0;
     }
@@ -189,14 +188,14 @@ static World *world_at(Player *player, int64_t time_usec)
 
 static void land_finger(Player *player, uint32_t finger, Point at, int64_t time_usec)
 {
-    world_finger_down(world_at(player, time_usec), finger, at, glass_at(&player->glass, time_usec));
+    world_finger_down(world_at(player, time_usec), finger, at,
+                      tap_history_at(&player->tap_history, time_usec));
 }
 
 void player_touch(Player *player, const Touch *touch)
 {
-    const Point on_screen =
-        panel_fraction_to_screen(production_panel(player->production), touch->at);
-    const Point at = framing_to_stage(production_framing(player->production), on_screen);
+    const Point on_screen = panel_fraction_to_screen(baked_show_panel(player->baked), touch->at);
+    const Point at = framing_to_stage(baked_show_framing(player->baked), on_screen);
     if (touch->phase == TOUCH_DOWN)
         land_finger(player, touch->finger, at, touch->time_usec);
     else if (touch->phase == TOUCH_MOVE)
@@ -218,8 +217,7 @@ void player_key(Player *player, int code, int64_t time_usec)
 
 bool player_send(Player *player, const char *action, int64_t time_usec, GError **error)
 {
-    g_autofree Action *parsed =
-        show_parse_action(production_show(player->production), action, error);
+    g_autofree Action *parsed = show_parse_action(baked_show_show(player->baked), action, error);
     if (parsed)
         world_perform(world_at(player, time_usec), parsed);
     return parsed;
@@ -228,7 +226,7 @@ bool player_send(Player *player, const char *action, int64_t time_usec, GError *
 void player_skip_scene(Player *player, int step, int64_t time_usec)
 {
     World *const world = world_at(player, time_usec);
-    const int count = production_show(player->production)->scene_count;
+    const int count = baked_show_show(player->baked)->scene_count;
     const int scene = (world_status(world).scene + step % count + count) % count;
     world_perform(world, &(Action){.verb = VERB_SCENE, .index = scene});
 }
@@ -253,36 +251,36 @@ PlayerEngagement player_engagement(const Player *player)
     return status.in_round ? PLAYER_IN_ROUND : PLAYER_FREE;
 }
 
-Production *player_adopt(Player *player, Production *production, int64_t now_usec)
+BakedShow *player_adopt(Player *player, BakedShow *baked, int64_t now_usec)
 {
-    Production *const old = player->production;
-    const Show *const show = production_show(production);
+    BakedShow *const old = player->baked;
+    const Show *const show = baked_show_show(baked);
     /* Not advanced to `now_usec` first: that might begin a prize draw. */
-    if (show != production_show(old))
+    if (show != baked_show_show(old))
         player->epoch_usec = now_usec - world_status(player->world).time_usec;
     const Scene *const scene = player_scene(player);
-    player->production = production;
+    player->baked = baked;
     composer_forget(&player->composer);
-    if (!panel_equal(production_panel(production), production_panel(old))) {
+    if (!panel_equal(baked_show_panel(baked), baked_show_panel(old))) {
         renderer_free(player->renderer);
-        player->renderer = renderer_new(production_panel(production), player->options.threads);
+        player->renderer = renderer_new(baked_show_panel(baked), player->options.threads);
     }
-    if (show != production_show(old)) {
-        glass_forget(&player->glass);
+    if (show != baked_show_show(old)) {
+        tap_history_forget(&player->tap_history);
         begin_world(player, show_find_scene(show, scene->name));
     }
     player->due_usec = 0;
     return old;
 }
 
-const Production *player_production(const Player *player)
+const BakedShow *player_baked_show(const Player *player)
 {
-    return player->production;
+    return player->baked;
 }
 
 const Scene *player_scene(const Player *player)
 {
-    return &production_show(player->production)->scenes[world_status(player->world).scene];
+    return &baked_show_show(player->baked)->scenes[world_status(player->world).scene];
 }
 
 int player_object_count(const Player *player)

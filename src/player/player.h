@@ -16,7 +16,7 @@
 
 #include "base/surface.h"
 #include "base/touch.h"
-#include "player/production.h"
+#include "player/baked_show.h"
 #include "render/renderer.h"
 #include "world/event.h"
 
@@ -33,8 +33,8 @@ typedef struct {
 
 typedef struct Player Player;
 
-/* Takes `production`, even on failure. Show time 0 is `now_usec`. */
-Player *player_new(Production *production, const PlayerOptions *options, int64_t now_usec,
+/* Takes `baked`, even on failure. Show time 0 is `now_usec`. */
+Player *player_new(BakedShow *baked, const PlayerOptions *options, int64_t now_usec,
                    GError **error);
 void player_free(Player *player);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Player, player_free)
@@ -72,13 +72,13 @@ typedef enum {
 PlayerEngagement player_engagement(const Player *player);
 
 /*
- * Takes `production` and returns the one it replaces, for the caller to free. With the same Show
+ * Takes `baked` and returns the one it replaces, for the caller to free. With the same Show
  * (a new panel) everything plays on. With another, counters carry over and the scene of the same
  * name, or else the start, begins again; that must not be done while a prize is being drawn.
  */
-Production *player_adopt(Player *player, Production *production, int64_t now_usec);
+BakedShow *player_adopt(Player *player, BakedShow *baked, int64_t now_usec);
 
-const Production *player_production(const Player *player);
+const BakedShow *player_baked_show(const Player *player);
 const Scene *player_scene(const Player *player);
 int player_object_count(const Player *player);
 /* The frame last prepared. Its groups are the scene's layers, in order. */

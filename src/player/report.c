@@ -33,7 +33,7 @@ static json_object *seconds(int64_t usec)
 
 static json_object *describe_show(const Player *player)
 {
-    const Show *const show = production_show(player->production);
+    const Show *const show = baked_show_show(player->baked);
     const WorldStatus status = world_status(player->world);
     json_object *const counters = json_object_new_object();
     for (int i = 0; i < show->counter_count; i++)

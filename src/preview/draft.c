@@ -74,8 +74,7 @@ bool draft_follow_files(Draft *draft)
     return (watch_changed(&draft->watch, now_usec) || now_usec >= draft->retry_usec) && load(draft);
 }
 
-static void start_player(Draft *draft, Production *production, int64_t show_usec,
-                         Problems *problems)
+static void start_player(Draft *draft, BakedShow *baked, int64_t show_usec, Problems *problems)
 {
     const PlayOptions *play = draft->options;
     const PlayerOptions options = {
@@ -86,7 +85,7 @@ static void start_player(Draft *draft, Production *production, int64_t show_usec
     g_autoptr(GError) error = NULL;
     /* First, so that the old one lets go of the sound device. */
     player_free(draft->player);
-    draft->player = player_new(production, &options, show_usec, &error);
+    draft->player = player_new(baked, &options, show_usec, &error);
     if (!draft->player)
         problems_add(problems, (Origin){0}, "%s", error->message);
 }
@@ -98,11 +97,11 @@ void draft_stage(Draft *draft, Size size, bool restart, int64_t show_usec)
     /* The show's own `rotate` is for how its screen is mounted, which a window never needs. */
     const Panel panel = {size, draft->options->rotation};
     g_autoptr(Problems) problems = problems_new();
-    Production *production = production_new(draft->show, panel, problems);
-    if (production && draft->player && !restart)
-        production_free(player_adopt(draft->player, production, show_usec));
-    else if (production)
-        start_player(draft, production, show_usec, problems);
+    BakedShow *baked = baked_show_new(draft->show, panel, problems);
+    if (baked && draft->player && !restart)
+        baked_show_free(player_adopt(draft->player, baked, show_usec));
+    else if (baked)
+        start_player(draft, baked, show_usec, problems);
 
     const bool files_are_broken = draft->retry_usec != USEC_NEVER;
     if (!files_are_broken)

@@ -42,7 +42,7 @@ static bool size_frame(View *view, Size size)
 
 static void draw_frame(View *view, Player *player, int64_t show_usec)
 {
-    const Size size = production_panel(player_production(player)).size;
+    const Size size = baked_show_panel(player_baked_show(player)).size;
     const bool blank = size_frame(view, size) || view->stale;
     const int64_t start_usec = g_get_monotonic_time();
     if (!player_prepare(player, show_usec) && !blank)

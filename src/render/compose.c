@@ -8,40 +8,40 @@
 /* A region that might need more strokes than this is drawn a few tiles at a time. */
 #define USUAL_MAX_STROKES (1 << 17)
 
-struct Easel {
+struct ThreadScratch {
     Tile run[RUN_TILES];
     Tile fading_tile;
-    Sieve sieve, fading_sieve;
+    Culler culler, fading_culler;
     Spans dirty[REGION_TILES]; /* whole rows */
     int stroke_capacity;
 };
 
-Easel *easel_new(void)
+ThreadScratch *thread_scratch_new(void)
 {
-    return g_aligned_alloc0(1, sizeof(Easel), CACHE_LINE_BYTES);
+    return g_aligned_alloc0(1, sizeof(ThreadScratch), CACHE_LINE_BYTES);
 }
 
-void easel_free(Easel *easel)
+void thread_scratch_free(ThreadScratch *scratch)
 {
-    if (!easel)
+    if (!scratch)
         return;
-    g_free(easel->sieve.strokes);
-    g_free(easel->fading_sieve.strokes);
-    g_aligned_free(easel);
+    g_free(scratch->culler.strokes);
+    g_free(scratch->fading_culler.strokes);
+    g_aligned_free(scratch);
 }
 
-void easel_prepare(Easel *easel, const Composition *composition)
+void thread_scratch_prepare(ThreadScratch *scratch, const Composition *composition)
 {
     const int stamps = MAX(composition->layout->capacity,
                            composition->fading_out ? composition->fading_out->capacity : 0);
     const int strokes = MAX(stamps, MIN(stamps * REGION_TILES, USUAL_MAX_STROKES));
-    if (strokes <= easel->stroke_capacity)
+    if (strokes <= scratch->stroke_capacity)
         return;
-    easel->stroke_capacity = strokes;
-    /* The first stands for none, and the sieve writes one more than it keeps. */
-    easel->sieve.strokes = g_renew(Stroke, easel->sieve.strokes, strokes + 2);
-    easel->fading_sieve.strokes = g_renew(Stroke, easel->fading_sieve.strokes, strokes + 2);
-    easel->sieve.strokes[0] = easel->fading_sieve.strokes[0] = (Stroke){0};
+    scratch->stroke_capacity = strokes;
+    /* The first stands for none, and the culler writes one more than it keeps. */
+    scratch->culler.strokes = g_renew(Stroke, scratch->culler.strokes, strokes + 2);
+    scratch->fading_culler.strokes = g_renew(Stroke, scratch->fading_culler.strokes, strokes + 2);
+    scratch->culler.strokes[0] = scratch->fading_culler.strokes[0] = (Stroke){0};
 }
 
 static uint64_t low_bits(int count)
@@ -50,9 +50,9 @@ static uint64_t low_bits(int count)
 }
 
 /* At least as many as touch the region. They are counted only if that could matter. */
-static int count_stamps(const Easel *easel, const Layout *layout, int region)
+static int count_stamps(const ThreadScratch *scratch, const Layout *layout, int region)
 {
-    if (layout && layout->count * REGION_TILES <= easel->stroke_capacity)
+    if (layout && layout->count * REGION_TILES <= scratch->stroke_capacity)
         return layout->count;
     int count = 0;
     for (int i = 0; layout && i < layout->words_per_bin; i++)
@@ -60,35 +60,35 @@ static int count_stamps(const Easel *easel, const Layout *layout, int region)
     return count;
 }
 
-static void start_sieve(Sieve *sieve, const Layout *layout, int region, uint64_t tiles)
+static void start_culler(Culler *culler, const Layout *layout, int region, uint64_t tiles)
 {
-    sieve->layout = layout;
-    sieve->region = region;
-    sieve->area = layout_region(layout, region);
-    sieve->open_tiles = tiles;
-    sieve->stroke_count = 1;
-    for (; sieve->used_tiles; sieve->used_tiles &= sieve->used_tiles - 1) {
-        Mesh *mesh = &sieve->tiles[__builtin_ctzll(sieve->used_tiles)];
-        memset(mesh->covered, 0, sizeof mesh->covered);
-        mesh->settled = mesh->touched = mesh->fronts = mesh->hash = mesh->hindmost = 0;
+    culler->layout = layout;
+    culler->region = region;
+    culler->area = layout_region(layout, region);
+    culler->open_tiles = tiles;
+    culler->stroke_count = 1;
+    for (; culler->used_tiles; culler->used_tiles &= culler->used_tiles - 1) {
+        TileCover *cover = &culler->tiles[__builtin_ctzll(culler->used_tiles)];
+        memset(cover->covered, 0, sizeof cover->covered);
+        cover->settled = cover->touched = cover->fronts = cover->hash = cover->hindmost = 0;
     }
 }
 
 /* The left span of each row of a tile that may differ from the record. */
-static inline Spans changed_rows(const Sieve *sieve, const RegionRecord *record, int tile)
+static inline Spans changed_rows(const Culler *culler, const RegionRecord *record, int tile)
 {
-    const Mesh *mesh = &sieve->tiles[tile];
+    const TileCover *cover = &culler->tiles[tile];
     const uint64_t recorded = -(record->tiles >> tile & 1);
-    const Spans touched = (record->entries[tile].touched & recorded) | mesh->touched;
-    return (record->entries[tile].hash & recorded) == mesh->hash ? 0 : spans_rows(touched);
+    const Spans touched = (record->entries[tile].touched & recorded) | cover->touched;
+    return (record->entries[tile].hash & recorded) == cover->hash ? 0 : spans_rows(touched);
 }
 
-static Rect find_change(const Sieve *sieve, const RegionRecord *previous, uint64_t tiles)
+static Rect find_change(const Culler *culler, const RegionRecord *previous, uint64_t tiles)
 {
     uint64_t changed = 0;
     Spans rows = 0;
-    for (tiles &= sieve->used_tiles | previous->tiles; tiles; tiles &= tiles - 1) {
-        const Spans tile_rows = changed_rows(sieve, previous, __builtin_ctzll(tiles));
+    for (tiles &= culler->used_tiles | previous->tiles; tiles; tiles &= tiles - 1) {
+        const Spans tile_rows = changed_rows(culler, previous, __builtin_ctzll(tiles));
         rows |= tile_rows;
         changed |= tile_rows ? tiles & -tiles : 0;
     }
@@ -98,49 +98,49 @@ static Rect find_change(const Sieve *sieve, const RegionRecord *previous, uint64
     const int right = (64 - __builtin_clzll(changed)) * TILE_WIDTH;
     const int top = __builtin_ctzll(rows) / 2;
     const int bottom = (63 - __builtin_clzll(rows)) / 2 + 1;
-    return (Rect){sieve->area.x + left, sieve->area.y + top, MIN(right, sieve->area.width) - left,
-                  bottom - top};
+    return (Rect){culler->area.x + left, culler->area.y + top,
+                  MIN(right, culler->area.width) - left, bottom - top};
 }
 
-static void keep_record(const Sieve *sieve, RegionRecord *record)
+static void keep_record(const Culler *culler, RegionRecord *record)
 {
-    record->tiles |= sieve->used_tiles;
-    for (uint64_t tiles = sieve->used_tiles; tiles; tiles &= tiles - 1) {
+    record->tiles |= culler->used_tiles;
+    for (uint64_t tiles = culler->used_tiles; tiles; tiles &= tiles - 1) {
         const int tile = __builtin_ctzll(tiles);
-        record->entries[tile].hash = sieve->tiles[tile].hash;
-        record->entries[tile].touched = sieve->tiles[tile].touched;
+        record->entries[tile].hash = culler->tiles[tile].hash;
+        record->entries[tile].touched = culler->tiles[tile].touched;
     }
 }
 
-/* Returns the tiles to draw, and leaves the sieve wanting only their dirty rows. */
-static uint64_t find_dirty(Easel *easel, const RegionRecord *held, uint64_t tiles)
+/* Returns the tiles to draw, and leaves the culler wanting only their dirty rows. */
+static uint64_t find_dirty(ThreadScratch *scratch, const RegionRecord *held, uint64_t tiles)
 {
-    Sieve *sieve = &easel->sieve;
-    const Spans all_rows = low_bits(2 * sieve->area.height);
+    Culler *culler = &scratch->culler;
+    const Spans all_rows = low_bits(2 * culler->area.height);
     uint64_t dirty_tiles = 0;
     uint64_t open_tiles = 0;
     if (held)
-        tiles &= sieve->used_tiles | held->tiles;
-    sieve->used_tiles |= tiles;
+        tiles &= culler->used_tiles | held->tiles;
+    culler->used_tiles |= tiles;
     for (; tiles; tiles &= tiles - 1) {
         const int tile = __builtin_ctzll(tiles);
-        const Spans dirty = held ? changed_rows(sieve, held, tile) * 3 : all_rows;
-        easel->dirty[tile] = dirty;
-        sieve->tiles[tile].settled |= all_rows & ~dirty;
+        const Spans dirty = held ? changed_rows(culler, held, tile) * 3 : all_rows;
+        scratch->dirty[tile] = dirty;
+        culler->tiles[tile].settled |= all_rows & ~dirty;
         dirty_tiles |= dirty ? tiles & -tiles : 0;
-        open_tiles |= sieve->tiles[tile].settled != all_rows ? tiles & -tiles : 0;
+        open_tiles |= culler->tiles[tile].settled != all_rows ? tiles & -tiles : 0;
     }
-    sieve->open_tiles = open_tiles;
+    culler->open_tiles = open_tiles;
     return dirty_tiles;
 }
 
-static int paint_tiles(Easel *easel, const Composition *composition, uint64_t tiles)
+static int paint_tiles(ThreadScratch *scratch, const Composition *composition, uint64_t tiles)
 {
     const Kernels *kernels = composition->kernels;
-    const Rect area = easel->sieve.area;
+    const Rect area = scratch->culler.area;
     uint64_t unfetched = tiles;
     for (int i = 0; i < FETCH_AHEAD_TILES && unfetched; i++, unfetched &= unfetched - 1)
-        kernels->fetch(&easel->sieve, __builtin_ctzll(unfetched));
+        kernels->fetch(&scratch->culler, __builtin_ctzll(unfetched));
     int pixels = 0;
     while (tiles) {
         const int first = __builtin_ctzll(tiles);
@@ -149,41 +149,42 @@ static int paint_tiles(Easel *easel, const Composition *composition, uint64_t ti
             const int tile = first + count;
             const int ahead = unfetched ? __builtin_ctzll(unfetched) : REGION_TILES;
             unfetched &= unfetched - 1;
-            kernels->paint(&easel->sieve, tile, &easel->run[count], ahead);
+            kernels->paint(&scratch->culler, tile, &scratch->run[count], ahead);
             if (!composition->fading_out)
                 continue;
-            kernels->paint(&easel->fading_sieve, tile, &easel->fading_tile, ahead);
-            kernels->mix(&easel->run[count], &easel->fading_tile, composition->share);
+            kernels->paint(&scratch->fading_culler, tile, &scratch->fading_tile, ahead);
+            kernels->mix(&scratch->run[count], &scratch->fading_tile, composition->share);
         }
         pixels += kernels->emit(composition->surface, area.x + first * TILE_WIDTH, area.y,
-                                easel->run, &easel->dirty[first], count);
+                                scratch->run, &scratch->dirty[first], count);
         tiles &= ~low_bits(first + count);
     }
     return pixels;
 }
 
-static int draw_tiles(Easel *easel, const Composition *composition, int region, uint64_t tiles)
+static int draw_tiles(ThreadScratch *scratch, const Composition *composition, int region,
+                      uint64_t tiles)
 {
     const Kernels *kernels = composition->kernels;
     const Layout *layout = composition->layout;
-    Sieve *sieve = &easel->sieve;
-    start_sieve(sieve, layout, region, tiles);
-    kernels->sift(sieve, layout->still_count, layout->count);
+    Culler *culler = &scratch->culler;
+    start_culler(culler, layout, region, tiles);
+    kernels->cull(culler, layout->still_count, layout->count);
     if (composition->record)
-        keep_record(sieve, &composition->record[region]);
+        keep_record(culler, &composition->record[region]);
     if (composition->previous)
         composition->changes[region] =
             rect_union(composition->changes[region],
-                       find_change(sieve, &composition->previous[region], tiles));
+                       find_change(culler, &composition->previous[region], tiles));
 
     const uint64_t dirty_tiles =
-        find_dirty(easel, composition->held ? &composition->held[region] : NULL, tiles);
-    kernels->sift(sieve, 0, layout->still_count);
+        find_dirty(scratch, composition->held ? &composition->held[region] : NULL, tiles);
+    kernels->cull(culler, 0, layout->still_count);
     if (composition->fading_out) {
-        start_sieve(&easel->fading_sieve, composition->fading_out, region, tiles);
-        kernels->sift(&easel->fading_sieve, 0, composition->fading_out->count);
+        start_culler(&scratch->fading_culler, composition->fading_out, region, tiles);
+        kernels->cull(&scratch->fading_culler, 0, composition->fading_out->count);
     }
-    return paint_tiles(easel, composition, dirty_tiles);
+    return paint_tiles(scratch, composition, dirty_tiles);
 }
 
 /* The tiles that moved last time will mostly move again, and their records have left the cache. */
@@ -202,7 +203,7 @@ static void fetch_records(const Composition *composition, int region)
     }
 }
 
-int easel_draw(Easel *easel, const Composition *composition, int region)
+int thread_scratch_draw(ThreadScratch *scratch, const Composition *composition, int region)
 {
     if (composition->held)
         fetch_records(composition, region);
@@ -212,12 +213,12 @@ int easel_draw(Easel *easel, const Composition *composition, int region)
         composition->changes[region] = (Rect){0};
 
     const int tile_count = divide_up(layout_region(composition->layout, region).width, TILE_WIDTH);
-    const int stamps = MAX(count_stamps(easel, composition->layout, region),
-                           count_stamps(easel, composition->fading_out, region));
-    const int at_once = MIN(tile_count, easel->stroke_capacity / MAX(stamps, 1));
+    const int stamps = MAX(count_stamps(scratch, composition->layout, region),
+                           count_stamps(scratch, composition->fading_out, region));
+    const int at_once = MIN(tile_count, scratch->stroke_capacity / MAX(stamps, 1));
     int pixels = 0;
     for (int first = 0; first < tile_count; first += at_once)
-        pixels += draw_tiles(easel, composition, region,
+        pixels += draw_tiles(scratch, composition, region,
                              low_bits(at_once) << first & low_bits(tile_count));
     return pixels;
 }

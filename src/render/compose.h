@@ -1,6 +1,6 @@
 /*
- * Draws one region. Its moving stamps are sifted first, which gives each tile a hash of those that
- * show in it. Only where that differs from what the surface holds are the still stamps sifted too,
+ * Draws one region. Its moving stamps are culled first, which gives each tile a hash of those that
+ * show in it. Only where that differs from what the surface holds are the still stamps culled too,
  * and the tile painted and written out.
  */
 #pragma once
@@ -33,11 +33,11 @@ typedef struct {
 } Composition;
 
 /* One thread's working memory. */
-typedef struct Easel Easel;
+typedef struct ThreadScratch ThreadScratch;
 
-Easel *easel_new(void);
-void easel_free(Easel *easel);
+ThreadScratch *thread_scratch_new(void);
+void thread_scratch_free(ThreadScratch *scratch);
 /* Makes room, so that drawing allocates nothing. */
-void easel_prepare(Easel *easel, const Composition *composition);
+void thread_scratch_prepare(ThreadScratch *scratch, const Composition *composition);
 /* Returns how many pixels it wrote to the surface. */
-int easel_draw(Easel *easel, const Composition *composition, int region);
+int thread_scratch_draw(ThreadScratch *scratch, const Composition *composition, int region);

@@ -27,7 +27,7 @@ Image *image_new(Rect part, bool opaque)
     return image;
 }
 
-static void survey(Image *image)
+static void find_masks(Image *image)
 {
     if (image->raster.masks)
         kernels_choose()->find_masks(&image->raster);
@@ -96,7 +96,7 @@ Image *image_bake(Picture *picture, Rotation rotation)
     image->size = size;
     copy_turned(&image->raster, &view, rotation);
     picture_free(picture);
-    survey(image);
+    find_masks(image);
     return image;
 }
 
@@ -128,7 +128,7 @@ static Image *halve(const Image *image)
         for (int x = 0; x < half->raster.width; x++, upper += 2)
             row[x] = mean_of_four(upper, upper + from->stride);
     }
-    survey(half);
+    find_masks(half);
     return half;
 }
 

@@ -19,24 +19,24 @@ static inline Spans spans_rows(Spans spans)
 typedef struct {
     uintptr_t corner;
     ptrdiff_t stride_bytes;
-} Source;
+} PixelSource;
 
-static inline const uint32_t *source_row(Source source, unsigned y)
+static inline const uint32_t *source_row(PixelSource source, unsigned y)
 {
     return (const uint32_t *)(source.corner + y * source.stride_bytes);
 }
 
 /* What can be seen of one stamp in one tile. */
 typedef struct {
-    Spans copied;  /* nothing behind these shows */
-    Spans blended; /* the rest */
-    Source source; /* unless it is warped */
-    uint32_t next; /* the stroke in front; 0 if none */
+    Spans copied;       /* nothing behind these shows */
+    Spans blended;      /* the rest */
+    PixelSource source; /* unless it is warped */
+    uint32_t next;      /* the stroke in front; 0 if none */
     Manner manner;
     const Stamp *stamp;
 } Stroke;
 
-/* What a sieve knows of one tile. All zero until the first stamp comes. */
+/* What a culler knows of one tile. All zero until the first stamp comes. */
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) uint16_t covered[TILE_HEIGHT]; /* a bit a pixel */
     Spans settled;                                            /* covered, or not to be drawn */
@@ -44,11 +44,11 @@ typedef struct {
     Spans fronts;                                             /* touched by any but the hindmost */
     uint64_t hash;                                            /* of the stamps that show */
     uint32_t hindmost;                                        /* stroke */
-} Mesh;
+} TileCover;
 
 /* Takes one region's stamps from front to back, and keeps the strokes that are not hidden. */
 typedef struct {
-    Mesh tiles[REGION_TILES];
+    TileCover tiles[REGION_TILES];
     uint64_t open_tiles; /* those with spans still to settle */
     uint64_t used_tiles; /* all others are zero */
     const Layout *layout;
@@ -56,14 +56,14 @@ typedef struct {
     Rect area;
     Stroke *strokes; /* the first stands for none, and is all zero */
     uint32_t stroke_count;
-} Sieve;
+} Culler;
 
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) uint32_t pixels[TILE_HEIGHT][TILE_WIDTH];
     /* Rows that show just the hindmost stroke are not copied here, but go straight to the screen.
      */
     Spans borrowed;
-    Source lender;
+    PixelSource lender;
 } Tile;
 
 static inline uint32_t *tile_span(Tile *tile, size_t span)
@@ -85,12 +85,12 @@ typedef struct {
     /* Fills `to` with the warp's bounds. */
     void (*warp)(const Raster *to, const Warp *warp, uint32_t tint);
 
-    /* Passes the stamps from `end` - 1 down to `first` through the sieve. */
-    void (*sift)(Sieve *sieve, int first, int end);
+    /* Passes the stamps from `end` - 1 down to `first` through the culler. */
+    void (*cull)(Culler *culler, int first, int end);
     /* Asks memory for the pixels of a tile that will be painted soon. */
-    void (*fetch)(const Sieve *sieve, int index);
+    void (*fetch)(const Culler *culler, int index);
     /* Paints one tile while it fetches another, if `ahead` < REGION_TILES. */
-    void (*paint)(const Sieve *sieve, int index, Tile *tile, int ahead);
+    void (*paint)(const Culler *culler, int index, Tile *tile, int ahead);
     /* `tile` becomes `share` / MIX_WHOLE of itself, neither none nor all, and the rest of `other`.
      */
     void (*mix)(Tile *tile, const Tile *other, int share);

@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 #include "render/compose.h"
-#include "render/crew.h"
 #include "render/hash.h"
 #include "render/image_private.h"
+#include "render/thread_pool.h"
 
 /* The oldest surface that is brought up to date rather than repainted. */
 #define MAX_AGE 3
@@ -33,8 +33,8 @@ struct Renderer {
     Panel panel;
     const Kernels *kernels;
     int thread_count;
-    Crew *crew;
-    Easel *easels[CREW_MAX_THREADS];
+    ThreadPool *pool;
+    ThreadScratch *scratches[THREAD_POOL_MAX_THREADS];
     Variants *variants;
 
     /* The planned frame. */
@@ -58,8 +58,8 @@ Renderer *renderer_new(Panel panel, int threads)
     renderer->panel = panel;
     renderer->kernels = kernels_choose();
     renderer->thread_count =
-        MIN(threads > 0 ? threads : (int)g_get_num_processors(), CREW_MAX_THREADS);
-    renderer->crew = crew_new();
+        MIN(threads > 0 ? threads : (int)g_get_num_processors(), THREAD_POOL_MAX_THREADS);
+    renderer->pool = thread_pool_new();
     renderer->variants = variants_new(VARIANT_BUDGET_BYTES);
     layout_init(&renderer->layout, panel);
     layout_init(&renderer->fading_layout, panel);
@@ -73,9 +73,9 @@ void renderer_free(Renderer *renderer)
 {
     if (!renderer)
         return;
-    crew_free(renderer->crew);
-    for (int i = 0; i < CREW_MAX_THREADS; i++)
-        easel_free(renderer->easels[i]);
+    thread_pool_free(renderer->pool);
+    for (int i = 0; i < THREAD_POOL_MAX_THREADS; i++)
+        thread_scratch_free(renderer->scratches[i]);
     variants_free(renderer->variants);
     layout_finish(&renderer->layout);
     layout_finish(&renderer->fading_layout);
@@ -99,11 +99,11 @@ typedef struct {
 } Stretch;
 
 typedef struct {
-    Stretch stretches[CREW_MAX_THREADS];
+    Stretch stretches[THREAD_POOL_MAX_THREADS];
     int threads;
     const Composition *composition;
-    Easel *const *easels;
-} Shift;
+    ThreadScratch *const *scratches;
+} Job;
 
 static int64_t thread_cpu_usec(void)
 {
@@ -114,9 +114,9 @@ static int64_t thread_cpu_usec(void)
 
 /* An atomic addition waits for the last region's pixels to reach memory, so one thread avoids it.
  */
-static int take_region(const Shift *shift, Stretch *stretch)
+static int take_region(const Job *job, Stretch *stretch)
 {
-    if (shift->threads > 1)
+    if (job->threads > 1)
         return atomic_fetch_add_explicit(&stretch->next, 1, memory_order_relaxed);
     const int region = atomic_load_explicit(&stretch->next, memory_order_relaxed);
     atomic_store_explicit(&stretch->next, region + 1, memory_order_relaxed);
@@ -126,16 +126,16 @@ static int take_region(const Shift *shift, Stretch *stretch)
 /* Each thread draws its own stretch, and then helps with the others. */
 static void draw_regions(void *data, int member)
 {
-    Shift *shift = data;
+    Job *job = data;
     const int64_t start_usec = thread_cpu_usec();
     int64_t pixels = 0;
-    for (int i = 0; i < shift->threads; i++) {
-        Stretch *stretch = &shift->stretches[(member + i) % shift->threads];
-        for (int region; (region = take_region(shift, stretch)) < stretch->end;)
-            pixels += easel_draw(shift->easels[member], shift->composition, region);
+    for (int i = 0; i < job->threads; i++) {
+        Stretch *stretch = &job->stretches[(member + i) % job->threads];
+        for (int region; (region = take_region(job, stretch)) < stretch->end;)
+            pixels += thread_scratch_draw(job->scratches[member], job->composition, region);
     }
-    shift->composition->kernels->flush();
-    shift->stretches[member].effort = (Effort){thread_cpu_usec() - start_usec, pixels};
+    job->composition->kernels->flush();
+    job->stretches[member].effort = (Effort){thread_cpu_usec() - start_usec, pixels};
 }
 
 static Effort compose(Renderer *renderer, const Composition *composition)
@@ -144,20 +144,20 @@ static Effort compose(Renderer *renderer, const Composition *composition)
     const int64_t wanted = composition->held ? renderer->busy_usec / USEC_PER_THREAD : INT_MAX;
     const int threads = (int)CLAMP(wanted, 1, renderer->thread_count);
     const int regions = composition->layout->region_count;
-    Shift shift = {.threads = threads, .composition = composition, .easels = renderer->easels};
+    Job job = {.threads = threads, .composition = composition, .scratches = renderer->scratches};
     for (int i = 0; i < threads; i++) {
-        if (!renderer->easels[i])
-            renderer->easels[i] = easel_new();
-        easel_prepare(renderer->easels[i], composition);
-        atomic_init(&shift.stretches[i].next, regions * i / threads);
-        shift.stretches[i].end = regions * (i + 1) / threads;
+        if (!renderer->scratches[i])
+            renderer->scratches[i] = thread_scratch_new();
+        thread_scratch_prepare(renderer->scratches[i], composition);
+        atomic_init(&job.stretches[i].next, regions * i / threads);
+        job.stretches[i].end = regions * (i + 1) / threads;
     }
 
-    crew_run(renderer->crew, threads, draw_regions, &shift);
+    thread_pool_run(renderer->pool, threads, draw_regions, &job);
     Effort total = {0};
     for (int i = 0; i < threads; i++) {
-        total.busy_usec += shift.stretches[i].effort.busy_usec;
-        total.pixels_written += shift.stretches[i].effort.pixels_written;
+        total.busy_usec += job.stretches[i].effort.busy_usec;
+        total.pixels_written += job.stretches[i].effort.pixels_written;
     }
     /* Threads that share the memory slow each other a little. */
     if (threads > 1)

@@ -15,8 +15,8 @@ typedef struct {
 /*
  * Pixels drawn are counted, on the panel, from where the image's corner would be with no angle and
  * a scale of 1. That corner is always on a whole pixel, so moving an item does not change its
- * pixels, and they can be cached. Source coordinates count from the centre of the first pixel of
- * the untrimmed `source`.
+ * pixels, and they can be cached. PixelSource coordinates count from the centre of the first pixel
+ * of the untrimmed `source`.
  */
 typedef struct {
     Image *source; /* the item's image, halved `halvings` times */

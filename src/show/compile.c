@@ -1,13 +1,13 @@
 #include "show/compile.h"
 
 #include "show/cast.h"
+#include "show/hit_masks.h"
 #include "show/loops.h"
 #include "show/paths.h"
 #include "show/references.h"
 #include "show/sections.h"
 #include "show/source.h"
 #include "show/values.h"
-#include "show/wardrobe.h"
 
 static bool check_entries(Loader *loader, const Node *node)
 {
@@ -44,13 +44,13 @@ static bool read_counters(Loader *loader, const Node *node, const Key *key,
 {
     if (!check_entries(loader, node))
         return false;
-    bool sound = true;
+    bool valid = true;
     for (int i = 0; i < node->count; i++) {
         const Node *member = node_single(&node->items[i]);
         const int index = counter_define(loader, member->key, member);
-        sound &= index >= 0 && read_int64(loader, member, key, &counter_get(loader, index)->start);
+        valid &= index >= 0 && read_int64(loader, member, key, &counter_get(loader, index)->start);
     }
-    return sound;
+    return valid;
 }
 
 static const Key keys[] = {
@@ -119,7 +119,7 @@ void compile_finish(Loader *loader, const char *path)
     references_check(loader);
     if (loader->cast_size <= LIMIT_CAST_SIZE)
         loops_check(loader);
-    wardrobe_finish(loader);
+    hit_masks_make(loader);
     list_counters(loader);
     list_files(loader);
 }

@@ -55,17 +55,18 @@ static const MotionSpec *preset_motion(Loader *loader, const LayerSpec *spec, fl
 
 static void cast_emitter(Loader *loader, const LayerSpec *spec, const Part *part, Emitter *emitter)
 {
-    static const Billing layer_alone = {-1, 1};
-    const Billings billings = spec->billings.count ? spec->billings : (Billings){&layer_alone, 1};
-    CastMember *cast = ARENA_NEW(loader->keep, CastMember, billings.count);
+    static const WeightedActor layer_alone = {-1, 1};
+    const WeightedActors weighted_actors =
+        spec->weighted_actors.count ? spec->weighted_actors : (WeightedActors){&layer_alone, 1};
+    CastMember *cast = ARENA_NEW(loader->keep, CastMember, weighted_actors.count);
     emitter->cast = cast;
-    for (int i = 0; i < billings.count; i++) {
-        const Billing *billing = &billings.items[i];
-        if (billing->species < 0 && billing != &layer_alone)
+    for (int i = 0; i < weighted_actors.count; i++) {
+        const WeightedActor *weighted_actor = &weighted_actors.items[i];
+        if (weighted_actor->species < 0 && weighted_actor != &layer_alone)
             continue;
-        const Actor *actor = cast_on_layer(loader, billing->species, part);
-        if (actor && billing->weight > 0)
-            cast[emitter->cast_count++] = (CastMember){actor, billing->weight};
+        const Actor *actor = cast_on_layer(loader, weighted_actor->species, part);
+        if (actor && weighted_actor->weight > 0)
+            cast[emitter->cast_count++] = (CastMember){actor, weighted_actor->weight};
     }
 }
 

@@ -97,10 +97,10 @@ bool keys_read_all(Loader *loader, const Node *group, Reading *readings, int cou
     if (group->type != NODE_GROUP)
         return loader_expected(loader, group, "%s in braces, { key = value; }",
                                readings[0].table->what);
-    bool sound = true;
+    bool valid = true;
     for (int i = 0; i < group->count; i++)
-        sound &= read_member(loader, &group->items[i], readings, count);
-    return sound;
+        valid &= read_member(loader, &group->items[i], readings, count);
+    return valid;
 }
 
 bool keys_read(Loader *loader, const Node *group, const KeyTable *table, void *target)

@@ -185,10 +185,10 @@ static bool parse_if(const Sentence *sentence, int first, Action *action)
         return refuse(sentence, "actions are nested past the limit of %d deep", LIMIT_ACTION_DEPTH);
     Action *then = ARENA_NEW(sentence->loader->keep, Action, 1);
     action->then = then;
-    bool sound = parse_variable(sentence, arguments[0], false, &action->target);
-    sound &= parse_comparison(sentence, arguments[1], &action->comparison);
-    sound &= parse_amount(sentence, arguments[2], &action->amount);
-    return parse_words(sentence, first + IF_WORDS, then) && sound;
+    bool valid = parse_variable(sentence, arguments[0], false, &action->target);
+    valid &= parse_comparison(sentence, arguments[1], &action->comparison);
+    valid &= parse_amount(sentence, arguments[2], &action->amount);
+    return parse_words(sentence, first + IF_WORDS, then) && valid;
 }
 
 static bool parse_arguments(const Sentence *sentence, int first, Action *action)
@@ -272,10 +272,10 @@ static bool parse_words(const Sentence *sentence, int first, Action *action)
 static bool gather_actions(Loader *loader, const Node *node, const Key *key, GArray *actions)
 {
     if (node->type == NODE_LIST) {
-        bool sound = true;
+        bool valid = true;
         for (int i = 0; i < node->count; i++)
-            sound &= gather_actions(loader, &node->items[i], key, actions);
-        return sound;
+            valid &= gather_actions(loader, &node->items[i], key, actions);
+        return valid;
     }
     if (node->type != NODE_STRING)
         return loader_expected(loader, node,
@@ -293,7 +293,7 @@ static bool gather_actions(Loader *loader, const Node *node, const Key *key, GAr
 bool read_actions(Loader *loader, const Node *node, const Key *key, void *field)
 {
     g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(Action));
-    bool sound = gather_actions(loader, node, key, list);
+    bool valid = gather_actions(loader, node, key, list);
     const Actions actions = {arena_copy(loader->keep, list->data, list->len, sizeof(Action)),
                              (int)list->len};
     *(Actions *)field = actions;
@@ -303,11 +303,11 @@ bool read_actions(Loader *loader, const Node *node, const Key *key, void *field)
         const Action *action = &actions.items[i];
         if (action_outcome(action)->verb == VERB_DRAW &&
             (action->verb == VERB_DRAW || action_outcome(action + 1)->verb != VERB_DRAW))
-            sound = loader_fail(loader, action->origin,
+            valid = loader_fail(loader, action->origin,
                                 "\"draw\" must end its list in \"%s\"; move it to the last place",
                                 node->key);
     }
-    return sound;
+    return valid;
 }
 
 static bool read_timer(Loader *loader, const Node *row, const Key *key, Timer *timer)
@@ -333,10 +333,10 @@ static bool read_timers(Loader *loader, const Node *node, const Key *key, bool s
                         Timers *timers)
 {
     g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(Timer));
-    bool sound = true;
+    bool valid = true;
     for (int i = 0; i < node_row_count(node); i++) {
         Timer timer = {.time_usec = USEC_NEVER};
-        sound &= read_timer(loader, node_row(node, i), key, &timer);
+        valid &= read_timer(loader, node_row(node, i), key, &timer);
         g_array_append_val(list, timer);
     }
     /* The sort is stable, so cues at one time run as written. */
@@ -344,7 +344,7 @@ static bool read_timers(Loader *loader, const Node *node, const Key *key, bool s
         g_array_sort(list, compare_timers);
     *timers =
         (Timers){arena_copy(loader->keep, list->data, list->len, sizeof(Timer)), (int)list->len};
-    return sound;
+    return valid;
 }
 
 bool read_cues(Loader *loader, const Node *node, const Key *key, void *field)
@@ -355,8 +355,8 @@ bool read_cues(Loader *loader, const Node *node, const Key *key, void *field)
 bool read_every(Loader *loader, const Node *node, const Key *key, void *field)
 {
     const Key periodic = {.min = MIN_PERIOD_SECONDS, .objectless = key->objectless};
-    const bool sound = read_timers(loader, node, &periodic, false, field);
+    const bool valid = read_timers(loader, node, &periodic, false, field);
     if (node_row_count(node) > LIMIT_TIMERS)
         return loader_expected(loader, node, "within the limit of %d timers", LIMIT_TIMERS);
-    return sound;
+    return valid;
 }

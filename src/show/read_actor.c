@@ -33,19 +33,19 @@ static bool read_collisions(Loader *loader, const Node *node, const Key *key, vo
         return loader_expected(loader, node, "a group of actors, like { bullet = \"remove\"; }");
     Collision *items = ARENA_NEW(loader->keep, Collision, node->count);
     Collisions *collisions = field;
-    bool sound = true;
+    bool valid = true;
     collisions->items = items;
     for (int i = 0; i < node->count; i++) {
         const Node *member = &node->items[i];
         Collision collision = {
             .species = catalog_require(loader, &loader->actors, member->key, member->origin)};
-        sound &= read_actions(loader, member, key, &collision.actions) && collision.species >= 0;
+        valid &= read_actions(loader, member, key, &collision.actions) && collision.species >= 0;
         if (collision.species >= 0 && collision.actions.count > 0) {
             items[collisions->count++] = collision;
             loader->named_actors[collision.species].collides = true;
         }
     }
-    return sound;
+    return valid;
 }
 
 static const Key state_key_list[] = {
@@ -74,15 +74,15 @@ static bool read_states(Loader *loader, const Node *node, const Key *key G_GNUC_
     if (node->count > LIMIT_STATES)
         return loader_expected(loader, node, "within the limit of %d states", LIMIT_STATES);
     StateSpec *states = ARENA_NEW(loader->scratch, StateSpec, node->count);
-    bool sound = true;
+    bool valid = true;
     for (int i = 0; i < node->count; i++) {
         Reading reading = {&state_keys, &states[i], ANY_VARIANT, 0};
-        sound &= keys_read_all(loader, node_single(&node->items[i]), &reading, 1);
+        valid &= keys_read_all(loader, node_single(&node->items[i]), &reading, 1);
         states[i].name = loader_name(loader, node->items[i].key);
         states[i].given = reading.given;
     }
     *(StateSpecs *)field = (StateSpecs){states, node->count};
-    return sound;
+    return valid;
 }
 
 static const Key actor_key_list[] = {
@@ -100,9 +100,9 @@ bool read_actor(Loader *loader, const Node *group, const Reading *other, ActorSp
                           {&state_keys, &spec->shared, ANY_VARIANT, 0}};
     const int first = other ? 0 : 1;
     *spec = (ActorSpec){.origin = group->origin, .hp_given = node_get(group, "hp"), .hp = 1};
-    const bool sound = keys_read_all(loader, group, readings + first, 3 - first);
+    const bool valid = keys_read_all(loader, group, readings + first, 3 - first);
     spec->shared.given = readings[2].given;
-    return sound;
+    return valid;
 }
 
 void read_named_actors(Loader *loader)

@@ -15,35 +15,36 @@ enum {
     SHOWN_AT_HIGH_DETAIL,
 };
 
-static bool read_billing(Loader *loader, const Node *row, Billing *billing)
+static bool read_weighted_actor(Loader *loader, const Node *row, WeightedActor *weighted_actor)
 {
-    *billing = (Billing){-1, 1};
+    *weighted_actor = (WeightedActor){-1, 1};
     if (node_length(row) < 1 || node_length(row) > 2 || !node_item(row, 0)->string)
         return loader_expected(loader, row,
                                "an actor's name, or a list like ((\"packet\", 9), "
                                "(\"bomb\", 1))");
-    billing->species =
+    weighted_actor->species =
         catalog_require(loader, &loader->actors, node_item(row, 0)->string, row->origin);
     return (node_length(row) == 1 ||
-            read_float(loader, node_item(row, 1), &(Key){.max = LIMIT_WEIGHT}, &billing->weight)) &&
-           billing->species >= 0;
+            read_float(loader, node_item(row, 1), &(Key){.max = LIMIT_WEIGHT},
+                       &weighted_actor->weight)) &&
+           weighted_actor->species >= 0;
 }
 
-static bool read_billings(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED,
-                          void *field)
+static bool read_weighted_actors(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED,
+                                 void *field)
 {
     const bool one_pair = node_length(node) == 2 && node_item(node, 1)->type == NODE_NUMBER;
     const int count = one_pair ? 1 : node_length(node);
-    Billing *items = ARENA_NEW(loader->scratch, Billing, count);
-    bool sound = true, possible = false;
+    WeightedActor *items = ARENA_NEW(loader->scratch, WeightedActor, count);
+    bool valid = true, possible = false;
     for (int i = 0; i < count; i++) {
-        sound &= read_billing(loader, one_pair ? node : node_item(node, i), &items[i]);
+        valid &= read_weighted_actor(loader, one_pair ? node : node_item(node, i), &items[i]);
         possible |= items[i].weight > 0;
     }
-    *(Billings *)field = (Billings){items, count};
+    *(WeightedActors *)field = (WeightedActors){items, count};
     if (!possible)
         return loader_fail(loader, node->origin, "every weight in \"actor\" is 0; raise one");
-    return sound;
+    return valid;
 }
 
 static bool read_path(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
@@ -55,7 +56,7 @@ static bool read_path(Loader *loader, const Node *node, const Key *key G_GNUC_UN
 static const Key keys[] = {
     {.name = "type"},
     {"name", read_string, FIELD(LayerSpec, name)},
-    {"actor", read_billings, FIELD(LayerSpec, billings), .cancels = true},
+    {"actor", read_weighted_actors, FIELD(LayerSpec, weighted_actors), .cancels = true},
     {"viewport", read_box, FIELD(LayerSpec, viewport), .min = 1},
     {"detail", read_word, FIELD(LayerSpec, detail), .words = WORDS("low", "high")},
     {"world", read_string, FIELD(LayerSpec, world), .only = PLACE | CROWD | RAIN},
@@ -90,7 +91,7 @@ static void read_spec(Loader *loader, const Node *node, LayerSpec *spec)
         (LayerSpec){.node = node, .type = keys_read_type(loader, node, &layer_keys, LAYER_PLACE)};
     emitter_set_defaults(spec);
     const Reading reading = {&layer_keys, spec, spec->type, 0};
-    spec->sound = read_actor(loader, node, &reading, &spec->actor);
+    spec->valid = read_actor(loader, node, &reading, &spec->actor);
 }
 
 /* The index of the layer that a string names, or -1 after reporting it. */

@@ -12,12 +12,12 @@ typedef enum {
 typedef struct {
     int species;
     float weight;
-} Billing;
+} WeightedActor;
 
 typedef struct {
-    const Billing *items;
+    const WeightedActor *items;
     int count;
-} Billings;
+} WeightedActors;
 
 typedef struct {
     Camera camera;
@@ -29,11 +29,11 @@ typedef struct {
 typedef struct {
     const Node *node;
     int type; /* a LayerType, or ANY_VARIANT if that is mistyped */
-    bool sound;
+    bool valid;
     ActorSpec actor;
 
     Name name, world;
-    Billings billings;
+    WeightedActors weighted_actors;
     Box viewport;
     int detail;
 

@@ -5,7 +5,7 @@
 bool read_tiles(Loader *loader, const Node *node, const Key *key, void *field)
 {
     const Clip **tiles = field;
-    bool sound = true;
+    bool valid = true;
     if (node->type != NODE_GROUP)
         return loader_expected(loader, node, "a group of letters, like { g = \"grass.png\"; }");
     for (int i = 0; i < node->count; i++) {
@@ -13,13 +13,13 @@ bool read_tiles(Loader *loader, const Node *node, const Key *key, void *field)
         const int letter = read_letter(loader, member);
         SpriteUse use = {0};
         if (!letter || !read_sprite(loader, member, key, &use))
-            sound = false;
+            valid = false;
         else if (!(tiles[letter] = use.sprite->clip))
-            sound = loader_fail(loader, member->origin,
+            valid = loader_fail(loader, member->origin,
                                 "the tile \"%s\" must be a picture, not text or a QR code",
                                 member->key);
     }
-    return sound;
+    return valid;
 }
 
 static const Key route_key_list[] = {
@@ -74,21 +74,21 @@ bool read_camera(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED,
 /* Refuses the keys that only objects have, and those of `cells` beside a `file`. */
 static bool check_map_keys(Loader *loader, const LayerSpec *spec)
 {
-    bool sound = true;
+    bool valid = true;
     for (int i = 0; i < spec->node->count; i++) {
         const Node *node = &spec->node->items[i];
         g_autofree char *key = g_ascii_strdown(node->key, -1);
         if (g_str_equal(key, "actor") || keys_find(&actor_keys, key) || keys_find(&state_keys, key))
-            sound = loader_fail(loader, node->origin,
+            valid = loader_fail(loader, node->origin,
                                 "a map has no objects for \"%s\"; name the map, and write this on "
                                 "another layer with world = \"that name\";",
                                 node->key);
         else if (spec->file && g_strv_contains(WORDS("cells", "tiles", "cell", "projection"), key))
-            sound =
+            valid =
                 loader_fail(loader, node->origin,
                             "a map has either \"file\" or \"%s\", not both; remove one", node->key);
     }
-    return sound;
+    return valid;
 }
 
 static const TileMap *keep_map(Loader *loader, TileMap *map, const GError *error, const Node *where)
@@ -128,7 +128,7 @@ void map_open(Loader *loader, const LayerSpec *spec, Layer *layer)
 {
     layer->camera = spec->camera.camera;
     layer->map_index = loader->show.map_count++;
-    if (!check_map_keys(loader, spec) || (!spec->sound && !spec->file))
+    if (!check_map_keys(loader, spec) || (!spec->valid && !spec->file))
         return;
     layer->map = spec->file ? open_file(loader, spec) : open_cells(loader, spec);
     if (layer->map && !spec->camera.at_given) {

@@ -15,8 +15,8 @@ static bool read_vector(Loader *loader, const Node *node, const Key *key, void *
         return loader_expected(loader, node,
                                "(x, y), where each is a number or a range, like "
                                "(0, (100, 200))");
-    const bool sound = read_range(loader, node_item(node, 0), key, &parts[0]);
-    return read_range(loader, node_item(node, 1), key, &parts[1]) && sound;
+    const bool valid = read_range(loader, node_item(node, 0), key, &parts[0]);
+    return read_range(loader, node_item(node, 1), key, &parts[1]) && valid;
 }
 
 static bool read_legs(Loader *loader, const Node *node, const Key *key, void *field)
@@ -33,16 +33,16 @@ bool read_points(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED,
         return loader_expected(loader, node, "a list of points, like ((0, 0), (100, 50))");
     Point *points = ARENA_NEW(loader->keep, Point, count);
     float *distances = ARENA_NEW(loader->keep, float, count + 1);
-    bool sound = true;
+    bool valid = true;
     for (int i = 0; i < count; i++)
-        sound &= read_point(loader, node_row(node, i), &(Key){ANY_DISTANCE}, &points[i]);
+        valid &= read_point(loader, node_row(node, i), &(Key){ANY_DISTANCE}, &points[i]);
     for (int i = 1; i <= count; i++) {
         const Point from = points[i - 1], to = points[i < count ? i : 0];
         distances[i] = distances[i - 1] + hypotf(to.x - from.x, to.y - from.y);
     }
     Path *path = field;
     *path = (Path){points, distances, count, path->repeat};
-    return sound;
+    return valid;
 }
 
 void path_settle(Path *path)

@@ -59,22 +59,22 @@ static void read_pool(Loader *loader, const Entry *entry, PrizePool *pool)
     const int count = node_length(entry->node);
     Prize *prizes = ARENA_NEW(loader->keep, Prize, count);
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-    bool sound = true, possible = false;
+    bool valid = true, possible = false;
     *pool = (PrizePool){entry->name, prizes, count, -1};
     for (int i = 0; i < count; i++) {
-        sound &= read_prize(loader, node_item(entry->node, i), names, &prizes[i]);
+        valid &= read_prize(loader, node_item(entry->node, i), names, &prizes[i]);
         possible |= prizes[i].weight > 0;
         if (pool->fallback < 0 && prizes[i].stock == PRIZE_UNLIMITED &&
             prizes[i].per_day == PRIZE_UNLIMITED)
             pool->fallback = i;
     }
-    if (sound && pool->fallback < 0)
+    if (valid && pool->fallback < 0)
         loader_fail(
             loader, entry->node->origin,
             "the pool \"%s\" needs an unlimited entry, with no \"stock\" or \"per_day\", for "
             "when the rest run out; add { name = \"nothing\"; }",
             entry->name);
-    else if (sound && !possible)
+    else if (valid && !possible)
         loader_fail(loader, entry->node->origin,
                     "every \"weight\" in the pool \"%s\" is 0; raise one", entry->name);
 }

@@ -43,20 +43,20 @@ static bool read_key_bindings(Loader *loader, const Node *node, const Key *key, 
                                "a group of keys, like { KEY_ENTER = \"scene game\"; }");
     KeyBinding *bindings = ARENA_NEW(loader->keep, KeyBinding, node->count);
     bool bound[KEY_CNT] = {0};
-    bool sound = true;
+    bool valid = true;
     for (int i = 0; i < node->count; i++) {
         const Node *member = &node->items[i];
         const int code = bindings[i].code = find_key_code(loader, member);
-        sound &= read_actions(loader, member, key, &bindings[i].actions) && code >= 0;
+        valid &= read_actions(loader, member, key, &bindings[i].actions) && code >= 0;
         if (code >= 0 && bound[code])
-            sound = loader_fail(loader, member->origin,
+            valid = loader_fail(loader, member->origin,
                                 "\"%s\" is the same key as one before it; remove one", member->key);
         if (code >= 0)
             bound[code] = true;
     }
     scene->keys = bindings;
     scene->key_count = node->count;
-    return sound;
+    return valid;
 }
 
 static const Key keys[] = {

@@ -17,7 +17,7 @@ typedef enum {
     SOURCE_TEXT,
     SOURCE_QR,
     SOURCE_COUNT,
-} Source;
+} SpriteSource;
 
 #define PICTURES (BIT(SOURCE_TEXT) - 1)
 
@@ -36,16 +36,16 @@ static bool read_paths(Loader *loader, const Node *node, const Key *key, void *f
     if (node_length(node) > key->max)
         return loader_expected(loader, node, "one path (several go in \"files\")");
     GPtrArray *paths = arena_new_list(loader->scratch);
-    bool sound = true;
+    bool valid = true;
     for (int i = 0; i < node_length(node); i++) {
-        sound &= paths_expand(loader, node_item(node, i), paths);
+        valid &= paths_expand(loader, node_item(node, i), paths);
         if (paths->len > LIMIT_SPRITE_FILES)
             return loader_expected(loader, node, "within the limit of %d files",
                                    LIMIT_SPRITE_FILES);
     }
     g_ptr_array_add(paths, NULL);
     *(void **)field = paths->pdata;
-    return sound;
+    return valid;
 }
 
 static bool read_palette(Loader *loader, const Node *node, const Key *key, void *field)
@@ -53,13 +53,13 @@ static bool read_palette(Loader *loader, const Node *node, const Key *key, void 
     if (node->type != NODE_GROUP)
         return loader_expected(loader, node, "a group of letters, like { r = \"#f00\"; }");
     Color *palette = ARENA_NEW(loader->scratch, Color, 128);
-    bool sound = true;
+    bool valid = true;
     for (int i = 0; i < node->count; i++) {
         const int letter = read_letter(loader, &node->items[i]);
-        sound &= letter && read_color(loader, node_single(&node->items[i]), key, &palette[letter]);
+        valid &= letter && read_color(loader, node_single(&node->items[i]), key, &palette[letter]);
     }
     *(const Color **)field = palette;
-    return sound;
+    return valid;
 }
 
 static bool read_frames(Loader *loader, const Node *node, const Key *key, void *field)
@@ -89,7 +89,7 @@ static bool read_markup(Loader *loader, const Node *node, const Key *key, void *
     return true;
 }
 
-/* The sources come first, in the order of Source. */
+/* The sources come first, in the order of SpriteSource. */
 static const Key keys[] = {
     {"file", read_paths, FIELD(SpriteSpec, clip.paths), .max = 1},
     {"files", read_paths, FIELD(SpriteSpec, clip.paths), .max = G_MAXINT},
@@ -143,7 +143,7 @@ static Sprite *open_clip(Loader *loader, const SpriteSpec *spec, const Node *whe
     return sprite;
 }
 
-/* A Source, ANY_VARIANT with none, or SOURCE_COUNT after reporting two. */
+/* A SpriteSource, ANY_VARIANT with none, or SOURCE_COUNT after reporting two. */
 static int find_source(Loader *loader, const Node *group)
 {
     int source = ANY_VARIANT;
@@ -160,7 +160,7 @@ static int find_source(Loader *loader, const Node *group)
     return source;
 }
 
-static Sprite *open_source(Loader *loader, const Node *group, Source source, SpriteSpec *spec)
+static Sprite *open_source(Loader *loader, const Node *group, SpriteSource source, SpriteSpec *spec)
 {
     static const ClipSource clip_sources[] = {CLIP_SOURCE_FILES, CLIP_SOURCE_FILES,
                                               CLIP_SOURCE_ATLAS, CLIP_SOURCE_PIXELS,

@@ -102,7 +102,7 @@ static bool parse_template(Loader *loader, const Node *node, Template *template)
     if (strlen(node->string) > LIMIT_TEXT_BYTES)
         return loader_expected(loader, node, "within the limit of %d bytes", LIMIT_TEXT_BYTES);
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(TemplatePart));
-    bool sound = true;
+    bool valid = true;
     for (const char *text = node->string; *(text = take_literal(loader, text, parts));) {
         const size_t length = strcspn(text + 1, "{}");
         g_autofree char *name = g_strstrip(g_strndup(text + 1, length));
@@ -112,13 +112,13 @@ static bool parse_template(Loader *loader, const Node *node, Template *template)
                                "a { in \"%s\" starts no value; write {name} for a counter, or {{ "
                                "for a brace",
                                node->key);
-        sound &= parse_value(loader, node, name, &part);
+        valid &= parse_value(loader, node, name, &part);
         g_array_append_val(parts, part);
         text += length + 2;
     }
     *template = (Template){arena_copy(loader->keep, parts->data, parts->len, sizeof(TemplatePart)),
                            (int)parts->len};
-    return sound;
+    return valid;
 }
 
 void text_note_languages(Loader *loader, const Node *texts)
@@ -134,13 +134,13 @@ bool read_texts(Loader *loader, const Node *node, const Key *key, void *field)
     if (!read_strings(loader, node, key, &strings))
         return false;
     Template *texts = ARENA_NEW(loader->keep, Template, node_length(node));
-    bool sound = true;
+    bool valid = true;
     for (int i = 0; i < node_length(node); i++)
-        sound &= parse_template(loader, node_item(node, i), &texts[i]);
+        valid &= parse_template(loader, node_item(node, i), &texts[i]);
     text_note_languages(loader, node);
     spec->texts = texts;
     spec->text_count = node_length(node);
-    return sound;
+    return valid;
 }
 
 void text_check_characters(Loader *loader, const TextStyle *style, const Node *text)

@@ -34,33 +34,33 @@ static bool read_keyframe(Loader *loader, const Node *row, const Key *key, Keyfr
         return loader_expected(loader, row,
                                "one value, or a list of (seconds, value) and "
                                "(seconds, value, \"easing\")");
-    bool sound = read_seconds(loader, node_item(row, 0), &(Key){0}, &keyframe->time_usec);
-    sound &= read_level(loader, node_item(row, 1), key, keyframe);
+    bool valid = read_seconds(loader, node_item(row, 0), &(Key){0}, &keyframe->time_usec);
+    valid &= read_level(loader, node_item(row, 1), key, keyframe);
     if (row->count == 3)
-        sound &= read_word(loader, node_item(row, 2), &easing_key, &keyframe->easing);
-    return sound;
+        valid &= read_word(loader, node_item(row, 2), &easing_key, &keyframe->easing);
+    return valid;
 }
 
 static bool read_track(Loader *loader, const Node *node, const Key *key, void *field)
 {
     const int count = node_row_count(node);
     Keyframe *keyframes = ARENA_NEW(loader->keep, Keyframe, count);
-    bool sound = true;
+    bool valid = true;
     *(Track *)field = (Track){keyframes, count, false};
     if (node->type != NODE_LIST)
         return read_level(loader, node, key, keyframes);
     for (int i = 0; i < count; i++) {
         const Node *row = node_row(node, i);
         if (!read_keyframe(loader, row, key, &keyframes[i]))
-            sound = false;
+            valid = false;
         else if (i > 0 && keyframes[i].time_usec < keyframes[i - 1].time_usec)
-            sound =
+            valid =
                 loader_fail(loader, row->origin,
                             "the times of \"%s\" must be in rising order, but %g comes after %g",
                             node->key, usec_to_seconds(keyframes[i].time_usec),
                             usec_to_seconds(keyframes[i - 1].time_usec));
     }
-    return sound;
+    return valid;
 }
 
 int64_t track_end_usec(const Track *track)
@@ -71,15 +71,15 @@ int64_t track_end_usec(const Track *track)
 bool read_animation(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
 {
     Animation *animation = field;
-    bool sound = keys_read(loader, node, &animate_keys, animation);
+    bool valid = keys_read(loader, node, &animate_keys, animation);
     for (int kind = 0; kind < TRACK_COUNT; kind++) {
         Track *track = &animation->tracks[kind];
         track->repeat = animation->repeat && track_end_usec(track) > 0;
         if (track->repeat && track_end_usec(track) < LIMIT_MIN_PERIOD_USEC)
-            sound =
+            valid =
                 loader_fail(loader, node_get(node, keys[kind].name)->origin,
                             "\"%s\" repeats faster than the limit of %g ms; make it last longer",
                             keys[kind].name, MIN_PERIOD_SECONDS * 1000);
     }
-    return sound;
+    return valid;
 }

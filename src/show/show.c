@@ -29,9 +29,9 @@ static Show *conclude(Loader *loader, const char *path)
     compile_finish(loader, path);
     OwnedShow *owned = g_atomic_rc_box_new(OwnedShow);
     *owned = (OwnedShow){loader->show, loader->keep};
-    const bool sound = loader->mistake_count == 0;
+    const bool valid = loader->mistake_count == 0;
     loader_finish(loader);
-    if (sound)
+    if (valid)
         return &owned->show;
     show_unref(&owned->show);
     return NULL;

@@ -375,13 +375,13 @@ char *syntax_screen(const char *file, const char *text, GArray *lines, Problems 
                      .tokenizer = {.next = text, .line = 1},
                      .output = g_string_new(NULL),
                      .lines = lines};
-    bool sound;
+    bool valid;
     do {
         read_token(&screen);
-        sound = take_token(&screen);
-    } while (sound && screen.token.kind != TOKEN_END);
+        valid = take_token(&screen);
+    } while (valid && screen.token.kind != TOKEN_END);
 
     for (size_t i = 0; i < G_N_ELEMENTS(screen.levels); i++)
         g_clear_pointer(&screen.levels[i].name_lines, g_hash_table_unref);
-    return g_string_free(screen.output, !sound);
+    return g_string_free(screen.output, !valid);
 }

@@ -281,14 +281,14 @@ int read_letter(Loader *loader, const Node *member)
 bool check_letters(Loader *loader, const Node *rows, const Node *legend, const char *legend_name)
 {
     bool known[128] = {['.'] = true, [' '] = true};
-    bool sound = true;
+    bool valid = true;
     for (int i = 0; legend && legend->type == NODE_GROUP && i < legend->count; i++)
         known[(int)legend->items[i].key[0]] = true;
     for (int i = 0; i < node_length(rows); i++) {
         const Node *row = node_item(rows, i);
         for (const char *letter = row->string; *letter; letter++) {
             if (!known[(int)*letter])
-                sound = loader_fail(
+                valid = loader_fail(
                     loader, row->origin,
                     "the letter \"%c\" of \"%s\" is not in \"%s\"; %s, or write . for nothing",
                     *letter, rows->key, legend_name,
@@ -296,7 +296,7 @@ bool check_letters(Loader *loader, const Node *rows, const Node *legend, const c
             known[(int)*letter] = true;
         }
     }
-    return sound;
+    return valid;
 }
 
 bool read_scene_name(Loader *loader, const Node *node, const Key *key, void *field)

@@ -77,7 +77,7 @@ typedef struct {
 } Award;
 
 typedef struct Contacts Contacts;
-typedef struct Viewfinder Viewfinder;
+typedef struct SnapshotBuffer SnapshotBuffer;
 
 struct World {
     const Show *show;
@@ -123,7 +123,7 @@ struct World {
     const char *last_limit;
 
     Contacts *contacts;
-    Viewfinder *viewfinder;
+    SnapshotBuffer *snapshot_buffer;
 };
 
 /* world.c */
@@ -215,8 +215,8 @@ int64_t step_next_usec(const World *world);
 void step_run(World *world);
 
 /* snapshot.c */
-Viewfinder *viewfinder_new(void);
-void viewfinder_free(Viewfinder *viewfinder);
+SnapshotBuffer *snapshot_buffer_new(void);
+void snapshot_buffer_free(SnapshotBuffer *snapshot_buffer);
 
 /* values.c */
 void values_request_draw(World *world, int pool);

@@ -2,7 +2,7 @@
 #include "world/depth_sort.h"
 #include "world/internal.h"
 
-struct Viewfinder {
+struct SnapshotBuffer {
     Figure figures[LIMIT_OBJECTS];
     uint32_t order[LIMIT_OBJECTS];
     Depth depths[LIMIT_OBJECTS], spare_depths[LIMIT_OBJECTS];
@@ -10,43 +10,43 @@ struct Viewfinder {
     int64_t figures_steady_until_usec; /* as of the last snapshot */
 };
 
-Viewfinder *viewfinder_new(void)
+SnapshotBuffer *snapshot_buffer_new(void)
 {
-    Viewfinder *const viewfinder = g_new(Viewfinder, 1);
-    viewfinder->figures_steady_until_usec = USEC_NEVER;
-    return viewfinder;
+    SnapshotBuffer *const snapshot_buffer = g_new(SnapshotBuffer, 1);
+    snapshot_buffer->figures_steady_until_usec = USEC_NEVER;
+    return snapshot_buffer;
 }
 
-void viewfinder_free(Viewfinder *viewfinder)
+void snapshot_buffer_free(SnapshotBuffer *snapshot_buffer)
 {
-    g_free(viewfinder);
+    g_free(snapshot_buffer);
 }
 
 static void add_objects(World *world, Snapshot *snapshot, const ObjectList *list, bool by_depth)
 {
-    Viewfinder *const finder = world->viewfinder;
+    SnapshotBuffer *const buffer = world->snapshot_buffer;
     const int first = snapshot->figure_count;
     int64_t steady_until_usec = snapshot->steady_until_usec;
     int next = first;
     for (Object *object = list->first; object; object = object->next, next++) {
-        Figure *const figure = &finder->figures[next];
+        Figure *const figure = &buffer->figures[next];
         const int64_t until_usec = object_pose(world, object, figure);
         steady_until_usec = MIN(steady_until_usec, until_usec);
         if (by_depth)
-            finder->depths[next] = (Depth){depth_key(figure->at.y), (uint32_t)next};
+            buffer->depths[next] = (Depth){depth_key(figure->at.y), (uint32_t)next};
         else
-            finder->order[next] = (uint32_t)next;
+            buffer->order[next] = (uint32_t)next;
     }
     if (by_depth)
-        depth_sort(&finder->depths[first], finder->spare_depths, next - first,
-                   &finder->order[first]);
+        depth_sort(&buffer->depths[first], buffer->spare_depths, next - first,
+                   &buffer->order[first]);
     snapshot->figure_count = next;
     snapshot->steady_until_usec = steady_until_usec;
 }
 
 static void add_layer(World *world, Snapshot *snapshot, int layer)
 {
-    LayerView *const view = &world->viewfinder->layers[layer];
+    LayerView *const view = &world->snapshot_buffer->layers[layer];
     const LayerState *const state = &world->layers[layer];
     *view =
         (LayerView){.shown = world_layer_is_shown(world, layer), .first = snapshot->figure_count};
@@ -67,9 +67,9 @@ Snapshot world_snapshot(World *world)
         .time_usec = world->now_usec,
         .steady_until_usec = agenda_first(&world->agenda).time_usec,
         .fade = 1,
-        .layers = world->viewfinder->layers,
-        .figures = world->viewfinder->figures,
-        .order = world->viewfinder->order,
+        .layers = world->snapshot_buffer->layers,
+        .figures = world->snapshot_buffer->figures,
+        .order = world->snapshot_buffer->order,
     };
     if (world->now_usec < world->transition_end_usec) {
         snapshot.fade = (float)(world->now_usec - world->scene_start_usec) /
@@ -80,8 +80,8 @@ Snapshot world_snapshot(World *world)
         add_layer(world, &snapshot, i);
 
     /* What has just moved or come may be in a contact that only the next step will find. */
-    const bool moved = world->viewfinder->figures_steady_until_usec <= world->now_usec;
-    world->viewfinder->figures_steady_until_usec = snapshot.steady_until_usec;
+    const bool moved = world->snapshot_buffer->figures_steady_until_usec <= world->now_usec;
+    world->snapshot_buffer->figures_steady_until_usec = snapshot.steady_until_usec;
     if (moved || world->stirred)
         snapshot.steady_until_usec = MIN(snapshot.steady_until_usec, step_next_usec(world));
     return snapshot;

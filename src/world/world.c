@@ -46,7 +46,7 @@ World *world_new(const Show *show, const WorldOptions *options)
         .counters = g_new0(int64_t, show->counter_count + 1),
         .high_scores = g_new0(HighScores, show->counter_count + 1),
         .contacts = contacts_new(show),
-        .viewfinder = viewfinder_new(),
+        .snapshot_buffer = snapshot_buffer_new(),
     };
     agenda_init(&world->agenda, OWNER_SCENE + 1);
     for (int i = 0; i < show->counter_count; i++)
@@ -66,7 +66,7 @@ void world_free(World *world)
         return;
     agenda_finish(&world->agenda);
     contacts_free(world->contacts);
-    viewfinder_free(world->viewfinder);
+    snapshot_buffer_free(world->snapshot_buffer);
     g_free(world->objects);
     g_free(world->layers);
     g_free(world->counters);

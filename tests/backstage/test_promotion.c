@@ -68,20 +68,20 @@ static void a_damaged_store_does_not_stop_the_show(void **state G_GNUC_UNUSED)
     assert_contains(played.err, "is damaged");
 }
 
-static Production *produce(const char *text, Problems *problems)
+static BakedShow *produce(const char *text, Problems *problems)
 {
     g_autoptr(Show) show = show_load_text(scratch_path("live.conf"), text, problems);
     problems_print(problems);
     assert_non_null(show);
-    return production_new(show, (Panel){.size = {80, 60}}, problems);
+    return baked_show_new(show, (Panel){.size = {80, 60}}, problems);
 }
 
 static Player *go_live(const char *text, const char *folder)
 {
     g_autoptr(Problems) problems = problems_new();
-    Production *production = produce(text, problems);
-    assert_non_null(production);
-    Player *player = player_new(production, &(PlayerOptions){.state_dir = folder}, 0, NULL);
+    BakedShow *baked = produce(text, problems);
+    assert_non_null(baked);
+    Player *player = player_new(baked, &(PlayerOptions){.state_dir = folder}, 0, NULL);
     player_skim(player, 0);
     return player;
 }

@@ -105,14 +105,14 @@ Player *load_play(const Load *load, const LoadArt *art, int threads)
     g_autoptr(Problems) problems = problems_new();
     g_autoptr(Show) show = show_load_text("benchmark.conf", text, problems);
     const Panel panel = {size_turn(LOAD_SCREEN, load->rotation), load->rotation};
-    Production *production = show ? production_new(show, panel, problems) : NULL;
-    if (!production) {
+    BakedShow *baked = show ? baked_show_new(show, panel, problems) : NULL;
+    if (!baked) {
         problems_print(problems);
         exit(EXIT_FAILURE);
     }
     g_autoptr(GError) error = NULL;
     const PlayerOptions options = {.seed = 1, .threads = threads, .rehearsal = true};
-    Player *player = player_new(production, &options, 0, &error);
+    Player *player = player_new(baked, &options, 0, &error);
     if (!player)
         g_error("%s", error->message);
     return player;

@@ -175,7 +175,7 @@ static void retire_the_hopeless(Runner *runners, int count)
 double race_run(const Load *load, const LoadArt *art, Entrant *entrants, int count, int frames)
 {
     g_autoptr(Player) player = load_play(load, art, 1);
-    const Panel panel = production_panel(player_production(player));
+    const Panel panel = baked_show_panel(player_baked_show(player));
     g_autofree Runner *runners = g_new(Runner, count);
     for (int i = 0; i < count; i++)
         runners[i] = new_runner(&entrants[i], panel);

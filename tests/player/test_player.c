@@ -3,7 +3,7 @@
 
 #include <malloc.h>
 
-#include "player/governor.h"
+#include "player/auto_detail.h"
 #include "player/player.h"
 
 #define LAYERS(layers)                                                                             \
@@ -11,13 +11,13 @@
 #define MSEC(count) ((count)*USEC_PER_MSEC)
 #define UPRIGHT ((Panel){{200, 100}, ROTATION_0})
 
-static Production *produce(const char *text, Panel panel)
+static BakedShow *produce(const char *text, Panel panel)
 {
     g_autoptr(Show) show = rig_load(text);
     g_autoptr(Problems) problems = problems_new();
-    Production *const production = production_new(show, panel, problems);
-    assert_non_null(production);
-    return production;
+    BakedShow *const baked = baked_show_new(show, panel, problems);
+    assert_non_null(baked);
+    return baked;
 }
 
 static Player *start(const char *text, Panel panel)
@@ -204,7 +204,7 @@ TEST(a_reload_keeps_counters_and_the_scene_and_a_new_panel_keeps_everything)
         start("counters = { n = 0; }; scenes = { a = { }; b = { }; };", UPRIGHT);
     assert_true(player_send(player, "set n 7", 0, NULL));
     player_skip_scene(player, -1, 0);
-    production_free(player_adopt(
+    baked_show_free(player_adopt(
         player,
         produce("counters = { m = 1; n = 0; }; scenes = { c = { };"
                 "b = { layers = ({ type = 'crowd'; sprite = 'walker'; interval = 0.1; }); }; };",
@@ -215,9 +215,9 @@ TEST(a_reload_keeps_counters_and_the_scene_and_a_new_panel_keeps_everything)
 
     player_skim(player, MSEC(200));
     g_autoptr(Problems) problems = problems_new();
-    Production *const turned = production_new(production_show(player_production(player)),
-                                              (Panel){{90, 160}, ROTATION_90}, problems);
-    production_free(player_adopt(player, turned, MSEC(200)));
+    BakedShow *const turned = baked_show_new(baked_show_show(player_baked_show(player)),
+                                             (Panel){{90, 160}, ROTATION_90}, problems);
+    baked_show_free(player_adopt(player, turned, MSEC(200)));
     g_autoptr(Picture) picture = player_capture(player);
     assert_int_equal(picture->width, 90);
     assert_int_equal(player_object_count(player), 3);
@@ -234,16 +234,16 @@ TEST(a_timed_scene_is_a_round_only_once_someone_plays_it)
 
 TEST(detail_is_shed_when_frames_are_late_and_does_not_flap)
 {
-    Governor governor = {0};
+    AutoDetail auto_detail = {0};
     int64_t frame = 0;
     for (; frame < 6000; frame++)
-        assert_false(governor_note_frame(&governor, MSEC(frame * 16), frame % 20 == 0));
+        assert_false(auto_detail_note_frame(&auto_detail, MSEC(frame * 16), frame % 20 == 0));
 
     /* A board on which every frame with the detail is late, for a whole day. */
     int returns = 0;
     for (bool shed = false; frame < 86400 * 60; frame++) {
         const bool was_shed = shed;
-        shed = governor_note_frame(&governor, MSEC(frame * 16), !shed);
+        shed = auto_detail_note_frame(&auto_detail, MSEC(frame * 16), !shed);
         returns += was_shed && !shed;
     }
     assert_in_range(returns, 1, 4);

@@ -310,7 +310,7 @@ static void try_recipe(Recipe recipe, uint64_t seeds)
         scenario.panel.size.height = pick(&scenario, most.height * 2 / 3, most.height);
         scenario.panel.rotation = seed % 4;
         scenario.screen = panel_screen_size(scenario.panel);
-        /* Images too are surveyed by each instruction set in turn. */
+        /* Images too have their masks found by each instruction set in turn. */
         for (int i = 0, set = 0; i < IMAGE_COUNT; i++) {
             g_setenv("DIORAMA_SIMD", kernels_available()[set]->name, true);
             set = kernels_available()[set + 1] ? set + 1 : 0;
@@ -348,7 +348,7 @@ static void panels_wider_than_a_region(G_GNUC_UNUSED void **state)
     try_recipe((Recipe){{1700, 50}, 12, 300, 6, 4}, 4);
 }
 
-/* Slow enough to draw that every thread joins in, and too deep for one pass of the sieve. */
+/* Slow enough to draw that every thread joins in, and too deep for one pass of the culler. */
 static void heavy_frames(G_GNUC_UNUSED void **state)
 {
     try_recipe((Recipe){{700, 400}, 40, 200, 5, 10}, 2);

@@ -18,14 +18,14 @@ INLINE Stencil stencil_for(const Stamp *stamp, int x)
     return stencil;
 }
 
-INLINE const uint32_t *source_span(Source source, size_t span)
+INLINE const uint32_t *source_span(PixelSource source, size_t span)
 {
     /* Written so that the span's offset in the tile serves in the source too. */
     source.stride_bytes -= CACHE_LINE_BYTES;
     return source_row(source, span / 2) + span * SPAN_WIDTH;
 }
 
-INLINE void copy_spans(Tile *tile, Source source, Spans spans)
+INLINE void copy_spans(Tile *tile, PixelSource source, Spans spans)
 {
     for (; spans; spans &= spans - 1)
         copy_vectors(tile_span(tile, lowest_bit(spans)), source_span(source, lowest_bit(spans)),
@@ -45,7 +45,7 @@ INLINE void take_two(Spans *spans, size_t two[2])
 }
 
 /* `stencil` may be NULL. */
-INLINE void blend_spans(Tile *tile, Source source, Spans spans, const Stencil *stencil)
+INLINE void blend_spans(Tile *tile, PixelSource source, Spans spans, const Stencil *stencil)
 {
     while (spans) {
         size_t two[2];
@@ -72,13 +72,13 @@ static void paint_specially(Tile *tile, const Stroke *stroke, int x, int y)
     const Stamp *stamp = stroke->stamp;
     const Spans copied = stroke->manner & MANNER_TINTED ? 0 : stroke->copied;
     const Spans blended = (stroke->copied | stroke->blended) & ~copied;
-    Source source = stroke->source;
+    PixelSource source = stroke->source;
     Tile warped;
     if (stroke->manner & MANNER_WARPED) {
         SIMD(kernel_warp_spans)
         (stamp->warp, x - stamp->x, y - stamp->y, (Spans[]){copied, blended},
          (Tile *[]){tile, &warped});
-        source = (Source){(uintptr_t)warped.pixels, sizeof warped.pixels[0]};
+        source = (PixelSource){(uintptr_t)warped.pixels, sizeof warped.pixels[0]};
     } else {
         copy_spans(tile, source, copied);
     }
@@ -97,7 +97,7 @@ static void paint_specially(Tile *tile, const Stroke *stroke, int x, int y)
 INLINE void lay_ground(Tile *tile, const Stroke *stroke, Spans painted_on)
 {
     const Spans rows = spans_rows(stroke->copied | stroke->blended);
-    const Source source = stroke->source;
+    const PixelSource source = stroke->source;
     tile->lender = source;
     tile->borrowed = rows & ~spans_rows(painted_on);
     for (Spans left = rows & ~tile->borrowed; left; left &= left - 1) {
@@ -112,7 +112,7 @@ INLINE void lay_ground(Tile *tile, const Stroke *stroke, Spans painted_on)
  * time, a few rows at once, while other strokes are painted.
  */
 typedef struct {
-    Source source;
+    PixelSource source;
     Spans spans;
 } Fetch;
 
@@ -132,12 +132,12 @@ INLINE void fetch_rest(Fetch *fetch)
 }
 
 /* Leaves the last solid stroke for the caller to fetch. */
-INLINE Fetch begin_fetch(const Sieve *sieve, int index)
+INLINE Fetch begin_fetch(const Culler *culler, int index)
 {
     Fetch fetch = {0};
     for (const Stroke *stroke =
-             &sieve->strokes[index < REGION_TILES ? sieve->tiles[index].hindmost : 0];
-         stroke->manner & MANNER_SOLID; stroke = &sieve->strokes[stroke->next]) {
+             &culler->strokes[index < REGION_TILES ? culler->tiles[index].hindmost : 0];
+         stroke->manner & MANNER_SOLID; stroke = &culler->strokes[stroke->next]) {
         const Fetch next = {stroke->source, stroke->copied | stroke->blended};
         if (fetch.spans) {
             fetch_rest(&fetch);
@@ -151,27 +151,27 @@ INLINE Fetch begin_fetch(const Sieve *sieve, int index)
     return fetch;
 }
 
-void SIMD(kernel_fetch)(const Sieve *sieve, int index)
+void SIMD(kernel_fetch)(const Culler *culler, int index)
 {
-    Fetch fetch = begin_fetch(sieve, index);
+    Fetch fetch = begin_fetch(culler, index);
     fetch_rest(&fetch);
 }
 
-void SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile, int ahead)
+void SIMD(kernel_paint)(const Culler *culler, int index, Tile *tile, int ahead)
 {
-    const Stroke *const strokes = sieve->strokes;
-    const Stroke *stroke = &strokes[sieve->tiles[index].hindmost];
-    Fetch fetch = begin_fetch(sieve, ahead);
+    const Stroke *const strokes = culler->strokes;
+    const Stroke *stroke = &strokes[culler->tiles[index].hindmost];
+    Fetch fetch = begin_fetch(culler, ahead);
     tile->borrowed = 0;
     if (!(stroke->manner & (MANNER_TINTED | MANNER_WARPED))) {
-        lay_ground(tile, stroke, sieve->tiles[index].fronts);
+        lay_ground(tile, stroke, culler->tiles[index].fronts);
         stroke = &strokes[stroke->next];
     }
     for (; stroke != strokes; stroke = &strokes[stroke->next]) {
         if (fetch.spans)
             fetch_some(&fetch);
         if (stroke->manner & ~MANNER_SOLID) {
-            paint_specially(tile, stroke, sieve->area.x + index * TILE_WIDTH, sieve->area.y);
+            paint_specially(tile, stroke, culler->area.x + index * TILE_WIDTH, culler->area.y);
         } else {
             copy_spans(tile, stroke->source, stroke->copied);
             blend_spans(tile, stroke->source, stroke->blended, NULL);

@@ -9,7 +9,7 @@ void SIMD(kernel_warp)(const Raster *to, const Warp *warp, uint32_t tint);
 /* Fills each set of spans in its own tile, whose corner is the warp's pixel (x, y). */
 void SIMD(kernel_warp_spans)(const Warp *warp, int x, int y, const Spans spans[2],
                              Tile *const tiles[2]);
-void SIMD(kernel_sift)(Sieve *sieve, int first, int end);
-void SIMD(kernel_fetch)(const Sieve *sieve, int index);
-void SIMD(kernel_paint)(const Sieve *sieve, int index, Tile *tile, int ahead);
+void SIMD(kernel_cull)(Culler *culler, int first, int end);
+void SIMD(kernel_fetch)(const Culler *culler, int index);
+void SIMD(kernel_paint)(const Culler *culler, int index, Tile *tile, int ahead);
 void SIMD(kernel_mix)(Tile *tile, const Tile *other, int share);

@@ -138,7 +138,7 @@ static void estimate_masks(const Stamp *stamp, int x, int y, Mask *shown, Mask *
                              within_test(sampler.v, core.y, core.height));
 }
 
-/* A sieve's counts, kept apart so that they can stay in registers. */
+/* A culler's counts, kept apart so that they can stay in registers. */
 typedef struct {
     Stroke *strokes;
     uint32_t stroke_count;
@@ -147,23 +147,23 @@ typedef struct {
 } Tally;
 
 /* Has no branches: whether a stamp shows in a crowd cannot be predicted. */
-INLINE void add_stroke(Sieve *restrict sieve, Tally *tally, size_t tile, Stroke stroke,
+INLINE void add_stroke(Culler *restrict culler, Tally *tally, size_t tile, Stroke stroke,
                        uint64_t hash, Spans seen, Spans covered)
 {
-    Mesh *const mesh = &sieve->tiles[tile];
-    seen &= ~mesh->settled;
+    TileCover *const cover = &culler->tiles[tile];
+    seen &= ~cover->settled;
     const uint64_t shows = -(uint64_t)(seen != 0);
     stroke.copied = seen & covered;
     stroke.blended = seen & ~covered;
-    stroke.next = mesh->hindmost;
+    stroke.next = cover->hindmost;
     tally->strokes[tally->stroke_count] = stroke;
-    mesh->hindmost = stroke.next ^ ((stroke.next ^ tally->stroke_count) & (uint32_t)shows);
+    cover->hindmost = stroke.next ^ ((stroke.next ^ tally->stroke_count) & (uint32_t)shows);
     tally->stroke_count -= (uint32_t)shows;
-    mesh->hash += (mesh->hash * TILE_HASH_FACTOR + hash) & shows;
-    mesh->fronts |= mesh->touched & shows;
-    mesh->touched |= seen;
-    mesh->settled |= covered;
-    tally->open_tiles ^= (uint64_t)(mesh->settled == tally->rows) << tile;
+    cover->hash += (cover->hash * TILE_HASH_FACTOR + hash) & shows;
+    cover->fronts |= cover->touched & shows;
+    cover->touched |= seen;
+    cover->settled |= covered;
+    tally->open_tiles ^= (uint64_t)(cover->settled == tally->rows) << tile;
 }
 
 INLINE Manner manner_of(const Stamp *stamp, Shape shape)
@@ -177,10 +177,10 @@ INLINE Manner manner_of(const Stamp *stamp, Shape shape)
            (shape == SHAPE_WARPED) * MANNER_WARPED | (shape == SHAPE_BOX) * MANNER_SOLID;
 }
 
-INLINE void sift_stamp(Sieve *restrict sieve, Tally *tally, const Stamp *stamp, uint64_t tiles,
+INLINE void cull_stamp(Culler *restrict culler, Tally *tally, const Stamp *stamp, uint64_t tiles,
                        Shape shape)
 {
-    const Rect area = sieve->area;
+    const Rect area = culler->area;
     const Stamp placed = *stamp;
     const Raster raster = *stamp->raster;
     const Mask rows = rows_between(placed.top - area.y, placed.bottom - area.y);
@@ -203,7 +203,7 @@ INLINE void sift_stamp(Sieve *restrict sieve, Tally *tally, const Stamp *stamp, 
             (first_columns | -(tile != first_tile)) & (last_columns | -(tile != last_tile));
         stroke.source.corner = corner + tile * CACHE_LINE_BYTES;
         if (shape == SHAPE_BOX && hides && columns == UINT16_MAX) {
-            add_stroke(sieve, tally, tile, stroke, placed.hash, spans, spans);
+            add_stroke(culler, tally, tile, stroke, placed.hash, spans, spans);
             continue;
         }
 
@@ -219,14 +219,14 @@ INLINE void sift_stamp(Sieve *restrict sieve, Tally *tally, const Stamp *stamp, 
         Bytes covered[LINE_VECTORS];
         UNROLLED
         for (int i = 0; i < LINE_VECTORS; i++) {
-            uint16_t *place = sieve->tiles[tile].covered + i * ROWS_PER_VECTOR;
+            uint16_t *place = culler->tiles[tile].covered + i * ROWS_PER_VECTOR;
             const Words before = (Words)load(place);
             const Words inside = rows.rows[i] & columns;
             seen[i] = (Bytes)(shown.rows[i] & inside & ~before);
             covered[i] = (Bytes)(before | (opaque.rows[i] & inside & (uint16_t)-hides));
             store(place, (Pixels)covered[i]);
         }
-        add_stroke(sieve, tally, tile, stroke, placed.hash, ~bytes_equal(seen, 0),
+        add_stroke(culler, tally, tile, stroke, placed.hash, ~bytes_equal(seen, 0),
                    bytes_equal(covered, 0xff));
     }
 }
@@ -238,13 +238,13 @@ INLINE void fetch_stamps(const Stamp *stamps, uint64_t members)
         __builtin_prefetch(&stamps[lowest_bit(members)].tint);
 }
 
-void SIMD(kernel_sift)(Sieve *restrict sieve, int first, int end)
+void SIMD(kernel_cull)(Culler *restrict culler, int first, int end)
 {
-    const uint64_t *bin = layout_bin(sieve->layout, sieve->region);
-    const Stamp *stamps = sieve->layout->stamps;
-    const int left = sieve->area.x;
-    Tally tally = {sieve->strokes, sieve->stroke_count, sieve->open_tiles,
-                   bit_range(0, 2 * sieve->area.height)};
+    const uint64_t *bin = layout_bin(culler->layout, culler->region);
+    const Stamp *stamps = culler->layout->stamps;
+    const int left = culler->area.x;
+    Tally tally = {culler->strokes, culler->stroke_count, culler->open_tiles,
+                   bit_range(0, 2 * culler->area.height)};
     for (int base = (end - 1) & ~63; first < end && base + 64 > first; base -= 64) {
         uint64_t members = bin[base / 64] & bit_range(MAX(first - base, 0), MIN(end - base, 64));
         if (base > 0)
@@ -256,15 +256,15 @@ void SIMD(kernel_sift)(Sieve *restrict sieve, int first, int end)
             const uint64_t tiles = tally.open_tiles & stamp_tiles(stamp, left);
             if (!tiles)
                 continue;
-            sieve->used_tiles |= tiles;
+            culler->used_tiles |= tiles;
             if (stamp->warp)
-                sift_stamp(sieve, &tally, stamp, tiles, SHAPE_WARPED);
+                cull_stamp(culler, &tally, stamp, tiles, SHAPE_WARPED);
             else if (stamp->raster->masks)
-                sift_stamp(sieve, &tally, stamp, tiles, SHAPE_MASKED);
+                cull_stamp(culler, &tally, stamp, tiles, SHAPE_MASKED);
             else
-                sift_stamp(sieve, &tally, stamp, tiles, SHAPE_BOX);
+                cull_stamp(culler, &tally, stamp, tiles, SHAPE_BOX);
         }
     }
-    sieve->stroke_count = tally.stroke_count;
-    sieve->open_tiles = tally.open_tiles;
+    culler->stroke_count = tally.stroke_count;
+    culler->open_tiles = tally.open_tiles;
 }

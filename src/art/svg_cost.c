@@ -1,4 +1,4 @@
-#include "art/svg_screen.h"
+#include "art/svg_cost.h"
 
 #include <gio/gio.h>
 #include <string.h>
@@ -72,7 +72,7 @@ static uint64_t count_inner_pixels(const Source *source)
     return pixels;
 }
 
-bool svg_screen(Source *source, GError **error)
+bool svg_cost(Source *source, GError **error)
 {
     if (source->length == 0)
         return error_set(error, "it is empty");

@@ -10,7 +10,7 @@ typedef struct {
     uint64_t lateness; /* a bit for each of the last 64 frames */
     int64_t calm_since_usec;
     int64_t patience_usec; /* how long a calm must last; longer each time that it was wrong */
-} Governor;
+} AutoDetail;
 
 /* Start from all zeros. Returns whether to shed. */
-bool governor_note_frame(Governor *governor, int64_t time_usec, bool late);
+bool auto_detail_note_frame(AutoDetail *auto_detail, int64_t time_usec, bool late);

@@ -4,4 +4,4 @@
 #include "art/source.h"
 
 /* Unzips the source if need be, refuses one past the limits, and sets its `inner_pixels`. */
-bool svg_screen(Source *source, GError **error);
+bool svg_cost(Source *source, GError **error);

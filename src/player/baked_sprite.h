@@ -10,31 +10,32 @@ typedef struct {
     Extent size; /* in screen pixels */
     char *text;
     uint64_t last_frame; /* in which this text was wanted */
-} Cel;
+} BakedFrame;
 
 typedef struct {
     const Sprite *sprite;
     ArtPainter *painter;
     Rotation rotation;
-    Cel *cels;
-    int cel_count;
-    int latest;           /* the cel last wanted */
+    BakedFrame *frames;
+    int frame_count;
+    int latest;           /* the frame last wanted */
     bool differs_by_user; /* each object that wears it may say something else */
-} Costume;
+} BakedSprite;
 
 /* `sprite` must outlive it, and so must a text's or QR code's painter. Finish it even on failure.
  */
-bool costume_init(Costume *costume, const Sprite *sprite, ArtPainter *painter, Rotation rotation,
-                  GError **error);
+bool baked_sprite_init(BakedSprite *baked, const Sprite *sprite, ArtPainter *painter,
+                       Rotation rotation, GError **error);
 /* Shares the images of another sprite with the same clip. */
-void costume_init_like(Costume *costume, const Sprite *sprite, const Costume *twin);
-void costume_finish(Costume *costume);
+void baked_sprite_init_like(BakedSprite *baked, const Sprite *sprite, const BakedSprite *twin);
+void baked_sprite_finish(BakedSprite *baked);
 
 /*
  * For a text or QR figure in frame number `frame`, counted from 1. The image lasts through that
- * frame; the Cel, until the next call.
+ * frame; the BakedFrame, until the next call.
  */
-const Cel *costume_say(Costume *costume, const World *world, const Figure *figure, uint64_t frame);
+const BakedFrame *baked_sprite_text_frame(BakedSprite *baked, const World *world,
+                                          const Figure *figure, uint64_t frame);
 
 /* Whether what a text or QR code says can change. */
 bool sprite_is_live(const Sprite *sprite);

@@ -1,4 +1,4 @@
-#include "show/wardrobe.h"
+#include "show/hit_masks.h"
 
 /* A show that is refused anyway gets this many pixels decoded, in search of further mistakes. */
 #define PIXELS_AFTER_A_MISTAKE 16e6
@@ -66,7 +66,7 @@ static void decode_sprites(Loader *loader, GHashTable *masked)
     }
 }
 
-void wardrobe_finish(Loader *loader)
+void hit_masks_make(Loader *loader)
 {
     GPtrArray *shown = arena_new_list(loader->keep);
     g_autoptr(GHashTable) masked = g_hash_table_new(NULL, NULL);

@@ -1,4 +1,4 @@
-#include "player/costume.h"
+#include "player/baked_sprite.h"
 
 #include "art/qr.h"
 #include "art/resample.h"
@@ -31,16 +31,16 @@ bool sprite_is_live(const Sprite *sprite)
     return sprite->text_count > 1 || has_part(sprite, is_value);
 }
 
-static Cel bake(const Costume *costume, Picture *picture, const char *text)
+static BakedFrame bake(const BakedSprite *baked, Picture *picture, const char *text)
 {
     const Extent size = {(float)picture->width, (float)picture->height};
-    return (Cel){image_bake(picture, costume->rotation), size, g_strdup(text), 0};
+    return (BakedFrame){image_bake(picture, baked->rotation), size, g_strdup(text), 0};
 }
 
-static void cel_finish(Cel *cel)
+static void frame_finish(BakedFrame *frame)
 {
-    image_unref(cel->image);
-    g_free(cel->text);
+    image_unref(frame->image);
+    g_free(frame->text);
 }
 
 /* A text with a `size` stands in a box of that size, and shrinks if it must. Takes `words`. */
@@ -60,17 +60,17 @@ static Picture *put_in_box(Picture *words, Size box, TextAlign align)
     return picture;
 }
 
-static Picture *paint_words(const Costume *costume, const char *text, GError **error)
+static Picture *paint_words(const BakedSprite *baked, const char *text, GError **error)
 {
-    const Sprite *const sprite = costume->sprite;
+    const Sprite *const sprite = baked->sprite;
     Size box = {0};
     if (sprite->kind == SPRITE_QR)
-        return qr_paint(text, sprite->size, costume->painter, error);
-    if (sprite->size_given && !art_painter_measure(costume->painter, sprite->size, &box, error)) {
+        return qr_paint(text, sprite->size, baked->painter, error);
+    if (sprite->size_given && !art_painter_measure(baked->painter, sprite->size, &box, error)) {
         g_prefix_error(error, "the text ");
         return NULL;
     }
-    Picture *const words = text_paint(&sprite->style, text, costume->painter);
+    Picture *const words = text_paint(&sprite->style, text, baked->painter);
     return sprite->size_given ? put_in_box(words, box, sprite->style.align) : words;
 }
 
@@ -83,81 +83,82 @@ static char *sample_text(const Template *template)
     return g_string_free(text, FALSE);
 }
 
-bool costume_init(Costume *costume, const Sprite *sprite, ArtPainter *painter, Rotation rotation,
-                  GError **error)
+bool baked_sprite_init(BakedSprite *baked, const Sprite *sprite, ArtPainter *painter,
+                       Rotation rotation, GError **error)
 {
     const bool is_clip = sprite->kind == SPRITE_CLIP;
     const int count = is_clip ? sprite->clip->frame_count : sprite->text_count;
-    *costume = (Costume){
+    *baked = (BakedSprite){
         .sprite = sprite,
         .painter = is_clip ? NULL : painter,
         .rotation = rotation,
-        .cels = g_new(Cel, count),
+        .frames = g_new(BakedFrame, count),
         .differs_by_user = has_part(sprite, is_own_value),
     };
     for (int i = 0; i < count; i++) {
         g_autofree char *text = is_clip ? NULL : sample_text(&sprite->texts[i]);
-        Picture *const picture = is_clip ? clip_paint(sprite->clip, i, painter, error)
-                                         : paint_words(costume, text, error);
+        Picture *const picture =
+            is_clip ? clip_paint(sprite->clip, i, painter, error) : paint_words(baked, text, error);
         if (!picture)
             return false;
-        costume->cels[costume->cel_count++] = bake(costume, picture, text);
+        baked->frames[baked->frame_count++] = bake(baked, picture, text);
     }
     return true;
 }
 
-void costume_init_like(Costume *costume, const Sprite *sprite, const Costume *twin)
+void baked_sprite_init_like(BakedSprite *baked, const Sprite *sprite, const BakedSprite *twin)
 {
-    *costume = *twin;
-    costume->sprite = sprite;
-    costume->cels = g_memdup2(twin->cels, twin->cel_count * sizeof *twin->cels);
-    for (int i = 0; i < costume->cel_count; i++)
-        image_ref(costume->cels[i].image);
+    *baked = *twin;
+    baked->sprite = sprite;
+    baked->frames = g_memdup2(twin->frames, twin->frame_count * sizeof *twin->frames);
+    for (int i = 0; i < baked->frame_count; i++)
+        image_ref(baked->frames[i].image);
 }
 
-void costume_finish(Costume *costume)
+void baked_sprite_finish(BakedSprite *baked)
 {
-    for (int i = 0; i < costume->cel_count; i++)
-        cel_finish(&costume->cels[i]);
-    g_free(costume->cels);
+    for (int i = 0; i < baked->frame_count; i++)
+        frame_finish(&baked->frames[i]);
+    g_free(baked->frames);
 }
 
 /* Takes the place of the text longest unused, unless this frame needs them all. */
-static int add_words(Costume *costume, const char *text, uint64_t frame)
+static int add_words(BakedSprite *baked, const char *text, uint64_t frame)
 {
     g_autoptr(GError) error = NULL;
-    Picture *picture = paint_words(costume, text, &error);
+    Picture *picture = paint_words(baked, text, &error);
     if (error) {
-        const Origin origin = costume->sprite->origin;
+        const Origin origin = baked->sprite->origin;
         log_warning("%s:%d: %s", origin.file, origin.line, error->message);
         picture = picture_new(1, 1);
     }
 
     int stalest = 0;
-    for (int i = 1; i < costume->cel_count; i++) {
-        if (costume->cels[i].last_frame < costume->cels[stalest].last_frame)
+    for (int i = 1; i < baked->frame_count; i++) {
+        if (baked->frames[i].last_frame < baked->frames[stalest].last_frame)
             stalest = i;
     }
-    if (costume->cels[stalest].last_frame == frame) {
-        stalest = costume->cel_count++;
-        costume->cels = g_renew(Cel, costume->cels, costume->cel_count);
+    if (baked->frames[stalest].last_frame == frame) {
+        stalest = baked->frame_count++;
+        baked->frames = g_renew(BakedFrame, baked->frames, baked->frame_count);
     } else {
-        cel_finish(&costume->cels[stalest]);
+        frame_finish(&baked->frames[stalest]);
     }
-    costume->cels[stalest] = bake(costume, picture, text);
+    baked->frames[stalest] = bake(baked, picture, text);
     return stalest;
 }
 
-const Cel *costume_say(Costume *costume, const World *world, const Figure *figure, uint64_t frame)
+const BakedFrame *baked_sprite_text_frame(BakedSprite *baked, const World *world,
+                                          const Figure *figure, uint64_t frame)
 {
-    if (costume->differs_by_user || costume->cels[costume->latest].last_frame != frame) {
+    if (baked->differs_by_user || baked->frames[baked->latest].last_frame != frame) {
         char text[LIMIT_TEXT_BYTES];
         world_format_text(world, figure, text);
         int index = 0;
-        while (index < costume->cel_count && !g_str_equal(costume->cels[index].text, text))
+        while (index < baked->frame_count && !g_str_equal(baked->frames[index].text, text))
             index++;
-        costume->latest = index < costume->cel_count ? index : add_words(costume, text, frame);
-        costume->cels[costume->latest].last_frame = frame;
+        baked->latest = index < baked->frame_count ? index : add_words(baked, text, frame);
+        baked->frames[baked->latest].last_frame = frame;
     }
-    return &costume->cels[costume->latest];
+    return &baked->frames[baked->latest];
 }
