@@ -1,19 +1,16 @@
 #include "art/atlas.h"
 
-#include <json.h>
 #include <string.h>
 
 #include "art/loader_private.h"
 #include "base/error.h"
-#include "base/file.h"
+#include "base/json_text.h"
 #include "base/limits.h"
 #include "base/nearest.h"
 
 #define MAX_ATLAS_BYTES (16 << 20)
 #define MAX_DURATION_MSEC 86400000
 #define MAX_NAMES_LISTED 8
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_tokener, json_tokener_free)
 
 typedef struct {
     const char *name; /* in Atlas.root */
@@ -185,39 +182,12 @@ static bool read_pages(Atlas *atlas, ArtLoader *loader, GError **error)
     return atlas->frames->len > 0 || error_set(error, "has no frames");
 }
 
-static json_object *parse(const char *path, GError **error)
-{
-    g_autoptr(GBytes) bytes = file_read(path, MAX_ATLAS_BYTES, error);
-    if (!bytes)
-        return NULL;
-    size_t length;
-    const char *text = g_bytes_get_data(bytes, &length) ?: "";
-    if (!g_utf8_validate_len(text, length, NULL)) {
-        error_set(error, "%s: is not JSON in UTF-8; open it in a text editor and save it as UTF-8",
-                  path);
-        return NULL;
-    }
-    if (g_str_has_prefix(text, "\ufeff"))
-        text = g_utf8_next_char(text);
-
-    g_autoptr(json_tokener) tokener = json_tokener_new();
-    json_object *root = json_tokener_parse_ex(tokener, text, -1);
-    if (!root) {
-        int line = 1;
-        for (size_t i = 0; i < json_tokener_get_parse_end(tokener) && text[i]; i++)
-            line += text[i] == '\n';
-        error_set(error, "%s:%d: is not valid JSON (%s)", path, line,
-                  json_tokener_error_desc(json_tokener_get_error(tokener)));
-    }
-    return root;
-}
-
 Atlas *atlas_load(ArtLoader *loader, const char *path, GError **error)
 {
     g_autoptr(Atlas) atlas = g_new(Atlas, 1);
     *atlas = (Atlas){
         .path = g_strdup(path),
-        .root = parse(path, error),
+        .root = json_text_read(path, MAX_ATLAS_BYTES, error),
         .frames = g_array_new(false, false, sizeof(Frame)),
         .index_by_name = g_hash_table_new(g_str_hash, g_str_equal),
     };

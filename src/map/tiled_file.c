@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/json_text.h"
 #include "map/tiled_xml.h"
 
 #define BLANKS " \t\r\n"
@@ -56,18 +57,7 @@ static json_object *parse_json(const char *path, char *text, GError **error)
         error_set(error, "%s: holds more than the limit of %d elements", path, TILED_MAX_ELEMENTS);
         return NULL;
     }
-
-    json_tokener *tokener = json_tokener_new_ex(TILED_MAX_DEPTH);
-    json_object *root = json_tokener_parse_ex(tokener, text, -1);
-    if (!root) {
-        int line = 1;
-        for (size_t i = 0; i < json_tokener_get_parse_end(tokener) && text[i]; i++)
-            line += text[i] == '\n';
-        error_set(error, "%s:%d: is not valid JSON: %s", path, line,
-                  json_tokener_error_desc(json_tokener_get_error(tokener)));
-    }
-    json_tokener_free(tokener);
-    return root;
+    return json_text_parse(path, text, strlen(text), error);
 }
 
 static json_object *parse_file(const char *path, GError **error)

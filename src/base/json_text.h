@@ -1,0 +1,11 @@
+/* JSON as people save it. Errors begin with the path, and the line where there is one. */
+#pragma once
+
+#include <glib.h>
+#include <json.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
+
+/* One value in UTF-8, with or without a byte order mark. A NUL must follow the `length` bytes. */
+json_object *json_text_parse(const char *path, const char *text, size_t length, GError **error);
+json_object *json_text_read(const char *path, size_t max_bytes, GError **error);
