@@ -56,8 +56,16 @@ static void json_has_the_figures_and_ranks_the_layers(G_GNUC_UNUSED void **state
 
     json_object *layers = member(report, "layers");
     assert_int_equal(json_object_array_length(layers), 2);
-    assert_int_equal(number(json_object_array_get_idx(layers, 0), "layer"), 3);
-    assert_int_equal(number(json_object_array_get_idx(layers, 1), "pictures"), 1);
+    json_object *first = json_object_array_get_idx(layers, 0);
+    json_object *second = json_object_array_get_idx(layers, 1);
+    assert_true(number(first, "draw_ms_median") >= number(second, "draw_ms_median"));
+    /* On a busy machine, either may have taken longer. */
+    json_object *storm = number(first, "layer") == 3 ? first : second;
+    json_object *walker = storm == first ? second : first;
+    assert_int_equal(number(storm, "layer"), 3);
+    assert_in_range(number(storm, "pictures"), 100, 300);
+    assert_int_equal(number(walker, "layer"), 2);
+    assert_int_equal(number(walker, "pictures"), 1);
     json_object_put(report);
 }
 
@@ -68,9 +76,11 @@ static void words_give_a_verdict_and_name_the_costliest_layer(G_GNUC_UNUSED void
     assert_int_equal(outcome.status, 0);
     assert_true(g_str_has_prefix(outcome.out, "This show holds 30 frames a second here") ||
                 g_str_has_prefix(outcome.out, "This show does not hold 30 frames a second here"));
-    g_autofree char *layer =
-        g_strdup_printf("costs most is layer \"storm\" of scene \"street\" (%s:5)", show);
+    g_autofree char *layer = g_strdup_printf("layer \"storm\" of scene \"street\" (%s:5)", show);
     assert_contains(outcome.out, layer);
+    /* Whichever heads the table. */
+    assert_true(g_regex_match_simple("costs most is (layer .+)\\.\n\n.+\n +[0-9.]+ ms  \\1, up to",
+                                     outcome.out, 0, 0));
 }
 
 static void a_still_show_draws_nothing(G_GNUC_UNUSED void **state)

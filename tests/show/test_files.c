@@ -102,19 +102,27 @@ TEST(what_is_no_show_is_named)
     assert_int_equal(RUN_DIORAMA("check", "one", "two").status, 2);
 }
 
+/* Root reads anything, unless it gives up its capabilities. */
+static Outcome run_unprivileged(const char *program, const char *first, const char *second)
+{
+    const char *const command[] = {
+        "setpriv", "--bounding-set=-all", "--inh-caps=-all", program, first, second, NULL};
+    return run_program(getuid() == 0 ? command : command + 3);
+}
+
 TEST(art_that_may_not_be_read_is_not_called_missing)
 {
     art_save("f/art/w1.png", LIST("r"));
     const char *path = show_test_write(
         "f/x.conf", "sprites = { a = 'art/w1.png';\nb = 'art/w*.png'; }; scenes = { a = { }; };");
-    /* Root reads anything, unless it gives up its capabilities. */
-    const char *const command[] = {
-        "setpriv", "--bounding-set=-all", "--inh-caps=-all", diorama_path(), "check", path, NULL};
-    assert_int_equal(chmod(scratch_path("f/art"), 0), 0);
-    const Outcome outcome = run_program(getuid() == 0 ? command : command + 3);
-    assert_int_equal(chmod(scratch_path("f/art"), 0700), 0);
-    if (g_str_has_prefix(outcome.err, "setpriv:") || outcome.status == 0)
+    const char *folder = scratch_path("f/art");
+    assert_int_equal(chmod(folder, 0), 0);
+    const bool is_barred = run_unprivileged("ls", "--", folder).status == 2;
+    const Outcome outcome = run_unprivileged(diorama_path(), "check", path);
+    assert_int_equal(chmod(folder, 0700), 0);
+    if (!is_barred)
         skip();
+    assert_int_equal(outcome.status, 1);
     assert_contains(outcome.err, "art/w1.png: Permission denied; make it");
     assert_contains(outcome.err, "art: Permission denied; make it");
 }
