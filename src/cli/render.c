@@ -19,7 +19,7 @@
 typedef struct {
     PlayOptions play;
     char *at, *output, *dump, *events, *touch, *state_dir;
-    char **taps, **sends;
+    char **taps, **drags, **sends;
     double fps;
 
     int64_t end_usec;
@@ -40,6 +40,7 @@ static void render_finish(Render *render)
     if (render->events_file && render->events_file != stdout)
         fclose(render->events_file);
     g_strfreev(render->taps);
+    g_strfreev(render->drags);
     g_strfreev(render->sends);
     g_free(render->at);
     g_free(render->output);
@@ -61,6 +62,8 @@ static bool parse_arguments(Render *render, int *argc, char ***argv)
          "The last frame as a .png, or the whole run as a .gif", "FILE"},
         {"tap", 0, 0, G_OPTION_ARG_STRING_ARRAY, &render->taps,
          "Tap a stage pixel at a time; may be repeated", "T,X,Y"},
+        {"drag", 0, 0, G_OPTION_ARG_STRING_ARRAY, &render->drags,
+         "Drag a finger between stage pixels; may be repeated", "T,X1,Y1,X2,Y2,SECONDS"},
         {"send", 0, 0, G_OPTION_ARG_STRING_ARRAY, &render->sends,
          "Run an action at a time; may be repeated", "T,ACTION"},
         {"touch", 0, 0, G_OPTION_ARG_FILENAME, &render->touch, "Play an evemu recording", "FILE"},
@@ -91,6 +94,16 @@ static bool has_extension(const char *path, const char *extension)
     return lower && g_str_has_suffix(lower, extension);
 }
 
+static bool add_each(Script *script, bool (*add)(Script *, const char *, GError **), char **texts,
+                     GError **error)
+{
+    for (char **text = texts; text && *text; text++) {
+        if (!add(script, *text, error))
+            return false;
+    }
+    return true;
+}
+
 static bool check_arguments(Render *render, GError **error)
 {
     if (render->at && !script_parse_seconds(render->at, &render->end_usec))
@@ -101,15 +114,9 @@ static bool check_arguments(Render *render, GError **error)
         !has_extension(render->output, ".gif"))
         return error_set(error, "-o takes a name that ends in .png or .gif, not \"%s\"",
                          render->output);
-    for (char **tap = render->taps; tap && *tap; tap++) {
-        if (!script_add_tap(render->script, *tap, error))
-            return false;
-    }
-    for (char **send = render->sends; send && *send; send++) {
-        if (!script_add_action(render->script, *send, error))
-            return false;
-    }
-    return true;
+    return add_each(render->script, script_add_tap, render->taps, error) &&
+           add_each(render->script, script_add_drag, render->drags, error) &&
+           add_each(render->script, script_add_action, render->sends, error);
 }
 
 static void write_event(void *data, const Event *event)

@@ -8,22 +8,29 @@
 
 /* Thirty years: far more than a rehearsal needs, and far less than a time can hold. */
 #define LARGEST_NUMBER 1e9
+#define LONGEST_DRAG_SECONDS 3600
+/* As a good panel reports, whatever the frame rate. */
+#define DRAG_MOVES_PER_SECOND 120
+/* Beyond those of a recording. */
+#define FIRST_DRAG_FINGER (1U << 31)
 
 typedef enum {
     INPUT_TAP,
+    INPUT_DRAG,
     INPUT_ACTION,
     INPUT_TOUCH,
 } InputKind;
 
 typedef struct {
     InputKind kind;
-    Touch touch; /* has the time of every kind, and a tap's place in stage pixels */
+    Touch touch; /* has the time of every kind, and the place of a tap or drag in stage pixels */
     const char *action;
 } Input;
 
 struct Script {
     GArray *inputs;
     unsigned played;
+    uint32_t drag_count;
 };
 
 Script *script_new(void)
@@ -47,6 +54,15 @@ static bool parse_number(const char *text, double *number)
     return end != text && !end[strspn(end, " ")] && fabs(*number) <= LARGEST_NUMBER;
 }
 
+static bool parse_point(char **fields, Point *point)
+{
+    double x, y;
+    if (!parse_number(fields[0], &x) || !parse_number(fields[1], &y))
+        return false;
+    *point = (Point){(float)x, (float)y};
+    return true;
+}
+
 bool script_parse_seconds(const char *text, int64_t *usec)
 {
     double seconds;
@@ -60,12 +76,48 @@ bool script_add_tap(Script *script, const char *text, GError **error)
 {
     g_auto(GStrv) fields = g_strsplit(text, ",", 0);
     Input input = {.kind = INPUT_TAP};
-    double x, y;
     if (g_strv_length(fields) != 3 || !script_parse_seconds(fields[0], &input.touch.time_usec) ||
-        !parse_number(fields[1], &x) || !parse_number(fields[2], &y))
+        !parse_point(fields + 1, &input.touch.at))
         return error_set(error, "--tap takes seconds, x and y, like 1.5,400,300, not \"%s\"", text);
-    input.touch.at = (Point){(float)x, (float)y};
     g_array_append_val(script->inputs, input);
+    return true;
+}
+
+static void add_drag_step(Script *script, TouchPhase phase, Point at, int64_t time_usec)
+{
+    const Input input = {.kind = INPUT_DRAG,
+                         .touch = {.phase = phase,
+                                   .finger = FIRST_DRAG_FINGER + script->drag_count,
+                                   .at = at,
+                                   .time_usec = time_usec}};
+    g_array_append_val(script->inputs, input);
+}
+
+bool script_add_drag(Script *script, const char *text, GError **error)
+{
+    g_auto(GStrv) fields = g_strsplit(text, ",", 0);
+    int64_t start_usec, length_usec;
+    Point from, to;
+    if (g_strv_length(fields) != 6 || !script_parse_seconds(fields[0], &start_usec) ||
+        !parse_point(fields + 1, &from) || !parse_point(fields + 3, &to) ||
+        !script_parse_seconds(fields[5], &length_usec))
+        return error_set(error,
+                         "--drag takes when, from where, to where and for how many seconds, like "
+                         "1.5,100,300,700,300,0.5, not \"%s\"",
+                         text);
+    if (length_usec > LONGEST_DRAG_SECONDS * USEC_PER_SEC)
+        return error_set(error, "a --drag lasts %d seconds at most", LONGEST_DRAG_SECONDS);
+
+    add_drag_step(script, TOUCH_DOWN, from, start_usec);
+    const bool is_still = from.x == to.x && from.y == to.y;
+    const int64_t moves = is_still ? 0 : MAX(length_usec * DRAG_MOVES_PER_SECOND / USEC_PER_SEC, 1);
+    for (int64_t move = 1; move <= moves; move++) {
+        const float left = (float)(moves - move) / (float)moves;
+        const Point at = {to.x + (from.x - to.x) * left, to.y + (from.y - to.y) * left};
+        add_drag_step(script, TOUCH_MOVE, at, start_usec + length_usec * move / moves);
+    }
+    add_drag_step(script, TOUCH_UP, to, start_usec + length_usec);
+    script->drag_count++;
     return true;
 }
 
@@ -122,6 +174,9 @@ bool script_play(Script *script, Player *player, int64_t time_usec)
             break;
         if (input->kind == INPUT_TAP)
             player_tap(player, input->touch.at, input->touch.time_usec);
+        else if (input->kind == INPUT_DRAG)
+            player_finger(player, input->touch.phase, input->touch.finger, input->touch.at,
+                          input->touch.time_usec);
         else if (input->kind == INPUT_ACTION)
             player_send(player, input->action, input->touch.time_usec, NULL);
         else

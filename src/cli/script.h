@@ -1,4 +1,4 @@
-/* The inputs that `render` is told to play: taps, actions and recorded touches, in time order. */
+/* The inputs that `render` is told to play: taps, drags, actions and recordings, in time order. */
 #pragma once
 
 #include "player/player.h"
@@ -11,6 +11,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
 
 /* "T,X,Y" */
 bool script_add_tap(Script *script, const char *text, GError **error);
+/* "T,X1,Y1,X2,Y2,SECONDS": a finger of its own, which goes straight and at one speed. */
+bool script_add_drag(Script *script, const char *text, GError **error);
 /* "T,ACTION"; `text` must outlive the script. */
 bool script_add_action(Script *script, const char *text, GError **error);
 bool script_add_recording(Script *script, const char *path, const Show *show, GError **error);

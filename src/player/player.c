@@ -192,16 +192,21 @@ static void land_finger(Player *player, uint32_t finger, Point at, int64_t time_
                       tap_history_at(&player->tap_history, time_usec));
 }
 
+void player_finger(Player *player, TouchPhase phase, uint32_t finger, Point at, int64_t time_usec)
+{
+    if (phase == TOUCH_DOWN)
+        land_finger(player, finger, at, time_usec);
+    else if (phase == TOUCH_MOVE)
+        world_finger_move(world_at(player, time_usec), finger, at);
+    else
+        world_finger_up(world_at(player, time_usec), finger);
+}
+
 void player_touch(Player *player, const Touch *touch)
 {
     const Point on_screen = panel_fraction_to_screen(baked_show_panel(player->baked), touch->at);
     const Point at = framing_to_stage(baked_show_framing(player->baked), on_screen);
-    if (touch->phase == TOUCH_DOWN)
-        land_finger(player, touch->finger, at, touch->time_usec);
-    else if (touch->phase == TOUCH_MOVE)
-        world_finger_move(world_at(player, touch->time_usec), touch->finger, at);
-    else
-        world_finger_up(world_at(player, touch->time_usec), touch->finger);
+    player_finger(player, touch->phase, touch->finger, at, touch->time_usec);
 }
 
 void player_tap(Player *player, Point at, int64_t time_usec)

@@ -53,6 +53,8 @@ int64_t player_next_frame_usec(const Player *player);
 int player_fd(const Player *player);
 
 void player_touch(Player *player, const Touch *touch);
+/* The same, at a stage pixel. */
+void player_finger(Player *player, TouchPhase phase, uint32_t finger, Point at, int64_t time_usec);
 /* A finger that lands on a stage pixel and lifts again. */
 void player_tap(Player *player, Point at, int64_t time_usec);
 void player_key(Player *player, int code, int64_t time_usec);

@@ -42,6 +42,38 @@ TEST(streams_events_in_time_order)
                 "{ 'time': 2, 'event': 'emit', 'name': 'over' }\n");
 }
 
+static const char *dump_of_drags(const char *at, const char *fps)
+{
+    const char *const path = scratch_write(
+        "drag.conf",
+        "stage = { size = (200, 100); };\n"
+        "scenes = { s = { idle = 1; on_idle = \"add rests 1\"; on_tap = \"add taps 1\";\n"
+        "  layers = ({ at = (0, 0); motion = \"follow\";\n"
+        "    sprite = { pixels = \"r\"; palette = { r = \"red\"; }; }; }); }; };\n");
+    return RUN_DIORAMA("render", path, "--at", at, "--fps", fps, "--drag", "0.5,10,20,110,70,2",
+                       "--drag", "1,150,90,150,90,0.25", "--dump", "-")
+        .out;
+}
+
+TEST(each_drag_is_a_finger_that_goes_straight_and_lifts)
+{
+    assert_contains(dump_of_drags("1.2", "60"), "\"x\": 150, \"y\": 90");
+    assert_contains(dump_of_drags("1.5", "60"), "\"x\": 60, \"y\": 45");
+    assert_string_equal(dump_of_drags("1.77", "24"), dump_of_drags("1.77", "144"));
+    assert_contains(dump_of_drags("3.4", "60"), "\"rests\": 0");
+    const char *const ended = dump_of_drags("3.5", "60");
+    assert_contains(ended, "\"x\": 110, \"y\": 70");
+    assert_contains(ended, "\"rests\": 1");
+    assert_contains(ended, "\"taps\": 2");
+
+    const char *const bad[] = {"1,2,3,4,5", "1,2,3,4,5,-1", "1,2,x,4,5,6", "0,1,1,2,2,3601"};
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
+        const Outcome outcome = RUN_DIORAMA("render", show(), "--drag", bad[i]);
+        assert_int_equal(outcome.status, 2);
+        assert_contains(outcome.err, "--drag");
+    }
+}
+
 TEST(writes_pictures_as_the_panel_shows_them)
 {
     const char *const png = scratch_path("frame.PNG");
@@ -115,6 +147,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dumps_the_last_frame),
         cmocka_unit_test(streams_events_in_time_order),
+        cmocka_unit_test(each_drag_is_a_finger_that_goes_straight_and_lifts),
         cmocka_unit_test(writes_pictures_as_the_panel_shows_them),
         cmocka_unit_test(leaving_out_unwatched_frames_changes_no_result),
         cmocka_unit_test(bad_usage_exits_with_2),
