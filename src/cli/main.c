@@ -16,6 +16,7 @@ static const struct {
     {"check", command_check, "Report every mistake in a show"},
     {"render", command_render, "Play a show with no screen, to a picture or to JSON"},
     {"bench", command_bench, "Say whether a show holds its frame rate on this machine"},
+    {"schema", command_schema, "Describe every key of the language as JSON, for editors"},
     {"run", command_run, "Play a show on the screen"},
     {"ctl", command_ctl, "Talk to the running show"},
     {"prizes", command_prizes, "List, export, redeem and restock prizes"},

@@ -26,13 +26,13 @@ typedef struct {
     const Motion *last_wander_copy;
 } Casting;
 
-static void overlay(StateSpec *target, const StateSpec *source, unsigned keys)
+static void overlay(StateSpec *target, const StateSpec *source, uint64_t keys)
 {
     keys_overlay(&state_keys, source->given & keys, target, source);
     target->given |= source->given & keys;
 }
 
-static void underlay(StateSpec *target, const StateSpec *source, unsigned keys)
+static void underlay(StateSpec *target, const StateSpec *source, uint64_t keys)
 {
     overlay(target, source, keys & ~target->given);
 }
@@ -62,7 +62,7 @@ static int find_or_add_spec(Casting *casting, const char *name)
 
 static void give_motion(StateSpec *state, const MotionSpec *motion)
 {
-    underlay(state, &(StateSpec){.given = BIT(STATE_MOTION), .motion = motion}, ~0U);
+    underlay(state, &(StateSpec){.given = BIT(STATE_MOTION), .motion = motion}, UINT64_MAX);
 }
 
 static Actions one_action(Loader *loader, Verb verb, Name name, Origin origin)
@@ -146,7 +146,7 @@ static int add_crowd_states(Casting *casting)
     int walking = walk;
     for (int i = 0; walk >= own_count && !casting->shared.sprite.sprite && i < own_count; i++) {
         if (i != arrive && i != leave) {
-            overlay(spec_at(casting, walk), spec_at(casting, i), ~0U);
+            overlay(spec_at(casting, walk), spec_at(casting, i), UINT64_MAX);
             walking = i;
             break;
         }
@@ -232,12 +232,12 @@ static State make_state(Casting *casting, const StateSpec *spec)
 
 static void gather_states(Casting *casting, const ActorSpec *own, const ActorSpec *layer)
 {
-    overlay(&casting->shared, &layer->shared, ~0U);
-    overlay(&casting->shared, &own->shared, ~0U);
+    overlay(&casting->shared, &layer->shared, UINT64_MAX);
+    overlay(&casting->shared, &own->shared, UINT64_MAX);
     g_array_append_vals(casting->states, own->states.items, own->states.count);
     for (int i = 0; i < layer->states.count; i++) {
         const int index = find_or_add_spec(casting, layer->states.items[i].name);
-        underlay(spec_at(casting, index), &layer->states.items[i], ~0U);
+        underlay(spec_at(casting, index), &layer->states.items[i], UINT64_MAX);
     }
     if (casting->states->len == 0 && !casting->part->crowd)
         find_or_add_spec(casting, "default");

@@ -54,21 +54,36 @@ static bool read_counters(Loader *loader, const Node *node, const Key *key,
 }
 
 static const Key keys[] = {
-    {"start", read_name_node, FIELD(Loader, start)},
-    {"stage", read_subgroup, FIELD(Loader, show.stage), .table = &stage_keys},
-    {"display", read_subgroup, FIELD(Loader, show.display), .table = &display_keys},
-    {"touch", read_subgroup, FIELD(Loader, show.touch), .table = &touch_keys},
-    {"sound", read_subgroup, FIELD(Loader, show.sound), .table = &sound_keys},
-    {"hours", read_subgroup, FIELD(Loader, hours), .table = &hours_keys},
-    {"counters", read_counters, .min = -LIMIT_WHOLE_NUMBER, .max = LIMIT_WHOLE_NUMBER},
-    {"sprites", read_entries, FIELD(Loader, sprites), .cancels = true},
-    {"actors", read_entries, FIELD(Loader, actors), .cancels = true},
-    {"scenes", read_scene_entries, FIELD(Loader, scenes), .cancels = true},
-    {"prizes", read_entries, FIELD(Loader, pools), .cancels = true},
-    {"sounds", read_entries, FIELD(Loader, sounds), .cancels = true},
+    {"start", read_name_node, FIELD(Loader, start), .refers = "scene",
+     .otherwise = "the first written", ABOUT(NAME, "The scene to begin with")},
+    {"stage", read_subgroup, FIELD(Loader, show.stage), .table = &stage_keys,
+     ABOUT(GROUP, "The size and pace of the picture")},
+    {"display", read_subgroup, FIELD(Loader, show.display), .table = &display_keys,
+     ABOUT(GROUP, "Which screen, and how it is set")},
+    {"touch", read_subgroup, FIELD(Loader, show.touch), .table = &touch_keys,
+     ABOUT(GROUP, "Which touch devices, and their calibration")},
+    {"sound", read_subgroup, FIELD(Loader, show.sound), .table = &sound_keys,
+     ABOUT(GROUP, "Where sound goes, and how loud")},
+    {"hours", read_subgroup, FIELD(Loader, hours), .table = &hours_keys,
+     ABOUT(GROUP, "Opening hours and campaigns")},
+    {"counters", read_counters, .min = -LIMIT_WHOLE_NUMBER, .max = LIMIT_WHOLE_NUMBER,
+     .many = BY_NAME,
+     ABOUT(
+         WHOLE,
+         "Starting values. A counter also exists, from 0, once any action sets it or adds to it")},
+    {"sprites", read_entries, FIELD(Loader, sprites), .cancels = true, .many = BY_NAME,
+     ABOUT(SPRITE, "Sprites that are used more than once")},
+    {"actors", read_entries, FIELD(Loader, actors), .cancels = true, .table = &actor_keys,
+     .many = BY_NAME, ABOUT(GROUP, "Kinds of object")},
+    {"scenes", read_scene_entries, FIELD(Loader, scenes), .cancels = true, .table = &scene_keys,
+     .many = BY_NAME, .required = true, ABOUT(GROUP, "The scenes")},
+    {"prizes", read_entries, FIELD(Loader, pools), .cancels = true, .table = &prize_keys,
+     .many = LISTS_BY_NAME, ABOUT(GROUP, "Pools of prizes")},
+    {"sounds", read_entries, FIELD(Loader, sounds), .cancels = true, .many = BY_NAME,
+     ABOUT(PATH, "WAV, Ogg or MP3 files, for `play` and `music`")},
 };
 
-const KeyTable top_keys = {.what = "the top level", KEYS(keys)};
+const KeyTable top_keys = {.name = "top", .what = "the top level", KEYS(keys)};
 
 void compile_add(Loader *loader, const char *path, const char *bytes, size_t size)
 {

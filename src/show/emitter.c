@@ -14,15 +14,6 @@ enum {
     FROM_BOTTOM,
 };
 
-void emitter_set_defaults(LayerSpec *spec)
-{
-    spec->count = spec->type == LAYER_CROWD ? 50 : spec->type == LAYER_RAIN ? LIMIT_OBJECTS : 1;
-    spec->interval_usec = USEC_PER_SEC / 2;
-    spec->rate = 4;
-    spec->speed = motion_defaults(MOTION_WANDER).motion.speed;
-    spec->scale = (Range){1, 1};
-}
-
 static bool given(const LayerSpec *spec, const char *key)
 {
     return node_get(spec->node, key) != NULL;
@@ -46,7 +37,7 @@ static Motion rain_motion(const LayerSpec *spec, float height)
 
 static const MotionSpec *preset_motion(Loader *loader, const LayerSpec *spec, float height)
 {
-    MotionSpec preset = motion_defaults(MOTION_WANDER);
+    MotionSpec preset = motion_defaults(loader, MOTION_WANDER);
     preset.motion.speed = spec->speed;
     if (spec->type == LAYER_RAIN)
         preset.motion = rain_motion(spec, height);
@@ -80,11 +71,11 @@ void emitter_make(Loader *loader, const LayerSpec *spec, Extent space, Emitter *
         .at = given(spec, "at") ? spec->at : (Point){space.width / 2, space.height / 2},
         .at_given = given(spec, "at"),
         .area = given(spec, "area") ? spec->area : (Box){0, sky, space.width, space.height - sky},
-        .count = spec->count,
+        .count = spec->type == LAYER_RAIN && !given(spec, "count") ? LIMIT_OBJECTS : spec->count,
         .interval_usec = USEC_NEVER,
         .filled = spec->filled,
         .spin = spec->spin,
-        .scale = spec->scale,
+        .scale = spec->type == LAYER_RAIN ? spec->scale : (Range){1, 1},
     };
     if (spec->type == LAYER_CROWD) {
         emitter->interval_usec = spec->interval_usec;

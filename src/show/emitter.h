@@ -3,8 +3,5 @@
 
 #include "show/read_layer.h"
 
-/* The defaults that depend on nothing but the layer's type. */
-void emitter_set_defaults(LayerSpec *spec);
-
 /* `space` is the layer's viewport, or the map that it stands on. */
 void emitter_make(Loader *loader, const LayerSpec *spec, Extent space, Emitter *emitter);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "show/source.h"
 #include "show/values.h"
 
 /* The likeliest home of a misplaced key comes first. */
@@ -11,18 +12,42 @@ const KeyTable *const key_tables[] = {
     &touch_keys,  &sound_keys,   &hours_keys, &campaign_keys, &prize_keys,  NULL,
 };
 
-const Key *keys_find(const KeyTable *table, const char *name)
+static bool applies(const Key *key, int variant)
 {
-    for (int i = 0; i < table->count; i++) {
-        if (g_ascii_strcasecmp(table->keys[i].name, name) == 0)
-            return &table->keys[i];
+    return !key->only || variant == ANY_VARIANT || key->only & BIT(variant);
+}
+
+static const Key *find_for_variant(const KeyTable *table, const char *name, int variant)
+{
+    for (const Key *key = table->keys; key < table->keys + table->count; key++) {
+        if (g_ascii_strcasecmp(key->name, name) == 0 && applies(key, variant))
+            return key;
     }
     return NULL;
 }
 
-static bool applies(const Key *key, int variant)
+const Key *keys_find(const KeyTable *table, const char *name)
 {
-    return !key->only || variant == ANY_VARIANT || key->only & BIT(variant);
+    return find_for_variant(table, name, ANY_VARIANT);
+}
+
+static const Node *initial_node(Loader *loader, const Key *key)
+{
+    const Node *node = g_hash_table_lookup(loader->initial_nodes, key);
+    if (node)
+        return node;
+    g_autofree char *text = g_strdup_printf("%s = %s;", key->name, key->initial);
+    node = source_parse(loader->scratch, "defaults", text, strlen(text), loader->problems)->items;
+    g_hash_table_insert(loader->initial_nodes, (void *)key, (void *)node);
+    return node;
+}
+
+void keys_set_defaults(Loader *loader, const KeyTable *table, int variant, void *target)
+{
+    for (const Key *key = table->keys; key < table->keys + table->count; key++) {
+        if (key->initial && key->read && applies(key, variant))
+            key->read(loader, initial_node(loader, key), key, (char *)target + key->offset);
+    }
 }
 
 static char *describe_home(const char *name)
@@ -40,7 +65,8 @@ static bool refuse_unknown(Loader *loader, const Node *node, const Reading *read
     for (int i = 0; i < count && loader->mistake_count < LIMIT_MISTAKES; i++) {
         const KeyTable *table = readings[i].table;
         for (int j = 0; j < table->count; j++) {
-            if (applies(&table->keys[j], readings[i].variant))
+            if (find_for_variant(table, table->keys[j].name, readings[i].variant) ==
+                &table->keys[j])
                 choices_offer(&choices, table->keys[j].name);
         }
     }
@@ -57,12 +83,12 @@ static bool refuse_unknown(Loader *loader, const Node *node, const Reading *read
                        list);
 }
 
-static bool refuse_variant(Loader *loader, const Node *node, const Reading *reading, const Key *key)
+static bool refuse_variant(Loader *loader, const Node *node, const Reading *reading)
 {
     const KeyTable *table = reading->table;
     Choices owners = {0};
     for (int i = 0; table->variants[i]; i++) {
-        if (applies(key, i))
+        if (find_for_variant(table, node->key, i))
             choices_offer(&owners, table->variants[i]);
     }
     g_autofree char *list = choices_list(&owners);
@@ -74,12 +100,12 @@ static bool refuse_variant(Loader *loader, const Node *node, const Reading *read
 static bool read_member(Loader *loader, const Node *node, Reading *readings, int count)
 {
     for (Reading *reading = readings; reading < readings + count; reading++) {
-        const Key *key = keys_find(reading->table, node->key);
+        const Key *key = find_for_variant(reading->table, node->key, reading->variant);
+        if (!key && keys_find(reading->table, node->key))
+            return refuse_variant(loader, node, reading);
         if (!key)
             continue;
-        if (!applies(key, reading->variant))
-            return refuse_variant(loader, node, reading, key);
-        const unsigned bit = BIT(key - reading->table->keys);
+        const uint64_t bit = BIT(key - reading->table->keys);
         if (reading->given & bit)
             return loader_fail(loader, node->origin, "\"%s\" is written twice; remove one",
                                key->name);
@@ -134,7 +160,7 @@ bool keys_require(Loader *loader, const Node *group, const KeyTable *table, cons
                        name, example);
 }
 
-void keys_overlay(const KeyTable *table, unsigned given, void *target, const void *source)
+void keys_overlay(const KeyTable *table, uint64_t given, void *target, const void *source)
 {
     for (int i = 0; i < table->count; i++) {
         const Key *key = &table->keys[i];

@@ -10,25 +10,78 @@ typedef struct KeyTable KeyTable;
 /* Stores a node's value in `field`, or reports why not. `node` is never a list of one. */
 typedef bool ValueReader(Loader *loader, const Node *node, const Key *key, void *field);
 
+/* What a key takes, for the manual and for editors. */
+typedef enum {
+    TAKES_BOOLEAN,
+    TAKES_NUMBER,
+    TAKES_WHOLE,
+    TAKES_RANGE,
+    TAKES_POINT,
+    TAKES_VECTOR,
+    TAKES_SIZE,
+    TAKES_BOX,
+    TAKES_COLOR,
+    TAKES_WORD,
+    TAKES_TEXT,
+    TAKES_DATE,
+    TAKES_ROWS,
+    TAKES_PATH,
+    TAKES_NAME,
+    TAKES_WEIGHTED_NAME,
+    TAKES_FORMULA,
+    TAKES_ACTIONS,
+    TAKES_TIMER,
+    TAKES_TRACK,
+    TAKES_COLOR_TRACK,
+    TAKES_SPRITE,
+    TAKES_GROUP,
+} Takes;
+
+typedef enum {
+    JUST_ONE,
+    AS_LIST,
+    BY_LANGUAGE,
+    BY_NAME,
+    LISTS_BY_NAME,
+} Many;
+
+/*
+ * The only description of a key: the reader, `diorama schema` and the reference's tables
+ * (`make reference`) all come from it. A key whose default or meaning differs by variant has a row
+ * for each.
+ */
 struct Key {
     const char *name;
     ValueReader *read;   /* NULL for `type`, which is read first */
     size_t offset, size; /* of its field */
     double min, max;
     const char *const *words; /* NULL-terminated, in the order of the field's enum */
-    const KeyTable *table;    /* for read_subgroup */
-    unsigned only;            /* a bit for each variant that has this key; 0 for all */
+    const KeyTable *table;    /* of a group */
+    uint64_t only;            /* a bit for each variant that has this key; 0 for all */
     bool cancels;             /* `()` counts as given, and leaves the field as it was */
     bool objectless;          /* its actions run with no object of their own */
+
+    Takes takes;
+    Many many;
+    const char *refers; /* what its name, or each of its members' names, is the name of */
+    const char *unit;
+    const char *initial;   /* its default as a show would write it; see keys_set_defaults */
+    const char *otherwise; /* or in words, where no one value says it */
+    bool required;
+    const char *help; /* one line of Markdown */
 };
+
+#define ABOUT(type, line) .takes = TAKES_##type, .help = (line)
 
 #define FIELD(Type, member) .offset = offsetof(Type, member), .size = sizeof(((Type *)NULL)->member)
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define BIT(number) (1U << (number))
+#define BIT(number) (UINT64_C(1) << (number))
 
 struct KeyTable {
-    const char *what; /* "a sprite" */
-    const Key *keys;  /* at most 32 */
+    const char *name;     /* "sprite" */
+    const KeyTable *also; /* whose keys its groups take too */
+    const char *what;     /* "a sprite" */
+    const Key *keys;      /* at most 64 */
     int count;
     /* Where the keys depend on a type: the name of each type, and how to say that one is chosen. */
     const char *const *variants;
@@ -43,11 +96,14 @@ typedef struct {
     const KeyTable *table;
     void *target;
     int variant;
-    unsigned given; /* a bit for each key that was written */
+    uint64_t given; /* a bit for each key that was written */
 } Reading;
 
 /* In any letter case. NULL if it has none such. */
 const Key *keys_find(const KeyTable *table, const char *name);
+
+/* Stores the `initial` of each key that the variant has. */
+void keys_set_defaults(Loader *loader, const KeyTable *table, int variant, void *target);
 
 /* Reads a group whose keys come from several tables. Returns whether all was well. */
 bool keys_read_all(Loader *loader, const Node *group, Reading *readings, int count);
@@ -60,7 +116,7 @@ int keys_read_type(Loader *loader, const Node *group, const KeyTable *table, int
 bool keys_require(Loader *loader, const Node *group, const KeyTable *table, const char *name,
                   const char *example);
 /* Copies the fields of the keys that have their bit in `given`. */
-void keys_overlay(const KeyTable *table, unsigned given, void *target, const void *source);
+void keys_overlay(const KeyTable *table, uint64_t given, void *target, const void *source);
 
 extern const KeyTable top_keys, stage_keys, display_keys, touch_keys, sound_keys, hours_keys,
     campaign_keys, prize_keys, sprite_keys, actor_keys, state_keys, motion_keys, animate_keys,

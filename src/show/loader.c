@@ -31,6 +31,8 @@ void loader_init(Loader *loader, Arena *keep, Problems *problems)
         .opened_sprites = arena_new_list(scratch),
         .sprites_by_recipe = arena_new_table(scratch),
         .maps_by_path = arena_new_table(scratch),
+        .initial_nodes =
+            arena_adopt(scratch, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref),
         .listings = arena_new_table(scratch),
         .seen = arena_new_table(scratch),
         .files = arena_new_table(scratch),

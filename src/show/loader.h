@@ -51,6 +51,7 @@ typedef struct {
     ArtPainter *painter;       /* at scale 1; see loader_painter */
     GPtrArray *opened_sprites; /* every Sprite, shown or not */
     GHashTable *sprites_by_recipe;
+    GHashTable *initial_nodes; /* by Key */
     GHashTable *maps_by_path;
     GHashTable *listings; /* a folder's sorted names */
     GHashTable *files;    /* the set for Show.files */

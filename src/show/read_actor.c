@@ -4,12 +4,17 @@
 #include "show/values.h"
 
 static const Key hit_key_list[] = {
-    {"shape", read_word, FIELD(Hit, shape), .words = WORDS("pixels", "box", "circle", "none")},
-    {"radius", read_float, FIELD(Hit, radius), 0.001, LIMIT_DISTANCE},
-    {"slop", read_float, FIELD(Hit, slop), 0, LIMIT_PICTURE_SIDE},
+    {"shape", read_word, FIELD(Hit, shape), .words = WORDS("pixels", "box", "circle", "none"),
+     .otherwise = "`pixels`; `box` for text and QR codes; `circle` if there is a `radius`",
+     ABOUT(WORD, "`pixels` leaves out those under an eighth opaque")},
+    {"radius", read_float, FIELD(Hit, radius), 0.001, LIMIT_DISTANCE, .unit = "px",
+     .otherwise = "half the sprite's longer side",
+     ABOUT(NUMBER, "Of a circle round the sprite's middle")},
+    {"slop", read_float, FIELD(Hit, slop), 0, LIMIT_PICTURE_SIDE, .unit = "px", .initial = "0",
+     ABOUT(NUMBER, "How near a miss still counts as a tap")},
 };
 
-const KeyTable hit_keys = {.what = "\"hit\"", KEYS(hit_key_list)};
+const KeyTable hit_keys = {.name = "hit", .what = "\"hit\"", KEYS(hit_key_list)};
 
 static bool read_hit(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
 {
@@ -49,23 +54,50 @@ static bool read_collisions(Loader *loader, const Node *node, const Key *key, vo
 }
 
 static const Key state_key_list[] = {
-    [STATE_SPRITE] = {"sprite", read_sprite, FIELD(StateSpec, sprite), .cancels = true},
-    [STATE_MOTION] = {"motion", read_motion, FIELD(StateSpec, motion)},
-    [STATE_ANIMATE] = {"animate", read_animation, FIELD(StateSpec, animation), .cancels = true},
-    [STATE_DURATION] = {"duration", read_duration, FIELD(StateSpec, duration), .cancels = true},
-    [STATE_CUES] = {"cues", read_cues, FIELD(StateSpec, cues)},
-    [STATE_EVERY] = {"every", read_every, FIELD(StateSpec, every)},
-    [STATE_HIT] = {"hit", read_hit, FIELD(StateSpec, hit), .cancels = true},
-    [STATE_ON_ENTER] = {"on_enter", read_actions, FIELD(StateSpec, on_enter)},
-    [STATE_ON_END] = {"on_end", read_actions, FIELD(StateSpec, on_end)},
-    [STATE_ON_TAP] = {"on_tap", read_actions, FIELD(StateSpec, on_tap)},
-    [STATE_ON_DESTROYED] = {"on_destroyed", read_actions, FIELD(StateSpec, on_destroyed)},
-    [STATE_ON_GONE] = {"on_gone", read_actions, FIELD(StateSpec, on_gone)},
+    [STATE_SPRITE] = {"sprite", read_sprite, FIELD(StateSpec, sprite), .cancels = true,
+                      .otherwise = "invisible",
+                      ABOUT(SPRITE, "What it shows. Entering a state restarts the clip, unless the "
+                                    "state before had the same looping one")},
+    [STATE_MOTION] = {"motion", read_motion, FIELD(StateSpec, motion), .table = &motion_keys,
+                      .otherwise = "the motion it had",
+                      ABOUT(GROUP, "How it moves. A type's name alone will do")},
+    [STATE_ANIMATE] = {"animate", read_animation, FIELD(StateSpec, animation), .cancels = true,
+                       .table = &animate_keys, ABOUT(GROUP, "How its looks change with time")},
+    [STATE_DURATION] = {"duration", read_duration, FIELD(StateSpec, duration), .cancels = true,
+                        .max = LIMIT_SECONDS, .unit = "seconds",
+                        .otherwise = "until its unrepeated tracks and its non-looping clip have "
+                                     "ended; with neither, for ever",
+                        ABOUT(NUMBER, "When `on_end` runs")},
+    [STATE_CUES] = {"cues", read_cues, FIELD(StateSpec, cues), .many = AS_LIST,
+                    ABOUT(TIMER, "Actions at those times in the state")},
+    [STATE_EVERY] = {"every", read_every, FIELD(StateSpec, every), .many = AS_LIST,
+                     ABOUT(TIMER, "Actions again and again, 0.01 s apart or more. An actor's runs "
+                                  "on across states, and is silent in a state that has its own")},
+    [STATE_HIT] = {"hit", read_hit, FIELD(StateSpec, hit), .cancels = true, .table = &hit_keys,
+                   .otherwise = "its pixels",
+                   ABOUT(
+                       GROUP,
+                       "What taps and contacts are tested against. A shape's name alone will do")},
+    [STATE_ON_ENTER] = {"on_enter", read_actions, FIELD(StateSpec, on_enter),
+                        ABOUT(ACTIONS, "On entering the state")},
+    [STATE_ON_END] = {"on_end", read_actions, FIELD(StateSpec, on_end),
+                      ABOUT(ACTIONS, "When its duration is up")},
+    [STATE_ON_TAP] = {"on_tap", read_actions, FIELD(StateSpec, on_tap),
+                      ABOUT(ACTIONS, "When it is tapped")},
+    [STATE_ON_DESTROYED] = {"on_destroyed", read_actions, FIELD(StateSpec, on_destroyed),
+                            ABOUT(
+                                ACTIONS,
+                                "Once, when `hp` reaches 0. It is not removed unless they say so")},
+    [STATE_ON_GONE] = {"on_gone", read_actions, FIELD(StateSpec, on_gone),
+                       ABOUT(ACTIONS, "When it has fallen off its layer's space for good, or its "
+                                      "path has ended outside it. It is then removed")},
     [STATE_ON_COLLIDE] = {"on_collide", read_collisions, FIELD(StateSpec, collisions),
-                          .cancels = true},
+                          .cancels = true, .many = BY_NAME, .refers = "actor",
+                          ABOUT(ACTIONS, "Once for each contact with an object of that actor, in "
+                                         "any layer. Both sides' actions run")},
 };
 
-const KeyTable state_keys = {.what = "a state", KEYS(state_key_list)};
+const KeyTable state_keys = {.name = "state", .what = "a state", KEYS(state_key_list)};
 
 static bool read_states(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
 {
@@ -86,12 +118,16 @@ static bool read_states(Loader *loader, const Node *node, const Key *key G_GNUC_
 }
 
 static const Key actor_key_list[] = {
-    {"states", read_states, FIELD(ActorSpec, states), .cancels = true},
-    {"start", read_name_node, FIELD(ActorSpec, start), .cancels = true},
-    {"hp", read_int64, FIELD(ActorSpec, hp), 0, LIMIT_WHOLE_NUMBER, .cancels = true},
+    {"states", read_states, FIELD(ActorSpec, states), .cancels = true, .table = &state_keys,
+     .many = BY_NAME, .otherwise = "one, named `default`", ABOUT(GROUP, "The states")},
+    {"start", read_name_node, FIELD(ActorSpec, start), .cancels = true, .refers = "state",
+     .otherwise = "the first; in a crowd, `arrive`", ABOUT(NAME, "The state to begin in")},
+    {"hp", read_int64, FIELD(ActorSpec, hp), 0, LIMIT_WHOLE_NUMBER, .cancels = true, .initial = "1",
+     ABOUT(WHOLE, "Hit points. Each object has its own, and they stop at 0")},
 };
 
-const KeyTable actor_keys = {.what = "an actor", KEYS(actor_key_list)};
+const KeyTable actor_keys = {
+    .name = "actor", .also = &state_keys, .what = "an actor", KEYS(actor_key_list)};
 
 bool read_actor(Loader *loader, const Node *group, const Reading *other, ActorSpec *spec)
 {
@@ -99,7 +135,8 @@ bool read_actor(Loader *loader, const Node *group, const Reading *other, ActorSp
                           {&actor_keys, spec, ANY_VARIANT, 0},
                           {&state_keys, &spec->shared, ANY_VARIANT, 0}};
     const int first = other ? 0 : 1;
-    *spec = (ActorSpec){.origin = group->origin, .hp_given = node_get(group, "hp"), .hp = 1};
+    *spec = (ActorSpec){.origin = group->origin, .hp_given = node_get(group, "hp")};
+    keys_set_defaults(loader, &actor_keys, ANY_VARIANT, spec);
     const bool valid = keys_read_all(loader, group, readings + first, 3 - first);
     spec->shared.given = readings[2].given;
     return valid;

@@ -39,7 +39,7 @@ typedef struct {
 
 typedef struct {
     Name name;
-    unsigned given;
+    uint64_t given;
     SpriteUse sprite;
     const MotionSpec *motion;
     Animation animation;

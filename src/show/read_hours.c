@@ -124,12 +124,13 @@ static bool read_date(Loader *loader, const Node *node, const Key *key G_GNUC_UN
 }
 
 static const Key campaign_key_list[] = {
-    {"from", read_date, FIELD(Campaign, first_day)},
-    {"to", read_date, FIELD(Campaign, last_day)},
-    {"start", read_scene_name, FIELD(Campaign, start)},
+    {"from", read_date, FIELD(Campaign, first_day), .required = true, ABOUT(DATE, "Its first day")},
+    {"to", read_date, FIELD(Campaign, last_day), .required = true, ABOUT(DATE, "Its last day")},
+    {"start", read_scene_name, FIELD(Campaign, start), .refers = "scene", .required = true,
+     ABOUT(NAME, "The starting scene meanwhile")},
 };
 
-const KeyTable campaign_keys = {.what = "a campaign", KEYS(campaign_key_list)};
+const KeyTable campaign_keys = {.name = "campaign", .what = "a campaign", KEYS(campaign_key_list)};
 
 static void read_campaign(Loader *loader, const Node *node, Campaign *campaign)
 {
@@ -143,11 +144,14 @@ static void read_campaign(Loader *loader, const Node *node, Campaign *campaign)
 }
 
 static const Key hours_key_list[] = {
-    {"open", read_node, FIELD(HoursNodes, open)},
-    {"campaigns", read_node, FIELD(HoursNodes, campaigns)},
+    {"open", read_node, FIELD(HoursNodes, open), .many = AS_LIST, .otherwise = "always",
+     ABOUT(TEXT, "Days and local times, outside which the screen is off. `\"sat, sun 10:00-13:00, "
+                 "14:00-02:00\"` closes after midnight; no days means every day")},
+    {"campaigns", read_node, FIELD(HoursNodes, campaigns), .table = &campaign_keys, .many = AS_LIST,
+     ABOUT(GROUP, "Other starting scenes, by date. Where two overlap, the later in the list wins")},
 };
 
-const KeyTable hours_keys = {.what = "\"hours\"", KEYS(hours_key_list)};
+const KeyTable hours_keys = {.name = "hours", .what = "\"hours\"", KEYS(hours_key_list)};
 
 void read_hours(Loader *loader)
 {

@@ -40,21 +40,28 @@ static bool read_route(Loader *loader, const Node *node, const Key *key, void *f
 }
 
 static const Key camera_key_list[] = {
-    {"at", read_point, FIELD(CameraSpec, camera.at), ANY_DISTANCE},
-    {"follow", read_name_node, FIELD(CameraSpec, follow)},
-    {"drag", read_bool, FIELD(CameraSpec, drag)},
-    {"path", read_route, FIELD(CameraSpec, camera)},
-    {"speed", read_float, FIELD(CameraSpec, camera.speed), 0, LIMIT_DISTANCE},
-    {"repeat", read_bool, FIELD(CameraSpec, camera.path.repeat)},
+    {"at", read_point, FIELD(CameraSpec, camera.at), ANY_DISTANCE, .unit = "map pixels",
+     .otherwise = "the map's centre",
+     ABOUT(POINT, "What is at the centre of the view, until something moves it")},
+    {"follow", read_name_node, FIELD(CameraSpec, follow), .refers = "layer",
+     ABOUT(NAME, "Follows that layer's oldest object")},
+    {"drag", read_bool, FIELD(CameraSpec, drag), .initial = "false",
+     ABOUT(BOOLEAN, "A finger drags the map")},
+    {"path", read_route, FIELD(CameraSpec, camera), .many = AS_LIST, .unit = "map pixels",
+     ABOUT(POINT, "Travels through them")},
+    {"speed", read_float, FIELD(CameraSpec, camera.speed), 0, LIMIT_DISTANCE, .initial = PATH_SPEED,
+     .unit = "px a second", ABOUT(NUMBER, "Along the path")},
+    {"repeat", read_bool, FIELD(CameraSpec, camera.path.repeat), .initial = "true",
+     ABOUT(BOOLEAN, "Goes from the path's last point to its first, and round again")},
 };
 
-const KeyTable camera_keys = {.what = "a camera", KEYS(camera_key_list)};
+const KeyTable camera_keys = {.name = "camera", .what = "a camera", KEYS(camera_key_list)};
 
 bool read_camera(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
 {
     CameraSpec *spec = field;
     Camera *camera = &spec->camera;
-    *camera = (Camera){.speed = DEFAULT_PATH_SPEED, .path.repeat = true};
+    keys_set_defaults(loader, &camera_keys, ANY_VARIANT, spec);
     if (!keys_read(loader, node, &camera_keys, spec))
         return false;
     const bool has_path = camera->path.point_count > 0;

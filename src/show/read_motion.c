@@ -51,43 +51,61 @@ void path_settle(Path *path)
 }
 
 static const Key keys[] = {
-    {.name = "type"},
-    {"area", read_box, FIELD(MotionFields, motion.area)},
-    {"face", read_bool, FIELD(MotionFields, motion.face)},
-    {"velocity", read_vector, FIELD(MotionFields, velocity), ANY_DISTANCE,
-     .only = BIT(MOTION_FALL)},
-    {"gravity", read_vector, FIELD(MotionFields, gravity), ANY_DISTANCE, .only = BIT(MOTION_FALL)},
+    {"type", NULL, .required = true, ABOUT(WORD, "How it moves")},
+    {"area", read_box, FIELD(MotionFields, motion.area), .unit = "px",
+     .otherwise = "none; for `wander`, the layer's area",
+     ABOUT(BOX, "Keeps the whole sprite inside. Along a side too short for that, the anchor is "
+                "held in the middle, so a height of 0 makes a rail")},
+    {"face", read_bool, FIELD(MotionFields, motion.face),
+     .otherwise = "true for `wander`, else false",
+     ABOUT(BOOLEAN, "Mirrors the art, which faces right, while it goes left")},
+    {"velocity", read_vector, FIELD(MotionFields, velocity), ANY_DISTANCE, .only = BIT(MOTION_FALL),
+     .unit = "px a second", .initial = "(0, 0)", ABOUT(VECTOR, "How it starts")},
+    {"gravity", read_vector, FIELD(MotionFields, gravity), ANY_DISTANCE, .only = BIT(MOTION_FALL),
+     .unit = "px a second²", .initial = "(0, 0)", ABOUT(VECTOR, "How its velocity changes")},
     {"speed", read_range, FIELD(MotionFields, motion.speed), 0, LIMIT_DISTANCE,
-     .only = BIT(MOTION_WANDER) | BIT(MOTION_PATH) | BIT(MOTION_FOLLOW)},
+     .initial = WALKING_SPEED, .only = BIT(MOTION_WANDER), .unit = "px a second",
+     ABOUT(RANGE, "How fast")},
+    {"speed", read_range, FIELD(MotionFields, motion.speed), 0, LIMIT_DISTANCE,
+     .initial = PATH_SPEED, .only = BIT(MOTION_PATH), .unit = "px a second",
+     ABOUT(RANGE, "How fast")},
+    {"speed", read_range, FIELD(MotionFields, motion.speed), 0, LIMIT_DISTANCE,
+     .only = BIT(MOTION_FOLLOW), .unit = "px a second", .otherwise = "no limit",
+     ABOUT(RANGE, "How fast")},
     {"leg", read_legs, FIELD(MotionFields, motion.leg_seconds), MIN_PERIOD_SECONDS, LIMIT_SECONDS,
-     .only = BIT(MOTION_WANDER)},
+     .only = BIT(MOTION_WANDER), .unit = "seconds", .initial = "(1, 2.5)",
+     ABOUT(RANGE, "How long it keeps one direction. An edge ends the leg")},
     {"drift", read_float, FIELD(MotionFields, motion.drift), 0, LIMIT_DISTANCE,
-     .only = BIT(MOTION_WANDER)},
+     .only = BIT(MOTION_WANDER), .unit = "px", .initial = "1",
+     ABOUT(NUMBER, "Going sideways, a step up or down every 50 ms")},
     {"directions", read_word, FIELD(MotionFields, directions), .words = WORDS("sideways", "any"),
-     .only = BIT(MOTION_WANDER)},
-    {"finish", read_bool, FIELD(MotionFields, motion.finish), .only = BIT(MOTION_FOLLOW)},
-    {"points", read_points, FIELD(MotionFields, motion.path), .only = BIT(MOTION_PATH)},
-    {"repeat", read_bool, FIELD(MotionFields, motion.path.repeat), .only = BIT(MOTION_PATH)},
+     .only = BIT(MOTION_WANDER), .initial = "\"sideways\"", ABOUT(WORD, "Where it may head")},
+    {"finish", read_bool, FIELD(MotionFields, motion.finish), .only = BIT(MOTION_FOLLOW),
+     .initial = "false",
+     ABOUT(BOOLEAN, "With a `speed`, completes its trip to where the finger lifted")},
+    {"points", read_points, FIELD(MotionFields, motion.path), .only = BIT(MOTION_PATH),
+     .many = AS_LIST, .unit = "px", .required = true, ABOUT(POINT, "Where it goes")},
+    {"repeat", read_bool, FIELD(MotionFields, motion.path.repeat), .only = BIT(MOTION_PATH),
+     .initial = "false", ABOUT(BOOLEAN, "Goes from the last point to the first, and round again")},
 };
 
-const KeyTable motion_keys = {
-    "a motion", KEYS(keys), WORDS("still", "fall", "wander", "path", "follow", "ride"), "of type"};
+const KeyTable motion_keys = {.name = "motion",
+                              .what = "a motion",
+                              KEYS(keys),
+                              WORDS("still", "fall", "wander", "path", "follow", "ride"),
+                              "of type"};
 
-MotionSpec motion_defaults(MotionType type)
+MotionSpec motion_defaults(Loader *loader, MotionType type)
 {
-    Motion motion = {.type = type};
-    if (type == MOTION_WANDER)
-        motion =
-            (Motion){type, .face = true, .speed = {40, 40}, .leg_seconds = {1, 2.5F}, .drift = 1};
-    if (type == MOTION_PATH)
-        motion.speed = (Range){DEFAULT_PATH_SPEED, DEFAULT_PATH_SPEED};
-    return (MotionSpec){.motion = motion};
+    MotionFields fields = {.motion = {.type = type, .face = type == MOTION_WANDER}};
+    keys_set_defaults(loader, &motion_keys, type, &fields);
+    return (MotionSpec){.motion = fields.motion};
 }
 
 static bool read_group(Loader *loader, const Node *node, MotionSpec *spec)
 {
     const int type = keys_read_type(loader, node, &motion_keys, ANY_VARIANT);
-    MotionFields fields = {.motion = motion_defaults(MAX(type, 0)).motion};
+    MotionFields fields = {.motion = motion_defaults(loader, MAX(type, 0)).motion};
     if (!keys_read_all(loader, node, &(Reading){&motion_keys, &fields, type, 0}, 1) ||
         !keys_require(loader, node, &motion_keys, "type", "\"fall\"") || type == ANY_VARIANT)
         return false;
@@ -122,6 +140,6 @@ bool read_motion(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED,
         return false;
     if (type == MOTION_PATH)
         return loader_expected(loader, node, "{ type = \"path\"; points = ((0, 0), (100, 50)); }");
-    *spec = motion_defaults(type);
+    *spec = motion_defaults(loader, type);
     return true;
 }

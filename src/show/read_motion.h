@@ -8,11 +8,12 @@ typedef struct {
     bool speed_given;
 } MotionSpec;
 
-#define DEFAULT_PATH_SPEED 100
+#define PATH_SPEED "100"
+#define WALKING_SPEED "40"
 
 ValueReader read_motion; /* const MotionSpec * */
 ValueReader read_points; /* Path, all but `repeat` */
 
-MotionSpec motion_defaults(MotionType type);
+MotionSpec motion_defaults(Loader *loader, MotionType type);
 /* A loop of no length cannot be gone round. */
 void path_settle(Path *path);

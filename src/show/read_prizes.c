@@ -24,25 +24,32 @@ static bool read_labels(Loader *loader, const Node *node, const Key *key, void *
 }
 
 static const Key keys[] = {
-    {"name", read_string, FIELD(Prize, name)},
-    {.name = "label", read_labels},
-    {"weight", read_double, FIELD(Prize, weight), 0, LIMIT_WEIGHT},
-    {"stock", read_int64, FIELD(Prize, stock), 0, LIMIT_WHOLE_NUMBER},
-    {"per_day", read_int64, FIELD(Prize, per_day), 0, LIMIT_WHOLE_NUMBER},
-    {"paced", read_bool, FIELD(Prize, paced)},
-    {"scene", read_scene_name, FIELD(Prize, scene)},
+    {"name", read_string, FIELD(Prize, name), .required = true,
+     ABOUT(TEXT, "Its name in the records. Unique in its pool")},
+    {"label", read_labels, .many = BY_LANGUAGE, .otherwise = "the name",
+     ABOUT(TEXT, "What `{prize}` shows")},
+    {"weight", read_double, FIELD(Prize, weight), 0, LIMIT_WEIGHT, .initial = "1",
+     ABOUT(NUMBER, "Its share of the draws")},
+    {"stock", read_int64, FIELD(Prize, stock), 0, LIMIT_WHOLE_NUMBER, .otherwise = "unlimited",
+     ABOUT(WHOLE, "How many there are in all")},
+    {"per_day", read_int64, FIELD(Prize, per_day), 0, LIMIT_WHOLE_NUMBER, .otherwise = "unlimited",
+     ABOUT(WHOLE, "How many may go in a day")},
+    {"paced", read_bool, FIELD(Prize, paced), .initial = "false",
+     ABOUT(BOOLEAN, "Spreads `per_day` over the opening hours")},
+    {"scene", read_scene_name, FIELD(Prize, scene), .refers = "scene", .otherwise = "stay",
+     ABOUT(NAME, "Shown once the result is safely stored")},
 };
 
-const KeyTable prize_keys = {.what = "a prize", KEYS(keys)};
+const KeyTable prize_keys = {.name = "prize", .what = "a prize", KEYS(keys)};
 
 static bool read_prize(Loader *loader, const Node *node, GHashTable *names, Prize *prize)
 {
     *prize = (Prize){.labels = &prize->name,
                      .label_count = 1,
-                     .weight = 1,
                      .stock = PRIZE_UNLIMITED,
                      .per_day = PRIZE_UNLIMITED,
                      .scene = -1};
+    keys_set_defaults(loader, &prize_keys, ANY_VARIANT, prize);
     if (!keys_read(loader, node, &prize_keys, prize) ||
         !keys_require(loader, node, &prize_keys, "name", "\"coffee\""))
         return false;

@@ -60,22 +60,37 @@ static bool read_key_bindings(Loader *loader, const Node *node, const Key *key, 
 }
 
 static const Key keys[] = {
-    {"background", read_color, FIELD(Scene, background)},
-    {.name = "layers", read_scene_layers},
-    {"duration", read_seconds, FIELD(Scene, duration_usec), .cancels = true},
-    {"idle", read_seconds, FIELD(Scene, idle_usec), MIN_PERIOD_SECONDS, .cancels = true},
-    {"transition", read_seconds, FIELD(Scene, transition_usec), .cancels = true},
-    {"music", read_music, FIELD(Scene, music), .cancels = true},
-    {"cues", read_cues, FIELD(Scene, cues), .objectless = true},
-    {"every", read_every, FIELD(Scene, every), .objectless = true},
-    {"on_enter", read_actions, FIELD(Scene, on_enter), .objectless = true},
-    {"on_end", read_actions, FIELD(Scene, on_end), .objectless = true},
-    {"on_idle", read_actions, FIELD(Scene, on_idle), .objectless = true},
-    {"on_tap", read_actions, FIELD(Scene, on_tap), .objectless = true},
-    {"on_key", read_key_bindings, .cancels = true, .objectless = true},
+    {"background", read_color, FIELD(Scene, background),
+     .otherwise = "a Tiled map's own, else black", ABOUT(COLOR, "What lies behind the layers")},
+    {"layers", read_scene_layers, .table = &layer_keys, .many = AS_LIST,
+     ABOUT(GROUP, "The layers, from back to front")},
+    {"duration", read_seconds, FIELD(Scene, duration_usec), .cancels = true, .max = LIMIT_SECONDS,
+     .unit = "seconds", .otherwise = "for ever", ABOUT(NUMBER, "When `on_end` runs")},
+    {"idle", read_seconds, FIELD(Scene, idle_usec), MIN_PERIOD_SECONDS, .cancels = true,
+     .max = LIMIT_SECONDS, .unit = "seconds", .otherwise = "never",
+     ABOUT(NUMBER, "How long with no finger down and no key pressed until `on_idle` runs")},
+    {"transition", read_seconds, FIELD(Scene, transition_usec), .cancels = true,
+     .max = LIMIT_SECONDS, .unit = "seconds", .initial = "0",
+     ABOUT(NUMBER, "The cross-fade into this scene. Taps do nothing meanwhile")},
+    {"music", read_music, FIELD(Scene, music), .cancels = true, .refers = "sound",
+     ABOUT(NAME, "Loops while the scene plays. A path will do too")},
+    {"cues", read_cues, FIELD(Scene, cues), .objectless = true, .many = AS_LIST,
+     ABOUT(TIMER, "Actions at those times in the scene")},
+    {"every", read_every, FIELD(Scene, every), .objectless = true, .many = AS_LIST,
+     ABOUT(TIMER, "Actions again and again, 0.01 s apart or more")},
+    {"on_enter", read_actions, FIELD(Scene, on_enter), .objectless = true,
+     ABOUT(ACTIONS, "When the scene begins, once its layers are there")},
+    {"on_end", read_actions, FIELD(Scene, on_end), .objectless = true,
+     .otherwise = "the next scene, wrapping round", ABOUT(ACTIONS, "When its time is up")},
+    {"on_idle", read_actions, FIELD(Scene, on_idle), .objectless = true,
+     .otherwise = "the starting scene", ABOUT(ACTIONS, "When nobody is playing")},
+    {"on_tap", read_actions, FIELD(Scene, on_tap), .objectless = true,
+     ABOUT(ACTIONS, "When a tap hits no object")},
+    {"on_key", read_key_bindings, .cancels = true, .objectless = true, .many = BY_NAME,
+     .refers = "Linux key name", ABOUT(ACTIONS, "For keyboards and GPIO buttons")},
 };
 
-const KeyTable scene_keys = {.what = "a scene", KEYS(keys)};
+const KeyTable scene_keys = {.name = "scene", .what = "a scene", KEYS(keys)};
 
 /* That of the backmost Tiled map that has one, else black. */
 static Color usual_background(const Scene *scene)

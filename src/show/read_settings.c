@@ -4,22 +4,32 @@
 #include "show/sections.h"
 #include "show/values.h"
 
-void settings_set_defaults(Show *show)
+void settings_set_defaults(Loader *loader)
 {
-    show->stage = (StageSettings){.size = {1920, 1080}, .smooth = true, .art_megabytes = 256};
-    show->sound.volume = 1;
+    keys_set_defaults(loader, &stage_keys, ANY_VARIANT, &loader->show.stage);
+    keys_set_defaults(loader, &sound_keys, ANY_VARIANT, &loader->show.sound);
 }
 
 static const Key stage_key_list[] = {
-    {"size", read_size, FIELD(StageSettings, size), 1, LIMIT_PICTURE_SIDE},
-    {"fit", read_word, FIELD(StageSettings, fit), .words = WORDS("contain", "cover", "stretch")},
-    {"smooth", read_bool, FIELD(StageSettings, smooth)},
-    {"fps", read_float, FIELD(StageSettings, fps), 1, 1000},
-    {"detail", read_word, FIELD(StageSettings, detail), .words = WORDS("auto", "high", "low")},
-    {"art_megabytes", read_int, FIELD(StageSettings, art_megabytes), 1, 65536},
+    {"size", read_size, FIELD(StageSettings, size), 1, LIMIT_PICTURE_SIDE, .unit = "px",
+     .initial = "(1920, 1080)", ABOUT(SIZE, "The pixels that the show is written in")},
+    {"fit", read_word, FIELD(StageSettings, fit), .words = WORDS("contain", "cover", "stretch"),
+     .initial = "\"contain\"",
+     ABOUT(WORD, "On a screen of another shape: add bars, crop or distort")},
+    {"smooth", read_bool, FIELD(StageSettings, smooth), .initial = "true",
+     ABOUT(BOOLEAN, "False enlarges with crisp pixels")},
+    {"fps", read_float, FIELD(StageSettings, fps), 1, 1000, .unit = "frames a second",
+     .otherwise = "the screen's", ABOUT(NUMBER, "A cap on the frame rate")},
+    {"detail", read_word, FIELD(StageSettings, detail), .words = WORDS("auto", "high", "low"),
+     .initial = "\"auto\"",
+     ABOUT(WORD, "Whether high-detail layers show. `auto` sheds them while frames run late")},
+    {"art_megabytes", read_int, FIELD(StageSettings, art_megabytes), 1, 65536, .unit = "MB",
+     .initial = "256",
+     ABOUT(WHOLE, "The most decoded art: 4 bytes a pixel, at the file's size or the stage's, "
+                  "whichever is larger")},
 };
 
-const KeyTable stage_keys = {.what = "\"stage\"", KEYS(stage_key_list)};
+const KeyTable stage_keys = {.name = "stage", .what = "\"stage\"", KEYS(stage_key_list)};
 
 static bool parse_mode(const char *text, DisplaySettings *display)
 {
@@ -61,12 +71,16 @@ static bool read_rotation(Loader *loader, const Node *node, const Key *key G_GNU
 }
 
 static const Key display_key_list[] = {
-    {"connector", read_string, FIELD(DisplaySettings, connector)},
-    {"mode", read_mode, .min = 1, .max = LIMIT_PICTURE_SIDE},
-    {.name = "rotate", read_rotation},
+    {"connector", read_string, FIELD(DisplaySettings, connector), .otherwise = "a connected one",
+     ABOUT(TEXT, "Which output to use, such as `\"HDMI-A-1\"`")},
+    {"mode", read_mode, .min = 1, .max = LIMIT_PICTURE_SIDE,
+     .otherwise = "the screen's own; 1080p on a 4K TV",
+     ABOUT(TEXT, "The resolution and refresh rate: `\"1920x1080\"` or `\"1920x1080@60\"`")},
+    {"rotate", read_rotation, .unit = "degrees", .otherwise = "what the panel reports",
+     ABOUT(WHOLE, "Turns the picture, and touch with it, by 0, 90, 180 or 270")},
 };
 
-const KeyTable display_keys = {.what = "\"display\"", KEYS(display_key_list)};
+const KeyTable display_keys = {.name = "display", .what = "\"display\"", KEYS(display_key_list)};
 
 /* libinput's own form is one string. */
 static bool parse_matrix(const char *text, const Key *key, float matrix[6])
@@ -98,15 +112,20 @@ static bool read_calibration(Loader *loader, const Node *node, const Key *key, v
 }
 
 static const Key touch_key_list[] = {
-    {"device", read_string, FIELD(TouchSettings, device)},
-    {"calibration", read_calibration, .min = -1000, .max = 1000},
+    {"device", read_string, FIELD(TouchSettings, device), .otherwise = "every touch device",
+     ABOUT(TEXT, "Uses only devices of that name; `*` and `?` stand for any letters")},
+    {"calibration", read_calibration, .min = -1000, .max = 1000, .many = AS_LIST,
+     .otherwise = "the device's own",
+     ABOUT(NUMBER, "libinput's six numbers, which correct where touches land")},
 };
 
-const KeyTable touch_keys = {.what = "\"touch\"", KEYS(touch_key_list)};
+const KeyTable touch_keys = {.name = "touch", .what = "\"touch\"", KEYS(touch_key_list)};
 
 static const Key sound_key_list[] = {
-    {"device", read_string, FIELD(SoundSettings, device)},
-    {"volume", read_float, FIELD(SoundSettings, volume), 0, 1},
+    {"device", read_string, FIELD(SoundSettings, device), .otherwise = "ALSA's default",
+     ABOUT(TEXT, "Where sound goes, by its ALSA name")},
+    {"volume", read_float, FIELD(SoundSettings, volume), 0, 1, .initial = "1",
+     ABOUT(NUMBER, "How loud")},
 };
 
-const KeyTable sound_keys = {.what = "\"sound\"", KEYS(sound_key_list)};
+const KeyTable sound_keys = {.name = "sound", .what = "\"sound\"", KEYS(sound_key_list)};

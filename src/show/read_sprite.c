@@ -91,34 +91,67 @@ static bool read_markup(Loader *loader, const Node *node, const Key *key, void *
 
 /* The sources come first, in the order of SpriteSource. */
 static const Key keys[] = {
-    {"file", read_paths, FIELD(SpriteSpec, clip.paths), .max = 1},
-    {"files", read_paths, FIELD(SpriteSpec, clip.paths), .max = G_MAXINT},
-    {"atlas", read_paths, FIELD(SpriteSpec, clip.paths), .max = 1},
-    {"pixels", read_rows, FIELD(SpriteSpec, clip.rows)},
-    {"svg", read_markup, FIELD(SpriteSpec, clip.svg)},
-    {"text", read_texts, FIELD(SpriteSpec, text)},
-    {"qr", read_texts, FIELD(SpriteSpec, text)},
-    {"tag", read_string, FIELD(SpriteSpec, clip.tag), .only = BIT(SOURCE_ATLAS)},
-    {"palette", read_palette, FIELD(SpriteSpec, clip.palette), .only = BIT(SOURCE_PIXELS)},
-    {"cell", read_size, FIELD(SpriteSpec, clip.cell), 1, LIMIT_PICTURE_SIDE, .only = PICTURES},
-    {"frames", read_frames, FIELD(SpriteSpec, clip), 0, 1e6, .only = PICTURES},
-    {"font", read_font, FIELD(SpriteSpec, text.style.font), .only = BIT(SOURCE_TEXT)},
-    {"color", read_color, FIELD(SpriteSpec, text.style.color), .only = BIT(SOURCE_TEXT)},
-    {"background", read_color, FIELD(SpriteSpec, text.style.background), .only = BIT(SOURCE_TEXT)},
-    {"outline", read_color, FIELD(SpriteSpec, text.style.outline), .only = BIT(SOURCE_TEXT)},
+    {"file", read_paths, FIELD(SpriteSpec, clip.paths), .max = 1,
+     ABOUT(PATH, "PNG, JPEG, GIF, WebP or SVG. An animated one plays with its own timing")},
+    {"files", read_paths, FIELD(SpriteSpec, clip.paths), .max = G_MAXINT, .many = AS_LIST,
+     ABOUT(PATH, "One frame each. A pattern such as `\"walk-*.png\"` is taken in natural order, 2 "
+                 "before 10")},
+    {"atlas", read_paths, FIELD(SpriteSpec, clip.paths), .max = 1,
+     ABOUT(
+         PATH,
+         "Aseprite or TexturePacker JSON, hash or array, in UTF-8. Its picture may lie beside it")},
+    {"pixels", read_rows, FIELD(SpriteSpec, clip.rows),
+     ABOUT(ROWS, "A small bitmap. `.` and space are clear")},
+    {"svg", read_markup, FIELD(SpriteSpec, clip.svg), .many = AS_LIST,
+     ABOUT(TEXT, "SVG markup, whole or as lines")},
+    {"text", read_texts, FIELD(SpriteSpec, text), .many = BY_LANGUAGE, ABOUT(TEXT, "Words")},
+    {"qr", read_texts, FIELD(SpriteSpec, text), .many = BY_LANGUAGE,
+     ABOUT(TEXT, "A QR code, with values as in a text. An empty one is invisible")},
+    {"tag", read_string, FIELD(SpriteSpec, clip.tag), .only = BIT(SOURCE_ATLAS),
+     .otherwise = "every frame",
+     ABOUT(
+         TEXT,
+         "An animation, a frame, or numbered frames (`\"walk\"` for `walk_1.png`, `walk_2.png`)")},
+    {"palette", read_palette, FIELD(SpriteSpec, clip.palette), .only = BIT(SOURCE_PIXELS),
+     .many = BY_NAME, .refers = "letter", ABOUT(COLOR, "The colour of each letter")},
+    {"cell", read_size, FIELD(SpriteSpec, clip.cell), 1, LIMIT_PICTURE_SIDE, .only = PICTURES,
+     .unit = "of the picture's pixels", .otherwise = "the whole",
+     ABOUT(SIZE, "Cuts a picture into frames, in reading order")},
+    {"frames", read_frames, FIELD(SpriteSpec, clip), 0, 1e6, .only = PICTURES, .otherwise = "all",
+     ABOUT(RANGE, "Picks the frames from the first to the last")},
+    {"font", read_font, FIELD(SpriteSpec, text.style.font), .only = BIT(SOURCE_TEXT),
+     .otherwise = "`Sans`, at 48 px when the stage's shorter side is 1080, and in proportion",
+     ABOUT(TEXT, "Family, style and size (1 to 4,096 px), such as `\"Sans Bold 64\"`")},
+    {"color", read_color, FIELD(SpriteSpec, text.style.color), .only = BIT(SOURCE_TEXT),
+     .initial = "\"white\"", ABOUT(COLOR, "The letters")},
+    {"background", read_color, FIELD(SpriteSpec, text.style.background), .only = BIT(SOURCE_TEXT),
+     ABOUT(COLOR, "A rounded plate behind the words, which grows with them")},
+    {"outline", read_color, FIELD(SpriteSpec, text.style.outline), .only = BIT(SOURCE_TEXT),
+     ABOUT(COLOR, "A line round the letters")},
     {"outline_width", read_float, FIELD(SpriteSpec, text.style.outline_width), 0, 256,
-     .only = BIT(SOURCE_TEXT)},
+     .only = BIT(SOURCE_TEXT), .unit = "px", .otherwise = "6% of the font's size",
+     ABOUT(NUMBER, "How thick that is")},
     {"align", read_word, FIELD(SpriteSpec, text.style.align),
-     .words = WORDS("center", "left", "right"), .only = BIT(SOURCE_TEXT)},
+     .words = WORDS("center", "left", "right"), .only = BIT(SOURCE_TEXT), .initial = "\"center\"",
+     ABOUT(WORD, "How lines sit under each other, and within `width`")},
     {"width", read_float, FIELD(SpriteSpec, text.style.width), 0, LIMIT_PICTURE_SIDE,
-     .only = BIT(SOURCE_TEXT)},
-    {"size", read_extent, FIELD(SpriteSpec, clip.size), 0, LIMIT_PICTURE_SIDE},
-    {"fps", read_float, FIELD(SpriteSpec, clip.fps), 0.001, 1000},
-    {"loop", read_bool, FIELD(SpriteSpec, loop)},
-    {"anchor", read_point, FIELD(SpriteSpec, anchor), -100, 100},
+     .only = BIT(SOURCE_TEXT), .unit = "px", .otherwise = "as wide as the words",
+     ABOUT(NUMBER, "Longer lines wrap")},
+    {"size", read_extent, FIELD(SpriteSpec, clip.size), 0, LIMIT_PICTURE_SIDE, .unit = "px",
+     .otherwise = "the picture's own; 256 for a QR code",
+     ABOUT(SIZE, "The size of one frame. A side of 0 keeps the shape")},
+    {"fps", read_float, FIELD(SpriteSpec, clip.fps), 0.001, 1000, .unit = "frames a second",
+     .otherwise = "the file's timing, else 16", ABOUT(NUMBER, "How fast it plays")},
+    {"loop", read_bool, FIELD(SpriteSpec, loop), .initial = "true",
+     ABOUT(BOOLEAN, "If not, the last frame stays")},
+    {"anchor", read_point, FIELD(SpriteSpec, anchor), -100, 100, .unit = "times its size",
+     .otherwise = "`(0.5, 0.5)`; in a crowd `(0.5, 1)`",
+     ABOUT(POINT, "The point that is placed, and that it turns and scales about")},
 };
 
-const KeyTable sprite_keys = {"a sprite", KEYS(keys),
+const KeyTable sprite_keys = {.name = "sprite",
+                              .what = "a sprite",
+                              KEYS(keys),
                               WORDS("file", "files", "atlas", "pixels", "svg", "text", "qr"),
                               "made from"};
 
@@ -188,7 +221,8 @@ static Sprite *open_source(Loader *loader, const Node *group, SpriteSource sourc
 
 static bool read_group(Loader *loader, const Node *group, SpriteUse *use)
 {
-    SpriteSpec spec = {.loop = true, .text.style.color = COLOR_WHITE};
+    SpriteSpec spec = {0};
+    keys_set_defaults(loader, &sprite_keys, ANY_VARIANT, &spec);
     const int source = find_source(loader, group);
     Reading reading = {&sprite_keys, &spec, source == SOURCE_COUNT ? ANY_VARIANT : source, 0};
     if (!keys_read_all(loader, group, &reading, 1) || source == SOURCE_COUNT)
@@ -205,7 +239,8 @@ static bool read_group(Loader *loader, const Node *group, SpriteUse *use)
 /* Anything but a sprite's name. */
 static bool read_definition(Loader *loader, const Node *node, SpriteUse *use)
 {
-    SpriteSpec spec = {.loop = true};
+    SpriteSpec spec = {0};
+    keys_set_defaults(loader, &sprite_keys, SOURCE_FILE, &spec);
     if (node->type == NODE_GROUP)
         return read_group(loader, node, use);
     if (node->type != NODE_STRING || !*node->string)

@@ -7,17 +7,25 @@ static bool read_track(Loader *loader, const Node *node, const Key *key, void *f
 #define TRACK(kind) read_track, FIELD(Animation, tracks[kind])
 
 static const Key keys[] = {
-    [TRACK_ALPHA] = {"alpha", TRACK(TRACK_ALPHA), 0, 1},
-    [TRACK_DX] = {"dx", TRACK(TRACK_DX), ANY_DISTANCE},
-    [TRACK_DY] = {"dy", TRACK(TRACK_DY), ANY_DISTANCE},
-    [TRACK_ANGLE] = {"angle", TRACK(TRACK_ANGLE), ANY_DISTANCE},
-    [TRACK_SCALE] = {"scale", TRACK(TRACK_SCALE), 0, LIMIT_SCALE},
-    [TRACK_TINT] = {"tint", TRACK(TRACK_TINT)},
-    [TRACK_FRAME] = {"frame", TRACK(TRACK_FRAME), 0, 1e6},
-    {"repeat", read_bool, FIELD(Animation, repeat)},
+    [TRACK_ALPHA] = {"alpha", TRACK(TRACK_ALPHA), 0, 1, .otherwise = "opaque",
+                     ABOUT(TRACK, "Opacity")},
+    [TRACK_DX] = {"dx", TRACK(TRACK_DX), ANY_DISTANCE, .unit = "px",
+                  ABOUT(TRACK, "Shifts it to the right of where its motion has it")},
+    [TRACK_DY] = {"dy", TRACK(TRACK_DY), ANY_DISTANCE, .unit = "px",
+                  ABOUT(TRACK, "Shifts it down")},
+    [TRACK_ANGLE] = {"angle", TRACK(TRACK_ANGLE), ANY_DISTANCE, .unit = "degrees",
+                     ABOUT(TRACK, "Turns it")},
+    [TRACK_SCALE] = {"scale", TRACK(TRACK_SCALE), 0, LIMIT_SCALE, .otherwise = "its own size",
+                     ABOUT(TRACK, "Enlarges it")},
+    [TRACK_TINT] = {"tint", TRACK(TRACK_TINT),
+                    ABOUT(COLOR_TRACK, "Multiplies the sprite's colours")},
+    [TRACK_FRAME] = {"frame", TRACK(TRACK_FRAME), 0, 1e6, .otherwise = "the clip's own timing",
+                     ABOUT(TRACK, "Picks the frame")},
+    {"repeat", read_bool, FIELD(Animation, repeat), .initial = "false",
+     ABOUT(BOOLEAN, "Each track starts again when it ends, after 0.01 s or more")},
 };
 
-const KeyTable animate_keys = {.what = "\"animate\"", KEYS(keys)};
+const KeyTable animate_keys = {.name = "animate", .what = "\"animate\"", KEYS(keys)};
 
 static const Key easing_key = {
     .words = WORDS("linear", "step", "ease-in", "ease-out", "ease-in-out", "bounce")};

@@ -3,7 +3,7 @@
 
 #include "show/keys.h"
 
-void settings_set_defaults(Show *show);
+void settings_set_defaults(Loader *loader);
 
 void read_hours(Loader *loader);
 

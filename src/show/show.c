@@ -21,7 +21,7 @@ typedef struct {
 static void begin(Loader *loader, Problems *problems)
 {
     loader_init(loader, arena_new(), problems);
-    settings_set_defaults(&loader->show);
+    settings_set_defaults(loader);
 }
 
 static Show *conclude(Loader *loader, const char *path)

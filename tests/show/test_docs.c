@@ -1,4 +1,4 @@
-/* The manual's examples load, and its reference has exactly the keys and actions of the language.
+/* The manual's examples load, and its reference has exactly the actions of the language.
  */
 #include "../world/rig.h"
 #include "show/keys.h"
@@ -130,61 +130,6 @@ static GPtrArray *find_rows(const char *headings, const char *column)
     return find_all("^\\| ([^\n]*)", all);
 }
 
-static void assert_documented(const KeyTable *table, const char *headings)
-{
-    g_autoptr(GPtrArray) rows = find_rows(headings, "Key");
-    unsigned documented = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        g_auto(GStrv) cells = g_strsplit(rows->pdata[i], "|", -1);
-        const Key *key = keys_find(table, g_strstrip(g_strdelimit(cells[0], "`", ' ')));
-        if (!key || g_strv_length(cells) != 5) {
-            fail_msg("this is not a key of %s with a value, a default and a meaning: %s",
-                     table->what, (char *)rows->pdata[i]);
-            return;
-        }
-        documented |= BIT(key - table->keys);
-        for (const char *const *word = key->read ? key->words : table->variants; word && *word;
-             word++)
-            assert_contains(cells[1], *word);
-    }
-    for (int i = 0; i < table->count; i++) {
-        if (!(documented & BIT(i)))
-            fail_msg("\"%s\" of %s is not in docs/reference.md", table->keys[i].name, table->what);
-    }
-}
-
-TEST(every_key_is_in_the_reference)
-{
-    static const struct {
-        const KeyTable *table;
-        const char *headings;
-    } sections[] = {
-        {&top_keys, "The top level"},
-        {&scene_keys, "Scenes"},
-        {&layer_keys, "Layers|Place|Crowd|Rain|Map"},
-        {&camera_keys, "Camera"},
-        {&sprite_keys, "Sprites|Text"},
-        {&actor_keys, "Actors"},
-        {&state_keys, "States"},
-        {&motion_keys, "Motion"},
-        {&animate_keys, "Animate"},
-        {&hit_keys, "Hit"},
-        {&prize_keys, "Prizes"},
-        {&stage_keys, "Stage"},
-        {&display_keys, "Display"},
-        {&touch_keys, "Touch"},
-        {&sound_keys, "Sound"},
-        {&hours_keys, "Hours"},
-        {&campaign_keys, "Campaign"},
-    };
-    for (const KeyTable *const *table = key_tables; *table; table++) {
-        const char *headings = "none";
-        for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
-            headings = sections[i].table == *table ? sections[i].headings : headings;
-        assert_documented(*table, headings);
-    }
-}
-
 TEST(every_action_is_in_the_reference)
 {
     g_autoptr(GPtrArray) rows = find_rows("Actions", "Action");
@@ -201,7 +146,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_example_loads),
         cmocka_unit_test(the_tutorial_does_what_it_says),
-        cmocka_unit_test(every_key_is_in_the_reference),
         cmocka_unit_test(every_action_is_in_the_reference),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
