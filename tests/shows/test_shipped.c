@@ -1,15 +1,14 @@
 /* What holds for every show in conf/, and the tour of them. */
 #include "take.h"
 
+#include <glob.h>
+
 #include "art/svg.h"
 #include "cli/command.h"
 
 #define TOUR "conf/diorama.conf"
 #define TOUR_ROUTE "crowd rain aquarium town ball basket shooter promo"
 #define TOUR_SECONDS 89
-
-static const char *const templates[] = {"aquarium", "ball", "basket",  "crowd",
-                                        "promo",    "rain", "shooter", "town"};
 
 /* The linker sends the library's calls through this counter. */
 static int svgs_painted;
@@ -33,8 +32,10 @@ static void assert_passes_check(const char *show)
 
 static void each_template_passes_check_away_from_the_others(void **state G_GNUC_UNUSED)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(templates); i++) {
-        g_autofree char *folder = g_path_get_dirname(take_template(templates[i]));
+    glob_t templates;
+    assert_int_equal(glob(take_template("*"), 0, NULL, &templates), 0);
+    for (size_t i = 0; i < templates.gl_pathc; i++) {
+        g_autofree char *folder = g_path_get_dirname(templates.gl_pathv[i]);
         g_autofree char *name = g_strdup_printf("alone-%zu/show", i);
         const char *copy = scratch_path(name);
         const char *const cp[] = {"cp", "-r", "--no-preserve=mode", folder, copy, NULL};
@@ -42,6 +43,7 @@ static void each_template_passes_check_away_from_the_others(void **state G_GNUC_
         g_autofree char *show = g_build_filename(copy, "diorama.conf", NULL);
         assert_passes_check(show);
     }
+    globfree(&templates);
 }
 
 static void each_plays_the_same_at_any_rate(void **state G_GNUC_UNUSED)
