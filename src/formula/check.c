@@ -1,0 +1,93 @@
+/* What can be told of a formula without working it out. */
+#include "base/error.h"
+#include "formula/term.h"
+
+typedef struct {
+    LookupTyper *type_of;
+    void *data;
+    const Term *misplaced; /* the first text where a number is needed */
+} Checker;
+
+static FormulaType check(Checker *checker, const Term *term);
+
+static void need_number(Checker *checker, const Term *term)
+{
+    if (check(checker, term) == FORMULA_TEXT && !checker->misplaced)
+        checker->misplaced = term;
+}
+
+static bool takes_text(const Term *term, const Term *operand)
+{
+    switch (term->kind) {
+    case TERM_JOIN:
+    case TERM_LESS ... TERM_MORE:
+    case TERM_LEN:
+    case TERM_NUMBER:
+        return true;
+    case TERM_LEFT:
+        return operand == term->first;
+    default:
+        return false;
+    }
+}
+
+static FormulaType check(Checker *checker, const Term *term)
+{
+    if (term->kind == TERM_IF) {
+        need_number(checker, term->first);
+        const FormulaType then = check(checker, term->first->next);
+        return check(checker, term->first->next->next) == then ? then : FORMULA_ANY;
+    }
+    for (const Term *operand = term->first; operand; operand = operand->next) {
+        if (takes_text(term, operand))
+            check(checker, operand);
+        else
+            need_number(checker, operand);
+    }
+    switch (term->kind) {
+    case TERM_CONSTANT:
+        return term->constant.kind == VALUE_TEXT ? FORMULA_TEXT : FORMULA_NUMBER;
+    case TERM_LOOKUP:
+        return checker->type_of(checker->data, term->lookup);
+    case TERM_FORMAT:
+        return FORMULA_ANY;
+    case TERM_JOIN:
+    case TERM_LEFT:
+        return FORMULA_TEXT;
+    default:
+        return FORMULA_NUMBER;
+    }
+}
+
+bool formula_check(const Formula *formula, FormulaType wanted, LookupTyper *type_of, void *data,
+                   GError **error)
+{
+    Checker checker = {type_of, data, NULL};
+    if (wanted == FORMULA_NUMBER)
+        need_number(&checker, formula->root);
+    else
+        check(&checker, formula->root);
+    const Term *const text = checker.misplaced;
+    return !text || error_set(error,
+                              "%.*s is text, but a number is needed; join texts with &, test one "
+                              "with == or len(), or read its digits with number()",
+                              text->end - text->start, formula->text + text->start);
+}
+
+const Value *formula_constant(const Formula *formula)
+{
+    return formula->root->kind == TERM_CONSTANT ? &formula->root->constant : NULL;
+}
+
+static const Value *find_outcome(const Term *term, bool (*accept)(Value value))
+{
+    if (term->kind == TERM_IF)
+        return find_outcome(term->first->next, accept)
+                   ?: find_outcome(term->first->next->next, accept);
+    return term->kind == TERM_CONSTANT && !accept(term->constant) ? &term->constant : NULL;
+}
+
+const Value *formula_find_outcome(const Formula *formula, bool (*accept)(Value value))
+{
+    return find_outcome(formula->root, accept);
+}
