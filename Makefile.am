@@ -39,7 +39,6 @@ include src/input/module.am
 include src/sound/module.am
 include src/store/module.am
 include src/player/module.am
-include src/backstage/module.am
 include src/daemon/module.am
 include src/cli/module.am
 include src/preview/module.am

@@ -214,7 +214,9 @@ static void print_words(const Report *report)
 
 static int bench(const char *config, const PlayOptions *play, int frames, bool json)
 {
-    g_autoptr(Player) player = command_rehearse(config, play, NULL);
+    const StoreClientOptions throw_away = {.rehearsal = true, .seed = play->seed};
+    g_autoptr(StoreClient) store = store_client_new(&throw_away);
+    g_autoptr(Player) player = command_rehearse(config, play, &(PlayerOptions){.store = store});
     if (!player)
         return EXIT_FAILURE;
     const float cap = baked_show_show(player_baked_show(player))->stage.fps;
@@ -224,7 +226,9 @@ static int bench(const char *config, const PlayOptions *play, int frames, bool j
     time_frames(&report, player);
 
     player_free(player);
-    player = command_rehearse(config, play, NULL);
+    store_client_free(store);
+    store = store_client_new(&throw_away);
+    player = command_rehearse(config, play, &(PlayerOptions){.store = store});
     if (!player)
         return EXIT_FAILURE;
     time_layers(&report, player);

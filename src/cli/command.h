@@ -51,8 +51,8 @@ int command_misuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
 Panel play_options_panel(const PlayOptions *options, const Show *show);
 
 /*
- * Loads `config` and starts a rehearsal of it at time 0. `extra` may be NULL, or gives the state
- * folder and the event handler. On NULL it has said why.
+ * Loads `config` and starts a rehearsal of it at time 0. `extra` may be NULL, or gives the store
+ * and the event handler. On NULL it has said why.
  */
 Player *command_rehearse(const char *config, const PlayOptions *options,
                          const PlayerOptions *extra);

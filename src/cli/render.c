@@ -27,6 +27,7 @@ typedef struct {
     Script *script;
     GString *early_events; /* those of the first instant, until their file is open */
     FILE *events_file;
+    StoreClient *store;
     Player *player;
     GifWriter *gif;
 } Render;
@@ -35,6 +36,7 @@ static void render_finish(Render *render)
 {
     gif_writer_free(render->gif);
     player_free(render->player);
+    store_client_free(render->store);
     script_free(render->script);
     g_string_free(render->early_events, TRUE);
     if (render->events_file && render->events_file != stdout)
@@ -254,7 +256,9 @@ int command_render(int argc, char **argv)
     if (!check_arguments(&render, &error))
         return command_misuse("%s", error->message);
 
-    const PlayerOptions options = {.state_dir = render.state_dir,
+    render.store = store_client_new(&(StoreClientOptions){
+        .state_dir = render.state_dir, .rehearsal = true, .seed = render.play.seed});
+    const PlayerOptions options = {.store = render.store,
                                    .on_event = render.events ? write_event : NULL,
                                    .event_data = &render};
     render.player = command_rehearse(argc > 1 ? argv[1] : DEFAULT_CONFIG, &render.play, &options);

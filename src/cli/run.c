@@ -50,6 +50,7 @@ int command_run(int argc, char **argv)
         .config = argc > 1 ? argv[1] : DEFAULT_CONFIG,
         .socket = socket,
         .input_folder = INPUT_FOLDER,
+        .state_dir = state ?: store_default_folder(),
         .display = {.kind = kind,
                     .size = play.size,
                     .rotation_given = play.rotation_given,
@@ -57,7 +58,6 @@ int command_run(int argc, char **argv)
         .player = {.scene = play.scene,
                    .seed = play.seed_given ? play.seed
                                            : (uint64_t)g_random_int() << 32 | g_random_int(),
-                   .threads = play.threads,
-                   .state_dir = state ?: store_default_folder()},
+                   .threads = play.threads},
     });
 }

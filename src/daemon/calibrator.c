@@ -90,7 +90,7 @@ static void succeed(Calibrator *calibrator, Calibration calibration)
     const Show *show = screen_show(daemon);
     Result *result = g_new(Result, 1);
     *result = (Result){.client = client_ref(calibrator->client),
-                       .state_dir = daemon->options->player.state_dir,
+                       .state_dir = daemon->options->state_dir,
                        .device = g_steal_pointer(&calibrator->device),
                        .calibration = calibration,
                        .is_overridden = show && show->touch.calibration_given};

@@ -163,8 +163,11 @@ static bool start_loop(Daemon *daemon, GError **error)
     daemon->schedule = schedule_new(daemon);
     daemon->verbs = verbs_new(daemon);
     daemon->control = control_new(daemon->loop, on_request, daemon);
-    daemon->worker = worker_new(daemon->loop, error);
-    return daemon->worker != NULL;
+    daemon->store =
+        store_client_new(&(StoreClientOptions){.state_dir = daemon->options->state_dir});
+    daemon->sound = sound_player_new();
+    daemon->worker = worker_new("loader", WORKER_BACKGROUND);
+    return worker_attach(daemon->worker, daemon->loop, error);
 }
 
 /* Before any device is touched, so that a second daemon leaves the first alone. */
@@ -198,7 +201,7 @@ static void start_devices(Service *service, const Show *show)
 
     /* With no screen of its own, it may be on a desktop, whose keyboard is not ours to take. */
     const InputOptions input = {.folder = daemon->options->input_folder,
-                                .state_dir = daemon->options->player.state_dir,
+                                .state_dir = daemon->options->state_dir,
                                 .grab = display.kind != DISPLAY_HEADLESS,
                                 .handler = {on_touch, on_key, service}};
     service->started_by_hand = input.grab && isatty(STDIN_FILENO) && !g_getenv("NOTIFY_SOCKET");
@@ -249,6 +252,8 @@ static void service_finish(Service *service)
     g_clear_pointer(&daemon->display, display_free);
     worker_free(daemon->worker);
     screen_finish(daemon);
+    sound_player_free(daemon->sound);
+    store_client_free(daemon->store);
     listener_free(service->listener);
     control_free(daemon->control);
     verbs_free(daemon->verbs);

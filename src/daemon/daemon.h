@@ -8,8 +8,9 @@ typedef struct {
     const char *config;
     const char *socket;       /* NULL: the default one, or none if this user cannot make that */
     const char *input_folder; /* where the event nodes are */
-    DisplayOptions display;   /* without the handlers */
-    PlayerOptions player;     /* without the handler, and with a state folder */
+    const char *state_dir;
+    DisplayOptions display; /* without the handlers */
+    PlayerOptions player;   /* without the handler, the store and the sound */
 } DaemonOptions;
 
 /* Before any thread starts, so that every signal waits for the event loop. */

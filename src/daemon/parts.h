@@ -1,10 +1,10 @@
 /* What the daemon's own files share. It all belongs to the event loop's thread. */
 #pragma once
 
+#include "base/worker.h"
 #include "daemon/control.h"
 #include "daemon/daemon.h"
 #include "daemon/frames.h"
-#include "daemon/worker.h"
 #include "input/input.h"
 
 typedef struct Calibrator Calibrator;
@@ -20,6 +20,8 @@ typedef struct {
 
     Control *control;
     Worker *worker;
+    StoreClient *store;
+    SoundPlayer *sound;
     Display *display;
     Input *input;
     Frames *frames;

@@ -40,8 +40,7 @@ void screen_refresh(Daemon *daemon)
 
     const bool open = schedule_is_open(daemon->schedule);
     const bool lit = open || daemon->calibrator;
-    if (daemon->player)
-        player_set_muted(daemon->player, !open || daemon->card);
+    sound_player_set_muted(daemon->sound, !open || daemon->card);
     display_set_power(daemon->display, lit);
     frames_set_player(daemon->frames, lit ? screen_front(daemon) : NULL);
 }
@@ -78,7 +77,7 @@ static int on_player_readable(sd_event_source *source G_GNUC_UNUSED, int fd G_GN
                               uint32_t events G_GNUC_UNUSED, void *data)
 {
     Daemon *daemon = data;
-    player_prepare(daemon->player, g_get_monotonic_time());
+    player_poll(daemon->player, g_get_monotonic_time());
     frames_wake(daemon->frames);
     reloader_advance(daemon->reloader);
     return 0;
@@ -88,13 +87,16 @@ static bool start_player(Daemon *daemon, BakedShow *baked, GError **error)
 {
     PlayerOptions options = daemon->options->player;
     options.scene = options.scene ?: schedule_campaign_scene(baked_show_show(baked));
+    options.store = daemon->store;
+    options.sound = daemon->sound;
     options.on_event = on_event;
     options.event_data = daemon;
     g_autoptr(Player) player = player_new(baked, &options, g_get_monotonic_time(), error);
     if (!player)
         return false;
-    const int result = sd_event_add_io(daemon->loop, &daemon->player_source, player_fd(player),
-                                       EPOLLIN, on_player_readable, daemon);
+    const int result =
+        sd_event_add_io(daemon->loop, &daemon->player_source, store_client_fd(daemon->store),
+                        EPOLLIN, on_player_readable, daemon);
     if (result < 0)
         return error_set(error, "cannot watch the show: %s", g_strerror(-result));
     daemon->player = g_steal_pointer(&player);

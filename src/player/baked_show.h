@@ -1,10 +1,10 @@
 /* A show with its art baked for one panel and its sounds decoded: all the slow work, done. */
 #pragma once
 
-#include "backstage/backstage.h"
 #include "map/map_view.h"
 #include "player/baked_sprite.h"
 #include "player/framing.h"
+#include "sound/sound_bank.h"
 
 typedef struct BakedShow BakedShow;
 

@@ -11,11 +11,11 @@ struct Player {
     BakedShow *baked;
     World *world;
     Renderer *renderer;
-    Backstage *backstage;
     Composer composer;
     TapHistory tap_history;
     AutoDetail auto_detail;
 
+    int64_t now_usec;   /* the latest time that the caller has given */
     int64_t epoch_usec; /* the caller's time at show time 0; it moves on when show time slips */
     int64_t due_usec;   /* the show time at which the next frame is wanted */
     bool planned;       /* the renderer has the composer's list */

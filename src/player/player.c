@@ -11,7 +11,13 @@
 static void route_event(void *data, const Event *event)
 {
     Player *const player = data;
-    backstage_handle(player->backstage, event);
+    SoundPlayer *const sound = player->options.sound;
+    if (sound && event->kind == EVENT_PLAY)
+        sound_player_play(sound, event->index);
+    if (sound && event->kind == EVENT_SCENE)
+        sound_player_set_music(sound, baked_show_show(player->baked)->scenes[event->index].music);
+    if (player->options.store)
+        store_client_handle(player->options.store, event, player->now_usec);
     if (event->kind < EVENT_PLAY && player->options.on_event)
         player->options.on_event(player->options.event_data, event);
 }
@@ -20,7 +26,10 @@ static void begin_world(Player *player, int scene)
 {
     Show *const show = baked_show_show(player->baked);
     g_autoptr(World) predecessor = player->world;
-    backstage_set_show(player->backstage, show, baked_show_sounds(player->baked));
+    if (player->options.store)
+        store_client_set_show(player->options.store, show, player->now_usec);
+    if (player->options.sound)
+        sound_player_set_bank(player->options.sound, baked_show_sounds(player->baked));
     player->world = world_new(show, &(WorldOptions){
                                         .seed = player->options.seed++,
                                         .scene = scene < 0 ? show->start : scene,
@@ -58,9 +67,7 @@ Player *player_new(BakedShow *baked, const PlayerOptions *options, int64_t now_u
     player->options = *options;
     player->baked = baked;
     player->renderer = renderer_new(baked_show_panel(baked), options->threads);
-    player->backstage = backstage_new(&(BackstageOptions){
-        .state_dir = options->state_dir, .rehearsal = options->rehearsal, .seed = options->seed});
-    player->epoch_usec = now_usec;
+    player->now_usec = player->epoch_usec = now_usec;
     composer_init(&player->composer);
     tap_history_init(&player->tap_history);
     begin_world(player, scene);
@@ -71,7 +78,6 @@ void player_free(Player *player)
 {
     if (!player)
         return;
-    backstage_free(player->backstage);
     renderer_free(player->renderer);
     composer_finish(&player->composer);
     tap_history_finish(&player->tap_history);
@@ -90,6 +96,19 @@ static void log_limits(Player *player)
                 player_scene(player)->name, limit);
 }
 
+void player_poll(Player *player, int64_t now_usec)
+{
+    player->now_usec = MAX(player->now_usec, now_usec);
+    if (player->options.store)
+        store_client_poll(player->options.store, player->world, player->now_usec);
+}
+
+static void note_seen(Player *player)
+{
+    if (player->options.store)
+        store_client_note_seen(player->options.store, player->now_usec);
+}
+
 /* Sleeping until a frame is due is no stall; only what comes after that is. */
 static void catch_up(Player *player, int64_t now_usec)
 {
@@ -98,7 +117,7 @@ static void catch_up(Player *player, int64_t now_usec)
     if (!player->options.rehearsal)
         player->epoch_usec = MAX(player->epoch_usec, now_usec - latest_usec);
     do
-        backstage_poll(player->backstage, player->world);
+        player_poll(player, now_usec);
     while (!world_advance(player->world, now_usec - player->epoch_usec));
 }
 
@@ -125,7 +144,7 @@ bool player_prepare(Player *player, int64_t now_usec)
     if (!changed)
         tap_history_keep_picture(&player->tap_history, now_usec);
     if (!changed && !player->tap_history.in_flight)
-        backstage_note_seen(player->backstage);
+        note_seen(player);
     return changed;
 }
 
@@ -161,7 +180,7 @@ void player_presented(Player *player, int64_t time_usec, bool late)
 {
     const bool was_shed = player->auto_detail.shed;
     tap_history_present(&player->tap_history, time_usec);
-    backstage_note_seen(player->backstage);
+    note_seen(player);
     if (auto_detail_note_frame(&player->auto_detail, time_usec, late) != was_shed) {
         world_shed_detail(player->world, !was_shed);
         player->due_usec = 0;
@@ -170,12 +189,10 @@ void player_presented(Player *player, int64_t time_usec, bool late)
 
 int64_t player_next_frame_usec(const Player *player)
 {
-    return player->due_usec >= USEC_NEVER / 2 ? USEC_NEVER : player->epoch_usec + player->due_usec;
-}
-
-int player_fd(const Player *player)
-{
-    return backstage_fd(player->backstage);
+    const StoreClient *const store = player->options.store;
+    const int64_t frame_usec =
+        player->due_usec >= USEC_NEVER / 2 ? USEC_NEVER : player->epoch_usec + player->due_usec;
+    return store ? MIN(frame_usec, store_client_deadline_usec(store)) : frame_usec;
 }
 
 /* Brings the world to the moment of an input, which may change anything. */
@@ -241,11 +258,6 @@ void player_set_start(Player *player, int scene, bool go, int64_t time_usec)
     world_set_start(player->world, scene);
     if (go)
         world_perform(world_at(player, time_usec), &(Action){.verb = VERB_SCENE, .index = -1});
-}
-
-void player_set_muted(Player *player, bool muted)
-{
-    backstage_set_muted(player->backstage, muted);
 }
 
 PlayerEngagement player_engagement(const Player *player)

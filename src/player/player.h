@@ -6,7 +6,7 @@
  *         ... show the surface ...
  *         player_presented(player, when_it_reached_the_glass, late);
  *     }
- *     ... wait for input, player_fd() or player_next_frame_usec() ...
+ *     ... wait for input, store_client_fd() or player_next_frame_usec() ...
  *
  * Times are on the caller's clock, which never goes back. One thread makes all the calls.
  */
@@ -18,15 +18,18 @@
 #include "base/touch.h"
 #include "player/baked_show.h"
 #include "render/renderer.h"
-#include "world/event.h"
+#include "sound/sound_player.h"
+#include "store/client.h"
 
 typedef struct {
     const char *scene; /* to start in; NULL for the show's own */
     uint64_t seed;
-    int threads;           /* 0: one for each core */
-    const char *state_dir; /* NULL: a throw-away store */
-    /* On a virtual clock: show time never slips, prizes follow the seed, and there is no sound. */
-    bool rehearsal;
+    int threads;    /* 0: one for each core */
+    bool rehearsal; /* on a virtual clock, where show time never slips */
+    /* Both outlive the player. Without a store no draw is answered, and without sound it is mute.
+     */
+    StoreClient *store;
+    SoundPlayer *sound;
     EventHandler *on_event; /* may be NULL; gets the kinds that are in the event stream */
     void *event_data;
 } PlayerOptions;
@@ -49,8 +52,8 @@ void player_presented(Player *player, int64_t time_usec, bool late);
 void player_skim(Player *player, int64_t now_usec);
 /* When to prepare again: in the past while things move, USEC_NEVER if only input can change it. */
 int64_t player_next_frame_usec(const Player *player);
-/* When this is readable, prepare a frame. */
-int player_fd(const Player *player);
+/* For when the store's descriptor is readable: takes its answers, and lets no show time pass. */
+void player_poll(Player *player, int64_t now_usec);
 
 void player_touch(Player *player, const Touch *touch);
 /* The same, at a stage pixel. */
@@ -63,7 +66,6 @@ bool player_send(Player *player, const char *action, int64_t time_usec, GError *
 void player_skip_scene(Player *player, int step, int64_t time_usec);
 /* Makes a scene the show's start, for a campaign (-1: its own again). Goes there if `go`. */
 void player_set_start(Player *player, int scene, bool go, int64_t time_usec);
-void player_set_muted(Player *player, bool muted);
 
 typedef enum {
     PLAYER_FREE,

@@ -93,7 +93,10 @@ json_object *player_status(const Player *player)
     put(status, "objects", json_object_new_int(world.object_count));
     put(status, "dropped", json_object_new_uint64(world.dropped));
     put(status, "detail", json_object_new_string(world.detail_shed ? "low" : "high"));
-    backstage_describe(player->backstage, status);
+    if (player->options.store)
+        put(status, "store", store_client_describe(player->options.store));
+    if (player->options.sound)
+        put(status, "sound", sound_player_describe(player->options.sound));
     return status;
 }
 

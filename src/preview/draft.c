@@ -55,7 +55,7 @@ static bool load(Draft *draft)
 
 void draft_init(Draft *draft, const char *config, const PlayOptions *options)
 {
-    *draft = (Draft){.config = config, .options = options};
+    *draft = (Draft){.config = config, .options = options, .sound = sound_player_new()};
     watch_set_paths(&draft->watch, (const char *[]){config, NULL});
     load(draft);
 }
@@ -63,6 +63,8 @@ void draft_init(Draft *draft, const char *config, const PlayOptions *options)
 void draft_finish(Draft *draft)
 {
     player_free(draft->player);
+    store_client_free(draft->store);
+    sound_player_free(draft->sound);
     g_clear_pointer(&draft->show, show_unref);
     watch_finish(&draft->watch);
     g_free(draft->mistakes);
@@ -77,14 +79,17 @@ bool draft_follow_files(Draft *draft)
 static void start_player(Draft *draft, BakedShow *baked, int64_t show_usec, Problems *problems)
 {
     const PlayOptions *play = draft->options;
+    player_free(draft->player);
+    store_client_free(draft->store);
+    draft->store = store_client_new(&(StoreClientOptions){0});
     const PlayerOptions options = {
         .scene = play->scene,
         .seed = play->seed_given ? play->seed : g_random_int(),
         .threads = play->threads,
+        .store = draft->store,
+        .sound = draft->sound,
     };
     g_autoptr(GError) error = NULL;
-    /* First, so that the old one lets go of the sound device. */
-    player_free(draft->player);
     draft->player = player_new(baked, &options, show_usec, &error);
     if (!draft->player)
         problems_add(problems, (Origin){0}, "%s", error->message);

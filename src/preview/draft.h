@@ -9,6 +9,8 @@ typedef struct {
     const PlayOptions *options;
     Show *show;     /* the last that loaded; NULL if none has */
     Player *player; /* NULL until a show has been staged */
+    StoreClient *store;
+    SoundPlayer *sound;
     char *mistakes; /* one a line; NULL if there are none */
     Watch watch;
     int64_t retry_usec;

@@ -41,8 +41,7 @@ static void nudge(Preview *preview)
 static void set_paused(Preview *preview, bool paused)
 {
     preview->paused = paused;
-    if (preview->draft.player)
-        player_set_muted(preview->draft.player, paused);
+    sound_player_set_muted(preview->draft.sound, paused);
 }
 
 static void on_key(Preview *preview, const SDL_KeyboardEvent *event)

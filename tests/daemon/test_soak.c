@@ -77,9 +77,10 @@ TEST(a_week_of_visitors_leaves_nothing_behind)
 {
     g_autoptr(Show) show = rig_load(GAME);
     g_autoptr(Problems) problems = problems_new();
+    g_autoptr(StoreClient) store = store_client_new(&(StoreClientOptions){.rehearsal = true});
     g_autoptr(Player) player =
         player_new(baked_show_new(show, (Panel){{200, 100}, ROTATION_0}, problems),
-                   &(PlayerOptions){.threads = 2, .rehearsal = true}, 0, NULL);
+                   &(PlayerOptions){.threads = 2, .rehearsal = true, .store = store}, 0, NULL);
     Random random = {1};
     size_t bytes = 0;
     int descriptors = 0, threads = 0;

@@ -22,7 +22,7 @@ static int be_the_daemon(char **argv)
                                         .socket = argv[SOCKET],
                                         .input_folder = folder,
                                         .display = {.kind = DISPLAY_HEADLESS},
-                                        .player = {.state_dir = argv[STATE]}},
+                                        .state_dir = argv[STATE]},
                        NULL);
 }
 

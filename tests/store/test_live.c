@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "../daemon/kiosk.h"
-#include "../store/shop.h"
+#include "shop.h"
 
 #define PRIZES(kiosk, ...) RUN_DIORAMA("prizes", "--state", (kiosk)->state, __VA_ARGS__)
 #define PROMOTION(more_for_won)                                                                    \

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "../sound/tone.h"
-#include "../store/shop.h"
 #include "base/clock.h"
 #include "player/player.h"
+#include "shop.h"
 
 #define TENTH (SOUND_RATE_HZ / 10)
 
@@ -76,12 +76,12 @@ static BakedShow *produce(const char *text, Problems *problems)
     return baked_show_new(show, (Panel){.size = {80, 60}}, problems);
 }
 
-static Player *go_live(const char *text, const char *folder)
+static Player *go_live(const char *text, PlayerOptions options)
 {
     g_autoptr(Problems) problems = problems_new();
     BakedShow *baked = produce(text, problems);
     assert_non_null(baked);
-    Player *player = player_new(baked, &(PlayerOptions){.state_dir = folder}, 0, NULL);
+    Player *player = player_new(baked, &options, 0, NULL);
     player_skim(player, 0);
     return player;
 }
@@ -97,7 +97,8 @@ static void assert_status(const Player *player, const char *part, const char *wo
 static void a_sleeping_player_is_woken_for_its_prize(void **state G_GNUC_UNUSED)
 {
     const char *folder = shop_folder();
-    g_autoptr(Player) player = go_live(promotion, folder);
+    g_autoptr(StoreClient) store = store_client_new(&(StoreClientOptions){.state_dir = folder});
+    g_autoptr(Player) player = go_live(promotion, (PlayerOptions){.store = store});
     static uint32_t pixels[60][80];
     const Surface surface = {pixels, {80, 60}, sizeof pixels[0], PIXEL_FORMAT_XRGB8888, 0};
     int64_t now_usec = USEC_PER_SEC / 10;
@@ -105,13 +106,13 @@ static void a_sleeping_player_is_woken_for_its_prize(void **state G_GNUC_UNUSED)
     player_prepare(player, now_usec);
     while (!g_str_equal(player_scene(player)->name, "won") ||
            !shop_sql(folder, "SELECT shown FROM wins")) {
-        const bool due = player_next_frame_usec(player) < USEC_NEVER;
-        assert_true(due || poll(&(struct pollfd){player_fd(player), POLLIN, 0}, 1, 60000) == 1);
+        const bool due = player_next_frame_usec(player) < now_usec + USEC_PER_SEC;
+        assert_true(due ||
+                    poll(&(struct pollfd){store_client_fd(store), POLLIN, 0}, 1, 60000) == 1);
         player_prepare(player, now_usec += USEC_PER_SEC / 10);
         player_draw(player, &surface, NULL);
         player_presented(player, now_usec, false);
     }
-    assert_status(player, "sound", "unused");
     assert_status(player, "store", "ok");
 }
 
@@ -129,7 +130,8 @@ static void a_tap_is_heard_after_one_frame(void **state G_GNUC_UNUSED)
 {
     const char *path = scratch_path("tap.raw");
     g_autofree char *text = sounding_show(tone_file_device(path));
-    g_autoptr(Player) player = go_live(text, NULL);
+    g_autoptr(SoundPlayer) sound = sound_player_new();
+    g_autoptr(Player) player = go_live(text, (PlayerOptions){.sound = sound});
     player_tap(player, (Point){5, 5}, 1000);
     player_prepare(player, USEC_PER_SEC / 60);
     g_autofree SoundFrame *heard = tone_listen(path, 2 * TENTH);
@@ -141,8 +143,9 @@ static void music_follows_the_scene_once_the_shop_is_open(void **state G_GNUC_UN
 {
     const char *path = scratch_path("music.raw");
     g_autofree char *text = sounding_show(tone_file_device(path));
-    g_autoptr(Player) player = go_live(text, NULL);
-    player_set_muted(player, true);
+    g_autoptr(SoundPlayer) sound = sound_player_new();
+    g_autoptr(Player) player = go_live(text, (PlayerOptions){.sound = sound});
+    sound_player_set_muted(sound, true);
     assert_true(player_send(player, "scene loud", 0, NULL));
     player_prepare(player, USEC_PER_SEC / 60);
     assert_status(player, "sound", "muted");
@@ -150,7 +153,7 @@ static void music_follows_the_scene_once_the_shop_is_open(void **state G_GNUC_UN
     GStatBuf status;
     assert_true(g_stat(path, &status) < 0 || status.st_size == 0);
 
-    player_set_muted(player, false);
+    sound_player_set_muted(sound, false);
     g_autofree SoundFrame *heard = tone_listen(path, 2 * TENTH);
     assert_near(tone_level(heard + TENTH, TENTH, false, 400), 0.3, 0.03);
 }

@@ -1,13 +1,13 @@
-/* The store's side of backstage, on a clock that the test sets and with a world that listens. */
+/* The store's client, on a clock that the test sets and with a world that listens. */
 #include <errno.h>
 #include <poll.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "../store/shop.h"
-#include "backstage/ledger.h"
 #include "base/clock.h"
+#include "shop.h"
+#include "store/client.h"
 
 #define PATIENCE_MSEC 60000
 #define SEC USEC_PER_SEC
@@ -33,7 +33,7 @@ static const char promotion[] =
     "                    { name = \"nothing\"; weight = 0; }); };\n";
 
 struct World {
-    Ledger *ledger;
+    StoreClient *client;
     int64_t now_usec;
     int awards, prize;
     char code[32];
@@ -43,7 +43,7 @@ struct World {
 
 static void tell(World *world, Event event)
 {
-    ledger_handle(world->ledger, &event, world->now_usec);
+    store_client_handle(world->client, &event, world->now_usec);
 }
 
 void world_award(World *world, int pool G_GNUC_UNUSED, int prize, const char *code)
@@ -71,13 +71,13 @@ static void load(World *world, const char *text)
     g_autoptr(Show) show = show_load_text("test.conf", text, problems);
     problems_print(problems);
     assert_non_null(show);
-    ledger_set_show(world->ledger, show, world->now_usec);
+    store_client_set_show(world->client, show, world->now_usec);
     tell(world, (Event){.kind = EVENT_SCENE, .index = PLAY});
 }
 
 static World start(const char *folder, bool rehearsal, const char *text)
 {
-    World world = {.ledger = ledger_new(&(BackstageOptions){folder, rehearsal, 1}),
+    World world = {.client = store_client_new(&(StoreClientOptions){folder, rehearsal, 1}),
                    .now_usec = SEC};
     load(&world, text);
     return world;
@@ -86,17 +86,17 @@ static World start(const char *folder, bool rehearsal, const char *text)
 static void pass(World *world, int64_t usec)
 {
     world->now_usec += usec;
-    ledger_poll(world->ledger, world, world->now_usec);
+    store_client_poll(world->client, world, world->now_usec);
 }
 
 static void stop(World *world)
 {
-    ledger_free(world->ledger, world->now_usec);
+    store_client_free(world->client);
 }
 
-static void hear_from_clerk(World *world)
+static void hear_from_store(World *world)
 {
-    struct pollfd ready = {ledger_fd(world->ledger), POLLIN, 0};
+    struct pollfd ready = {store_client_fd(world->client), POLLIN, 0};
     assert_int_equal(poll(&ready, 1, PATIENCE_MSEC), 1);
     pass(world, 0);
 }
@@ -106,7 +106,7 @@ static void draw(World *world)
     const int before = world->awards;
     tell(world, (Event){.kind = EVENT_DRAW});
     while (world->awards == before)
-        hear_from_clerk(world);
+        hear_from_store(world);
 }
 
 static void record(World *world, int score)
@@ -116,7 +116,7 @@ static void record(World *world, int score)
 
 static void assert_status(const World *world, const char *words)
 {
-    json_object *status = ledger_describe(world->ledger);
+    json_object *status = store_client_describe(world->client);
     assert_contains(json_object_to_json_string(status), words);
     json_object_put(status);
 }
@@ -136,27 +136,27 @@ static void a_win_is_shown_again_until_it_has_been_on_the_glass(void **state G_G
     const char *folder = shop_folder();
     World first = start(folder, false, promotion);
     draw(&first);
-    ledger_note_seen(first.ledger, first.now_usec);
+    store_client_note_seen(first.client, first.now_usec);
     pass(&first, SEC);
     stop(&first);
 
     /* This time the television is slow to wake, and then goes off again for a while. */
     World second = start(folder, false, promotion);
     while (!second.score_updates)
-        hear_from_clerk(&second);
+        hear_from_store(&second);
     assert_int_equal(second.awards, 0);
-    ledger_note_seen(second.ledger, second.now_usec);
+    store_client_note_seen(second.client, second.now_usec);
     while (!second.awards)
-        hear_from_clerk(&second);
+        hear_from_store(&second);
     assert_string_equal(second.code, first.code);
     pass(&second, 30 * SEC);
-    ledger_note_seen(second.ledger, second.now_usec);
+    store_client_note_seen(second.client, second.now_usec);
     pass(&second, 2 * SEC);
     assert_int_equal(shop_sql(folder, "SELECT shown FROM wins"), 0);
-    assert_true(ledger_deadline_usec(second.ledger) < second.now_usec + SEC);
+    assert_true(store_client_deadline_usec(second.client) < second.now_usec + SEC);
     pass(&second, SEC);
     while (!shop_sql(folder, "SELECT shown FROM wins"))
-        hear_from_clerk(&second);
+        hear_from_store(&second);
     stop(&second);
 
     World third = start(folder, true, promotion);
@@ -216,7 +216,7 @@ static void a_stalled_disk_holds_up_nothing_but_the_prize(void **state G_GNUC_UN
     assert_int_equal(world.awards, 3);
 
     disk_stalled = false;
-    hear_from_clerk(&world);
+    hear_from_store(&world);
     draw(&world);
     assert_int_equal(world.awards, 4);
     assert_int_equal(world.prize, COFFEE);
@@ -295,7 +295,7 @@ static void rounds_and_taps_are_written_in_batches(void **state G_GNUC_UNUSED)
     assert_int_equal(shop_sql(folder, "SELECT count(*) FROM days"), 0);
     pass(&world, 10 * SEC);
     assert_int_equal(shop_sql(folder, "SELECT rounds * 1000 + taps FROM days"), 2033);
-    assert_true(ledger_deadline_usec(world.ledger) == USEC_NEVER);
+    assert_true(store_client_deadline_usec(world.client) == USEC_NEVER);
     play_scene(&world, PLAY, 1, 0);
     stop(&world);
     assert_int_equal(shop_sql(folder, "SELECT rounds * 1000 + taps FROM days"), 3034);
@@ -307,7 +307,7 @@ static void a_show_with_no_prizes_or_scores_needs_no_store(void **state G_GNUC_U
     const char *folder = shop_folder();
     World idle = start(folder, false, plain);
     pass(&idle, 0);
-    assert_true(ledger_deadline_usec(idle.ledger) == USEC_NEVER);
+    assert_true(store_client_deadline_usec(idle.client) == USEC_NEVER);
     stop(&idle);
     assert_false(g_file_test(folder, G_FILE_TEST_EXISTS));
 

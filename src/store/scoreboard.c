@@ -1,4 +1,4 @@
-#include "backstage/scoreboard.h"
+#include "store/scoreboard.h"
 
 typedef struct {
     int64_t best[HIGH_SCORE_RANKS]; /* highest first */

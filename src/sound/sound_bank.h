@@ -1,0 +1,20 @@
+/* A show's sounds, decoded. Slow, so made beside the running show, on any thread. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "show/show.h"
+#include "sound/sound.h"
+
+typedef struct {
+    atomic_int references;
+    char *device;
+    float volume;
+    int count;
+    Sound *sounds[]; /* as in Show.sounds */
+} SoundBank;
+
+/* Returns NULL exactly when it adds to `problems`. */
+SoundBank *sound_bank_new(const Show *show, Problems *problems);
+SoundBank *sound_bank_ref(SoundBank *bank);
+void sound_bank_unref(SoundBank *bank);

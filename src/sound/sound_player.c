@@ -1,0 +1,79 @@
+#include "sound/sound_player.h"
+
+#include "sound/speaker.h"
+
+struct SoundPlayer {
+    bool muted;
+    SoundBank *bank;
+    Speaker *speaker; /* NULL until a show has sounds */
+};
+
+SoundPlayer *sound_player_new(void)
+{
+    return g_new0(SoundPlayer, 1);
+}
+
+void sound_player_free(SoundPlayer *player)
+{
+    if (!player)
+        return;
+    speaker_free(player->speaker);
+    sound_bank_unref(player->bank);
+    g_free(player);
+}
+
+static bool has_sounds(const SoundPlayer *player)
+{
+    return player->bank && player->bank->count > 0;
+}
+
+static void switch_device(SoundPlayer *player)
+{
+    const bool on = has_sounds(player) && !player->muted;
+    if (!player->speaker && has_sounds(player))
+        player->speaker = speaker_new();
+    if (player->speaker)
+        speaker_set_device(player->speaker, on ? player->bank->device : NULL, player->bank->volume);
+}
+
+void sound_player_set_bank(SoundPlayer *player, SoundBank *bank)
+{
+    sound_bank_ref(bank);
+    sound_bank_unref(player->bank);
+    player->bank = bank;
+    switch_device(player);
+}
+
+void sound_player_set_muted(SoundPlayer *player, bool muted)
+{
+    player->muted = muted;
+    switch_device(player);
+}
+
+void sound_player_play(SoundPlayer *player, int sound)
+{
+    if (player->speaker)
+        speaker_play(player->speaker, player->bank->sounds[sound]);
+}
+
+void sound_player_set_music(SoundPlayer *player, int sound)
+{
+    if (player->speaker)
+        speaker_set_music(player->speaker, sound >= 0 ? player->bank->sounds[sound] : NULL);
+}
+
+json_object *sound_player_describe(SoundPlayer *player)
+{
+    json_object *status = json_object_new_object();
+    if (!has_sounds(player)) {
+        json_object_object_add(status, "state", json_object_new_string("unused"));
+        return status;
+    }
+    g_autofree char *trouble = speaker_trouble(player->speaker);
+    const char *state = player->muted ? "muted" : trouble ? "failing" : "ok";
+    json_object_object_add(status, "state", json_object_new_string(state));
+    json_object_object_add(status, "device", json_object_new_string(player->bank->device));
+    if (trouble)
+        json_object_object_add(status, "error", json_object_new_string(trouble));
+    return status;
+}
