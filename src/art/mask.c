@@ -3,6 +3,35 @@
 /* Faint shadows and glows are not part of the thing. */
 #define TOUCHABLE_ALPHA 32
 
+/* How far it is from the middle of a row to the nearest pixel that is not set. */
+static float solid_reach(const Mask *mask, int y)
+{
+    int right = mask->width / 2, left = (mask->width - 1) / 2;
+    while (mask_test(mask, right, y) && mask_test(mask, left, y)) {
+        right++;
+        left--;
+    }
+    return MAX(0, (float)right - (float)mask->width / 2);
+}
+
+static void measure_radii(Mask *mask)
+{
+    const Point middle = {(float)mask->width / 2, (float)mask->height / 2};
+    float inner = middle.y * middle.y, outer = 0; /* squared */
+    for (int y = 0; y < mask->height; y++) {
+        const MaskSpan span = mask_row_span(mask, y);
+        const float across = fabsf((float)y + 0.5F - middle.y);
+        const Point near = {solid_reach(mask, y), MAX(0, across - 0.5F)};
+        const Point far = {MAX(middle.x - (float)span.first, (float)span.end - middle.x),
+                           across + 0.5F};
+        inner = MIN(inner, near.x * near.x + near.y * near.y);
+        if (span.first < span.end)
+            outer = MAX(outer, far.x * far.x + far.y * far.y);
+    }
+    mask->inner_radius = sqrtf(inner);
+    mask->outer_radius = sqrtf(outer);
+}
+
 Mask *mask_new(const Picture *picture)
 {
     const int words_per_row = (picture->width + 63) / 64;
@@ -21,5 +50,6 @@ Mask *mask_new(const Picture *picture)
             *word++ = bits;
         }
     }
+    measure_radii(mask);
     return mask;
 }
