@@ -29,6 +29,7 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 
 # Each folder lists its own sources, and the tests of them.
 include src/base/module.am
+include src/table/module.am
 include src/art/module.am
 include src/map/module.am
 include src/show/module.am
