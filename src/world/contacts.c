@@ -8,10 +8,9 @@
 
 typedef struct {
     Object *object;
-    Shape shape;
-    Box bounds;
     /* 1 + the index of the last body found to have been touching this one already. */
     int known_to;
+    Collider collider;
 } Body;
 
 /* One side of a contact: `object` has acted, or is about to act, on meeting `other`. */
@@ -85,7 +84,7 @@ static void gather_layer(World *world, int layer)
             continue;
         }
         contacts->body_of_slot[object - world->objects] = contacts->body_count;
-        contacts->bodies[contacts->body_count++] = (Body){object, shape, shape_bounds(&shape), 0};
+        contacts->bodies[contacts->body_count++] = (Body){object, 0, collider_of(&shape)};
         if (object->actor->species >= 0)
             contacts->species[object->actor->species].count++;
         for (int i = 0; i < object->state->collision_count; i++)
@@ -107,7 +106,7 @@ static void build_grids(Contacts *contacts, int species_count)
         Species *const species = index >= 0 ? &contacts->species[index] : NULL;
         if (species && species->sought)
             contacts->entries[species->first + species->count++] =
-                (GridEntry){contacts->bodies[i].bounds, i};
+                (GridEntry){contacts->bodies[i].collider.bounds, i};
     }
     for (int i = 0; i < species_count; i++) {
         Species *const species = &contacts->species[i];
@@ -142,7 +141,8 @@ static void carry_old_contacts(World *world, int index)
             continue;
         Body *const other = &contacts->bodies[other_index];
         other->known_to = index + 1;
-        if (box_overlaps(body->bounds, other->bounds) && shapes_touch(&body->shape, &other->shape))
+        if (box_overlaps(body->collider.bounds, other->collider.bounds) &&
+            colliders_touch(&body->collider, &other->collider))
             note_contact(world, body, other, NULL);
     }
 }
@@ -153,11 +153,11 @@ static void find_new_contacts(World *world, int index, const Collision *collisio
     const Body *const body = &contacts->bodies[index];
     const Grid *const grid = &contacts->species[collision->species].grid;
     const int count =
-        contacts->overflowed ? 0 : grid_find(grid, body->bounds, contacts->neighbours);
+        contacts->overflowed ? 0 : grid_find(grid, body->collider.bounds, contacts->neighbours);
     for (int i = 0; i < count; i++) {
         const Body *const other = &contacts->bodies[contacts->neighbours[i]];
         if (other != body && other->known_to != index + 1 &&
-            shapes_touch(&body->shape, &other->shape) &&
+            colliders_touch(&body->collider, &other->collider) &&
             !note_contact(world, body, other, &collision->actions))
             return;
     }

@@ -83,7 +83,6 @@ bool shape_reaches(const Shape *shape, Point point, float reach)
            (!shape->mask || mask_reaches(shape->mask, local, reach / shape->scale));
 }
 
-/* About the middle: the shape covers all within `inner`, and nothing beyond `outer`. */
 typedef struct {
     float inner, outer;
 } Radii;
@@ -104,9 +103,18 @@ static Radii radii_of(const Shape *shape)
                    (shape->mask->outer_radius + slack) * shape->scale + MARGIN};
 }
 
-/* Narrows `span` to the part of the line at `y` that the shape might cover. */
-static void narrow_to_shape(Range *span, const Shape *shape, float outer_radius, float y)
+Collider collider_of(const Shape *shape)
 {
+    const Box bounds = shape_bounds(shape);
+    const Radii radii = radii_of(shape);
+    const float cell = MAX(1, MAX(bounds.width, bounds.height) / MAX_SAMPLES_A_SIDE);
+    return (Collider){bounds, radii.inner, radii.outer, cell * (float)G_SQRT2, *shape};
+}
+
+/* Narrows `span` to the part of the line at `y` that the shape might cover. */
+static void narrow_to_shape(Range *span, const Collider *collider, float y)
+{
+    const Shape *const shape = &collider->shape;
     Range own;
     if (shape->mask && shape->turn.x == 1 && shape->turn.y == 0) {
         const float row = floorf((y - shape->at.y) / shape->scale - shape->outline.y);
@@ -117,7 +125,8 @@ static void narrow_to_shape(Range *span, const Shape *shape, float outer_radius,
                               : (Range){shape->at.x + first, shape->at.x + end};
     } else {
         const float across = y - shape->middle.y;
-        const float along = sqrtf(MAX(0, outer_radius * outer_radius - across * across));
+        const float along =
+            sqrtf(MAX(0, collider->outer_radius * collider->outer_radius - across * across));
         own = (Range){shape->middle.x - along, shape->middle.x + along};
     }
     *span = (Range){MAX(span->low, own.low), MIN(span->high, own.high)};
@@ -130,10 +139,8 @@ typedef struct {
     Extent cell;
 } Samples;
 
-static Samples samples_between(const Shape *a, const Shape *b)
+static Samples samples_between(Box first, Box second)
 {
-    const Box first = shape_bounds(a);
-    const Box second = shape_bounds(b);
     const Point corner = {MAX(first.x, second.x), MAX(first.y, second.y)};
     const float width = MIN(first.x + first.width, second.x + second.width) - corner.x;
     const float height = MIN(first.y + first.height, second.y + second.height) - corner.y;
@@ -142,13 +149,13 @@ static Samples samples_between(const Shape *a, const Shape *b)
     return (Samples){corner, columns, rows, {width / (float)columns, height / (float)rows}};
 }
 
-static bool share_a_sample_in_row(const Shape *a, const Shape *b, const Samples *samples,
-                                  const float outer_radii[2], int row)
+static bool share_a_sample_in_row(const Collider *a, const Collider *b, const Samples *samples,
+                                  int row)
 {
     const float y = samples->corner.y + ((float)row + 0.5F) * samples->cell.height;
     Range span = {-INFINITY, INFINITY};
-    narrow_to_shape(&span, a, outer_radii[0], y);
-    narrow_to_shape(&span, b, outer_radii[1], y);
+    narrow_to_shape(&span, a, y);
+    narrow_to_shape(&span, b, y);
     if (span.low > span.high)
         return false;
     for (int column =
@@ -157,35 +164,30 @@ static bool share_a_sample_in_row(const Shape *a, const Shape *b, const Samples 
         const Point sample = {samples->corner.x + ((float)column + 0.5F) * samples->cell.width, y};
         if (sample.x > span.high)
             break;
-        if (shape_reaches(a, sample, 0) && shape_reaches(b, sample, 0))
+        if (shape_reaches(&a->shape, sample, 0) && shape_reaches(&b->shape, sample, 0))
             return true;
     }
     return false;
 }
 
 /* Works outward from the row of `likeliest`, as far as the two outer circles overlap. */
-static bool share_a_sample(const Shape *a, const Shape *b, const Samples *samples,
-                           const float outer_radii[2], float distance)
+static bool share_a_sample(const Collider *a, const Collider *b, const Samples *samples,
+                           float distance)
 {
-    const float sum = outer_radii[0] + outer_radii[1];
-    const float likeliest = a->middle.y + (b->middle.y - a->middle.y) * (outer_radii[0] / sum);
+    const float sum = a->outer_radius + b->outer_radius;
+    const float likeliest =
+        a->shape.middle.y + (b->shape.middle.y - a->shape.middle.y) * (a->outer_radius / sum);
     const float reach = MIN(sum, sum - distance + sqrtf(2 * sum * (sum - distance)));
     const float top = samples->corner.y, height = samples->cell.height;
     const int middle = mask_index((likeliest - top) / height, samples->rows);
     const int first = mask_index((likeliest - reach - top) / height, samples->rows);
     const int last = mask_index((likeliest + reach - top) / height, samples->rows);
     for (int down = middle, up = middle - 1; down <= last || up >= first; down++, up--) {
-        if ((down <= last && share_a_sample_in_row(a, b, samples, outer_radii, down)) ||
-            (up >= first && share_a_sample_in_row(a, b, samples, outer_radii, up)))
+        if ((down <= last && share_a_sample_in_row(a, b, samples, down)) ||
+            (up >= first && share_a_sample_in_row(a, b, samples, up)))
             return true;
     }
     return false;
-}
-
-static float widest(const Shape *shape)
-{
-    const Box bounds = shape_sprite_bounds(shape);
-    return MAX(bounds.width, bounds.height);
 }
 
 static bool is_upright_box(const Shape *shape)
@@ -193,32 +195,28 @@ static bool is_upright_box(const Shape *shape)
     return shape->kind == HIT_BOX && shape->turn.y == 0;
 }
 
-/* Most pairs are settled by the circles round and within them, and never look at a pixel. */
-static bool outlines_touch(const Shape *a, const Shape *b)
+static bool outlines_touch(const Collider *a, const Collider *b, float distance)
 {
-    const Radii first = radii_of(a), second = radii_of(b);
-    const Point way = {b->middle.x - a->middle.x, b->middle.y - a->middle.y};
-    const float distance = sqrtf(way.x * way.x + way.y * way.y);
-    if (distance >= first.outer + second.outer)
-        return false;
-    /* The width of the largest disc that both cover. */
-    const float shared =
-        MIN(first.inner + second.inner - distance, 2 * MIN(first.inner, second.inner));
-    if (a->kind == HIT_CIRCLE)
-        return shared > 0 || shape_reaches(b, a->middle, a->radius);
-    const float widest_cell = MAX(1, MIN(widest(a), widest(b)) / MAX_SAMPLES_A_SIDE);
-    if (shared > widest_cell * (float)G_SQRT2)
+    if (a->shape.kind == HIT_CIRCLE)
+        return shape_reaches(&b->shape, a->shape.middle, a->shape.radius);
+    if (b->shape.kind == HIT_CIRCLE)
+        return shape_reaches(&a->shape, b->shape.middle, b->shape.radius);
+    if (is_upright_box(&a->shape) && is_upright_box(&b->shape))
         return true;
-    const Samples samples = samples_between(a, b);
+    const Samples samples = samples_between(a->bounds, b->bounds);
     return samples.cell.width > 0 && samples.cell.height > 0 &&
-           share_a_sample(a, b, &samples, (const float[]){first.outer, second.outer}, distance);
+           share_a_sample(a, b, &samples, distance);
 }
 
-bool shapes_touch(const Shape *a, const Shape *b)
+/* Most pairs are settled by the circles round and within them, and never look at a pixel. */
+bool colliders_touch(const Collider *a, const Collider *b)
 {
-    if (a->kind == HIT_CIRCLE && !b->mask)
-        return shape_reaches(b, a->middle, a->radius);
-    if (b->kind == HIT_CIRCLE)
-        return shapes_touch(b, a);
-    return (is_upright_box(a) && is_upright_box(b)) || outlines_touch(a, b);
+    const Point way = {b->shape.middle.x - a->shape.middle.x,
+                       b->shape.middle.y - a->shape.middle.y};
+    const float distance = sqrtf(way.x * way.x + way.y * way.y);
+    const float shared_width = MIN(a->inner_radius + b->inner_radius - distance,
+                                   2 * MIN(a->inner_radius, b->inner_radius));
+    const bool surely = shared_width > MIN(a->sure_width, b->sure_width);
+    const bool possibly = distance < a->outer_radius + b->outer_radius;
+    return surely == possibly ? surely : outlines_touch(a, b, distance);
 }

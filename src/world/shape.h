@@ -20,5 +20,16 @@ Box shape_bounds(const Shape *shape);
 
 /* Whether `point` is in the shape or within `reach` of it. */
 bool shape_reaches(const Shape *shape, Point point, float reach);
-/* For shapes whose bounds overlap. */
-bool shapes_touch(const Shape *a, const Shape *b);
+
+/* A shape, measured once for the many tests of a step. */
+typedef struct {
+    Box bounds;
+    /* About its middle: it covers all within the one, and nothing beyond the other. */
+    float inner_radius, outer_radius;
+    float sure_width; /* an overlap with it that holds a disc this wide holds a sample */
+    Shape shape;
+} Collider;
+
+Collider collider_of(const Shape *shape);
+/* For those whose bounds overlap. */
+bool colliders_touch(const Collider *a, const Collider *b);

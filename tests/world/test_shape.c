@@ -102,7 +102,8 @@ TEST(contacts_agree_with_a_search_of_everything)
         if (a.kind == HIT_CIRCLE && gap < 0.01F && gap > -b.scale)
             continue;
         const bool right = a.kind == HIT_CIRCLE ? gap < 0 : share_any_sample(&a, &b);
-        if (shapes_touch(&a, &b) != right || shapes_touch(&b, &a) != right)
+        const Collider first = collider_of(&a), second = collider_of(&b);
+        if (colliders_touch(&first, &second) != right || colliders_touch(&second, &first) != right)
             fail_msg("in trial %d they should %s", trial, right ? "touch" : "not touch");
         answers[right]++;
     }
