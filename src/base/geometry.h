@@ -64,6 +64,36 @@ static inline bool box_overlaps(Box a, Box b)
            (b.y < a.y + a.height);
 }
 
+static inline Point point_add(Point a, Point b)
+{
+    return (Point){a.x + b.x, a.y + b.y};
+}
+
+static inline Point point_subtract(Point a, Point b)
+{
+    return (Point){a.x - b.x, a.y - b.y};
+}
+
+static inline Point point_scale(Point point, float factor)
+{
+    return (Point){point.x * factor, point.y * factor};
+}
+
+static inline float point_dot(Point a, Point b)
+{
+    return a.x * b.x + a.y * b.y;
+}
+
+static inline float point_length(Point point)
+{
+    return sqrtf(point_dot(point, point));
+}
+
+static inline Point point_between(Point from, Point to, float fraction)
+{
+    return (Point){from.x + (to.x - from.x) * fraction, from.y + (to.y - from.y) * fraction};
+}
+
 /* The unit vector at an angle clockwise from +x. */
 static inline Point point_from_angle(float degrees)
 {

@@ -6,16 +6,17 @@
 
 /* One layer's way from its own pixels to the stage and to the screen. */
 typedef struct {
-    int layer;
+    const LayerView *view;
     Point stage_offset;
     Point screen_offset, scale;
+    Rotation rotation;
     bool crisp;  /* objects stand on whole stage pixels */
     bool pinned; /* objects stand on whole screen pixels of a map, so they do not shiver on it */
 } Placing;
 
 void composer_init(Composer *composer)
 {
-    *composer = (Composer){0};
+    *composer = (Composer){.scratch_tiles = scratch_tiles_new()};
     draw_list_init(&composer->list);
     draw_list_init(&composer->outgoing);
 }
@@ -31,6 +32,7 @@ static void drop_outgoing(Composer *composer)
 void composer_finish(Composer *composer)
 {
     drop_outgoing(composer);
+    scratch_tiles_free(composer->scratch_tiles);
     draw_list_finish(&composer->list);
     draw_list_finish(&composer->outgoing);
 }
@@ -66,7 +68,7 @@ static bool layer_is_still(const Layer *layer)
     }
     return actor->state_count == 1 && !actor->every.count && !actor->collides &&
            !state->on_tap.count && !state->on_enter.count && !state->on_end.count &&
-           !state->cues.count && !state->every.count &&
+           state->scratch_radius == 0 && !state->cues.count && !state->every.count &&
            (!state->motion || state->motion->type == MOTION_STILL) &&
            (!sprite || (sprite->kind == SPRITE_CLIP ? sprite->clip->frame_count == 1
                                                     : !sprite_is_live(sprite)));
@@ -109,7 +111,7 @@ static Point scale_point(Point point, Point scale)
 static Placing place_layer(const BakedShow *baked, const Snapshot *snapshot, int index)
 {
     const Framing *const framing = baked_show_framing(baked);
-    const Layer *const layer = &snapshot->scene->layers[index];
+    const Layer *const layer = &snapshot->scene->layers[snapshot->layers[index].layer];
     const bool crisp = !baked_show_show(baked)->stage.smooth;
     LayerView view = snapshot->layers[index];
     if (crisp) {
@@ -120,10 +122,11 @@ static Placing place_layer(const BakedShow *baked, const Snapshot *snapshot, int
     const Point pin = round_point(framing_to_screen(framing, view.pin));
     const Point camera = round_point(scale_point(view.camera, framing->scale));
     return (Placing){
-        .layer = index,
+        .view = &snapshot->layers[index],
         .stage_offset = layer_view_offset(&view),
         .screen_offset = {pin.x - camera.x, pin.y - camera.y},
         .scale = framing->scale,
+        .rotation = baked_show_panel(baked).rotation,
         .crisp = crisp,
         .pinned = layer->world >= 0,
     };
@@ -142,8 +145,8 @@ static Point snap_to_stage(const Placing *placing, const Figure *figure, Extent 
     return (Point){corner.x + pivot.x, corner.y + pivot.y};
 }
 
-static void add_item(DrawList *list, const Placing *placing, const Figure *figure,
-                     const BakedFrame *frame, Point at)
+static void add_item(Composer *composer, const World *world, const Placing *placing,
+                     const Figure *figure, const BakedFrame *frame, Point at)
 {
     Color tint = figure->tint;
     if (figure->alpha < 1)
@@ -154,17 +157,23 @@ static void add_item(DrawList *list, const Placing *placing, const Figure *figur
     at = scale_point(at, placing->scale);
     if (placing->pinned)
         at = round_point(at);
-    draw_list_add(list,
-                  (DrawItem){
-                      .image = frame->image,
-                      .at = {at.x + placing->screen_offset.x, at.y + placing->screen_offset.y},
-                      .pivot = {figure->state->anchor.x * frame->size.width,
-                                figure->state->anchor.y * frame->size.height},
-                      .angle = figure->angle,
-                      .scale = figure->scale,
-                      .tint = tint,
-                      .mirrored = figure->mirrored,
-                  });
+    const DrawItem item = {
+        .image = frame->image,
+        .at = {at.x + placing->screen_offset.x, at.y + placing->screen_offset.y},
+        .pivot = {figure->state->anchor.x * frame->size.width,
+                  figure->state->anchor.y * frame->size.height},
+        .angle = figure->angle,
+        .scale = figure->scale,
+        .tint = tint,
+        .mirrored = figure->mirrored,
+    };
+    if (!figure->scratched) {
+        draw_list_add(&composer->list, item);
+        return;
+    }
+    const Scratches *const scratches = world_scratches_of(world, figure);
+    scratch_tiles_add(composer->scratch_tiles, &composer->list, item,
+                      &(Scratched){figure->id, scratches, scratches->outline, placing->rotation});
 }
 
 static Extent size_on_stage(const Placing *placing, const Figure *figure, const BakedFrame *frame)
@@ -178,7 +187,7 @@ static Extent size_on_stage(const Placing *placing, const Figure *figure, const 
 static void add_figures(Composer *composer, BakedSprite *sprites, const World *world,
                         const Snapshot *snapshot, const Placing *placing, TapFrame *taps)
 {
-    const LayerView view = snapshot->layers[placing->layer];
+    const LayerView view = *placing->view;
     for (int i = view.first; i < view.first + view.count; i++) {
         const Figure *const figure = &snapshot->figures[snapshot->order[i]];
         const Sprite *const sprite = figure->state->sprite;
@@ -193,10 +202,10 @@ static void add_figures(Composer *composer, BakedSprite *sprites, const World *w
                              ? snap_to_stage(placing, figure, size_on_stage(placing, figure, frame))
                              : figure->at;
         if (frame)
-            add_item(&composer->list, placing, figure, frame, at);
-        if (figure->state->on_tap.count) {
+            add_item(composer, world, placing, figure, frame, at);
+        if (figure_takes_fingers(figure)) {
             Target *const target = &taps->targets[taps->target_count++];
-            *target = (Target){*figure, size_on_stage(placing, figure, frame), placing->layer};
+            *target = (Target){*figure, size_on_stage(placing, figure, frame), view.layer};
             target->figure.at =
                 (Point){at.x + placing->stage_offset.x, at.y + placing->stage_offset.y};
         }
@@ -212,14 +221,15 @@ int64_t composer_compose(Composer *composer, const BakedShow *baked, const World
     else if (snapshot->fade >= 1)
         drop_outgoing(composer);
     composer->frame++;
+    scratch_tiles_sweep(composer->scratch_tiles);
     list->fade = list->fading_out ? snapshot->fade : 1;
     list->item_count = list->group_count = 0;
     taps->scene_serial = snapshot->scene_serial;
     taps->target_count = 0;
 
     int64_t steady_until_usec = snapshot->steady_until_usec;
-    for (int i = 0; i < snapshot->scene->layer_count; i++) {
-        const Layer *const layer = &snapshot->scene->layers[i];
+    for (int i = 0; i < snapshot->view_count; i++) {
+        const Layer *const layer = &snapshot->scene->layers[snapshot->layers[i].layer];
         draw_list_begin_group(list, framing_clip(baked_show_framing(baked), layer->viewport));
         if (!snapshot->layers[i].shown)
             continue;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "player/baked_show.h"
+#include "player/scratch_tiles.h"
 
 typedef struct {
     DrawList list;
@@ -10,6 +11,7 @@ typedef struct {
     const Scene *scene; /* of `list`; NULL if its images may be gone */
     uint64_t scene_serial;
     uint64_t frame;
+    ScratchTiles *scratch_tiles;
 } Composer;
 
 void composer_init(Composer *composer);

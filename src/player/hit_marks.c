@@ -43,12 +43,13 @@ void player_mark_hit_shapes(const Player *player, Picture *capture)
     const Canvas canvas = {baked_show_framing(player->baked), baked_show_panel(player->baked),
                            capture};
     const Snapshot snapshot = world_snapshot(player->world);
-    for (int layer = 0; layer < snapshot.scene->layer_count; layer++) {
-        const LayerView *const view = &snapshot.layers[layer];
-        const Rect clip = framing_clip(canvas.framing, snapshot.scene->layers[layer].viewport);
+    for (const LayerView *view = snapshot.layers; view < snapshot.layers + snapshot.view_count;
+         view++) {
+        const Rect clip =
+            framing_clip(canvas.framing, snapshot.scene->layers[view->layer].viewport);
         for (int i = view->first; i < view->first + view->count; i++) {
             const Figure *const figure = &snapshot.figures[snapshot.order[i]];
-            if (world_actor_of(player->world, figure)->collides && !figure->state->on_tap.count) {
+            if (world_actor_of(player->world, figure)->collides && !figure_takes_fingers(figure)) {
                 const Shape shape = shape_of(figure, figure_size(figure), layer_view_offset(view));
                 outline(&canvas, &shape, clip, CONTACT_MARK);
             }

@@ -46,11 +46,12 @@ static json_object *describe_show(const Player *player)
     return description;
 }
 
-static json_object *describe_figure(const World *world, const Snapshot *snapshot, int layer,
-                                    const Figure *figure)
+static json_object *describe_figure(const World *world, const Snapshot *snapshot,
+                                    const LayerView *view, const Figure *figure)
 {
+    const int layer = view->layer;
     const Name layer_name = snapshot->scene->layers[layer].name;
-    const Point offset = layer_view_offset(&snapshot->layers[layer]);
+    const Point offset = layer_view_offset(view);
     json_object *const object = json_object_new_object();
     put(object, "id", json_object_new_uint64(figure->id));
     put(object, "layer", string_or_null(layer_name) ?: json_object_new_int(layer));
@@ -75,10 +76,10 @@ json_object *player_dump(const Player *player)
 {
     const Snapshot snapshot = world_snapshot(player->world);
     json_object *const objects = json_object_new_array();
-    for (int layer = 0; layer < snapshot.scene->layer_count; layer++) {
-        const LayerView view = snapshot.layers[layer];
-        for (int i = view.first; i < view.first + view.count; i++)
-            json_object_array_add(objects, describe_figure(player->world, &snapshot, layer,
+    for (const LayerView *view = snapshot.layers; view < snapshot.layers + snapshot.view_count;
+         view++) {
+        for (int i = view->first; i < view->first + view->count; i++)
+            json_object_array_add(objects, describe_figure(player->world, &snapshot, view,
                                                            &snapshot.figures[snapshot.order[i]]));
     }
     json_object *const dump = describe_show(player);

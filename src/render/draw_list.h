@@ -22,7 +22,7 @@ typedef struct {
     bool mirrored;
 } DrawItem;
 
-/* A run of items that share a clip: one layer. */
+/* A run of items that share a clip: one layer, or what a finger has lifted out of one. */
 typedef struct {
     Rect clip;
     int first, count;
@@ -34,7 +34,7 @@ typedef struct DrawList {
     bool smooth;      /* false: turn and scale with crisp pixels */
     DrawItem *items;
     int item_count;
-    DrawGroup groups[LIMIT_LAYERS];
+    DrawGroup groups[LIMIT_LAYERS + LIMIT_FINGERS];
     int group_count;
     /* A hint: this many groups at the back will not change while the scene lasts. */
     int still_group_count;

@@ -100,6 +100,28 @@ Image *image_bake(Picture *picture, Rotation rotation)
     return image;
 }
 
+Picture *image_cut(const Image *image, Rect part, Rotation rotation)
+{
+    const Rotation back = (ROTATION_270 + 1 - rotation) % (ROTATION_270 + 1);
+    const Rect stored = {image->left, image->top, image->raster.width, image->raster.height};
+    const Rect turned = rect_intersect(rect_turn(part, image->size, rotation), stored);
+    Picture *picture = picture_new(part.width, part.height);
+    if (rect_is_empty(turned))
+        return picture;
+
+    Rect upright = rect_turn(turned, size_turn(image->size, rotation), back);
+    upright.x -= part.x;
+    upright.y -= part.y;
+    const Raster to = view_of(picture, upright);
+    const Raster from = {.pixels =
+                             raster_row(&image->raster, turned.y - stored.y) + turned.x - stored.x,
+                         .width = turned.width,
+                         .height = turned.height,
+                         .stride = image->raster.stride};
+    copy_turned(&to, &from, back);
+    return picture;
+}
+
 static uint32_t mean_of_four(const uint32_t *upper, const uint32_t *lower)
 {
     const uint32_t four[] = {upper[0], upper[1], lower[0], lower[1]};

@@ -14,3 +14,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_unref)
 
 /* The size of the picture that it was baked from. */
 Size image_size(const Image *image);
+/* A copy of part of that picture. `rotation` is the one that it was baked with. */
+Picture *image_cut(const Image *image, Rect part, Rotation rotation);

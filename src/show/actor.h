@@ -11,6 +11,8 @@ typedef enum {
     MOTION_PATH,
     MOTION_FOLLOW,
     MOTION_RIDE,
+    MOTION_DRAG,
+    MOTION_RETURN,
 } MotionType;
 
 typedef struct {
@@ -35,6 +37,7 @@ typedef struct {
     float drift;                                        /* wander: up or down, every 50 ms */
     bool any_direction;                                 /* wander: not only left and right */
     bool finish; /* follow: go on to where the finger lifted */
+    Range zoom;  /* drag: how far two fingers may scale it; all 0 if they may not */
     Path path;
 } Motion;
 
@@ -101,9 +104,12 @@ typedef struct {
     Timers cues, every;
     bool hides_actor_every; /* the state writes an `every` of its own, even an empty one */
     Hit hit;
-    Actions on_enter, on_end, on_tap, on_destroyed, on_gone;
+    Actions on_enter, on_end, on_tap, on_destroyed, on_gone, on_release;
     const Collision *collisions;
     int collision_count;
+    const Collision *drops;
+    int drop_count;
+    float scratch_radius; /* 0 if it cannot be scratched */
 } State;
 
 typedef struct {
@@ -116,7 +122,8 @@ typedef struct {
     Timers every;
     /* Whether it has an on_collide, or some on_collide names it. */
     bool collides;
-    bool spawned; /* in Show.actors: some `spawn` or `burst` names it */
+    bool dropped_on; /* in Show.actors: some on_drop names it */
+    bool spawned;    /* in Show.actors: some `spawn` or `burst` names it */
 } Actor;
 
 /* An index in actor->states, or -1. */
@@ -127,4 +134,13 @@ static inline int actor_state_index(const Actor *actor, Name name)
             return i;
     }
     return -1;
+}
+
+static inline bool actor_has_motion(const Actor *actor, MotionType type)
+{
+    for (int i = 0; i < actor->state_count; i++) {
+        if (actor->states[i].motion && actor->states[i].motion->type == type)
+            return true;
+    }
+    return false;
 }

@@ -5,6 +5,7 @@
 
 #define ARRIVAL_USEC 250000
 #define LEAVING_USEC 500000
+#define RETURN_USEC 300000
 
 typedef enum {
     ROLE_ARRIVE,
@@ -114,7 +115,8 @@ static int64_t implied_duration_usec(const StateSpec *spec)
         if (!spec->animation.tracks[kind].repeat)
             end_usec = MAX(end_usec, track_end_usec(&spec->animation.tracks[kind]));
     }
-    return end_usec ?: USEC_NEVER;
+    const bool returns = spec->motion && spec->motion->motion.type == MOTION_RETURN;
+    return end_usec ?: returns ? RETURN_USEC : USEC_NEVER;
 }
 
 /* Whatever the actor says, a crowd must still arrive and leave. */
@@ -224,6 +226,10 @@ static State make_state(Casting *casting, const StateSpec *spec)
         .on_gone = spec->on_gone,
         .collisions = spec->collisions.items,
         .collision_count = spec->collisions.count,
+        .on_release = spec->on_release,
+        .drops = spec->drops.items,
+        .drop_count = spec->drops.count,
+        .scratch_radius = spec->scratch_radius,
     };
     for (int kind = 0; kind < TRACK_COUNT; kind++)
         state.tracks[kind] = spec->animation.tracks[kind];

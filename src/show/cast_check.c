@@ -53,14 +53,32 @@ static void check_timers(const Checking *checking, const Timers *timers)
 
 static void check_state(const Checking *checking, const State *state)
 {
-    const Actions *lists[] = {&state->on_enter, &state->on_end, &state->on_tap,
-                              &state->on_destroyed, &state->on_gone};
+    const Actions *lists[] = {&state->on_enter,     &state->on_end,  &state->on_tap,
+                              &state->on_destroyed, &state->on_gone, &state->on_release};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         check_actions(checking, lists[i]);
     check_timers(checking, &state->cues);
     check_timers(checking, &state->every);
     for (int i = 0; i < state->collision_count && within_limit(checking, 1); i++)
         check_actions(checking, &state->collisions[i].actions);
+    for (int i = 0; i < state->drop_count && within_limit(checking, 1); i++)
+        check_actions(checking, &state->drops[i].actions);
+}
+
+static void check_dragged(const Checking *checking, Origin origin)
+{
+    const Actor *actor = checking->actor;
+    if (checking->how != CHECK_AS_IT_IS || actor_has_motion(actor, MOTION_DRAG))
+        return;
+    for (int i = 0; i < actor->state_count; i++) {
+        if (actor->states[i].drop_count || actor->states[i].on_release.count) {
+            loader_fail(
+                checking->loader, origin,
+                "\"%s\" would never run, as nothing here can be dragged; add motion = \"drag\";",
+                actor->states[i].drop_count ? "on_drop" : "on_release");
+            return;
+        }
+    }
 }
 
 void cast_check(Loader *loader, const Actor *actor, const Node *start, Origin origin, CastCheck how)
@@ -69,6 +87,7 @@ void cast_check(Loader *loader, const Actor *actor, const Node *start, Origin or
     if (start)
         check_state_name(&checking, loader_name(loader, start->string), start->origin);
     check_timers(&checking, &actor->every);
+    check_dragged(&checking, origin);
     for (int i = 0; i < actor->state_count && within_limit(&checking, 1); i++)
         check_state(&checking, &actor->states[i]);
     if (loader->cast_size > LIMIT_CAST_SIZE)

@@ -11,8 +11,12 @@ static void settle_collides(const Loader *loader, Actor *actor)
         actor->collides |= actor->states[i].collision_count > 0;
 }
 
-static void gather_sprites(const Actor *actor, GPtrArray *shown, GHashTable *masked)
+static void gather_sprites(const Loader *loader, const Actor *actor, GPtrArray *shown,
+                           GHashTable *masked)
 {
+    const bool always_hit =
+        actor->collides || actor_has_motion(actor, MOTION_DRAG) ||
+        (actor->species >= 0 && loader->named_actors[actor->species].dropped_on);
     for (int i = 0; i < actor->state_count; i++) {
         const State *state = &actor->states[i];
         Sprite *sprite = (Sprite *)state->sprite;
@@ -20,7 +24,8 @@ static void gather_sprites(const Actor *actor, GPtrArray *shown, GHashTable *mas
             sprite->index = (int)shown->len;
             g_ptr_array_add(shown, sprite);
         }
-        if (state->hit.shape == HIT_PIXELS && (state->on_tap.count > 0 || actor->collides))
+        if (state->hit.shape == HIT_PIXELS &&
+            (always_hit || state->on_tap.count > 0 || state->scratch_radius > 0))
             g_hash_table_add(masked, sprite);
     }
 }
@@ -73,7 +78,7 @@ void hit_masks_make(Loader *loader)
     for (guint i = 0; i < loader->cast_actors->len; i++) {
         Actor *actor = loader->cast_actors->pdata[i];
         settle_collides(loader, actor);
-        gather_sprites(actor, shown, masked);
+        gather_sprites(loader, actor, shown, masked);
     }
     loader->show.sprites = (const Sprite *const *)shown->pdata;
     loader->show.sprite_count = (int)shown->len;

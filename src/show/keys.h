@@ -120,6 +120,6 @@ void keys_overlay(const KeyTable *table, uint64_t given, void *target, const voi
 
 extern const KeyTable top_keys, stage_keys, display_keys, touch_keys, sound_keys, hours_keys,
     campaign_keys, prize_keys, sprite_keys, actor_keys, state_keys, motion_keys, animate_keys,
-    hit_keys, scene_keys, layer_keys, camera_keys;
+    hit_keys, scene_keys, layer_keys, camera_keys, swipe_keys;
 /* All of those, NULL-terminated. */
 extern const KeyTable *const key_tables[];

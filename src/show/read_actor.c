@@ -32,7 +32,7 @@ static bool read_duration(Loader *loader, const Node *node, const Key *key, void
     return duration->given;
 }
 
-static bool read_collisions(Loader *loader, const Node *node, const Key *key, void *field)
+static bool read_actions_by_actor(Loader *loader, const Node *node, const Key *key, void *field)
 {
     if (node->type != NODE_GROUP)
         return loader_expected(loader, node, "a group of actors, like { bullet = \"remove\"; }");
@@ -45,11 +45,27 @@ static bool read_collisions(Loader *loader, const Node *node, const Key *key, vo
         Collision collision = {
             .species = catalog_require(loader, &loader->actors, member->key, member->origin)};
         valid &= read_actions(loader, member, key, &collision.actions) && collision.species >= 0;
-        if (collision.species >= 0 && collision.actions.count > 0) {
+        if (collision.species >= 0 && collision.actions.count > 0)
             items[collisions->count++] = collision;
-            loader->named_actors[collision.species].collides = true;
-        }
     }
+    return valid;
+}
+
+static bool read_collisions(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    const Collisions *collisions = field;
+    const bool valid = read_actions_by_actor(loader, node, key, field);
+    for (int i = 0; i < collisions->count; i++)
+        loader->named_actors[collisions->items[i].species].collides = true;
+    return valid;
+}
+
+static bool read_drops(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    const Collisions *drops = field;
+    const bool valid = read_actions_by_actor(loader, node, key, field);
+    for (int i = 0; i < drops->count; i++)
+        loader->named_actors[drops->items[i].species].dropped_on = true;
     return valid;
 }
 
@@ -66,7 +82,7 @@ static const Key state_key_list[] = {
     [STATE_DURATION] = {"duration", read_duration, FIELD(StateSpec, duration), .cancels = true,
                         .max = LIMIT_SECONDS, .unit = "seconds",
                         .otherwise = "until its unrepeated tracks and its non-looping clip have "
-                                     "ended; with neither, for ever",
+                                     "ended; with neither, for ever, or 0.3 for a `return`",
                         ABOUT(NUMBER, "When `on_end` runs")},
     [STATE_CUES] = {"cues", read_cues, FIELD(StateSpec, cues), .many = AS_LIST,
                     ABOUT(TIMER, "Actions at those times in the state")},
@@ -95,6 +111,16 @@ static const Key state_key_list[] = {
                           .cancels = true, .many = BY_NAME, .refers = "actor",
                           ABOUT(ACTIONS, "Once for each contact with an object of that actor, in "
                                          "any layer. Both sides' actions run")},
+    [STATE_ON_DROP] = {"on_drop", read_drops, FIELD(StateSpec, drops), .cancels = true,
+                       .many = BY_NAME, .refers = "actor",
+                       ABOUT(ACTIONS, "When it is [dragged](#dragging) and let go with the finger "
+                                      "over an object of that actor")},
+    [STATE_ON_RELEASE] = {"on_release", read_actions, FIELD(StateSpec, on_release),
+                          ABOUT(ACTIONS, "When it is dragged and let go anywhere else")},
+    [STATE_SCRATCH] = {"scratch", read_float, FIELD(StateSpec, scratch_radius), 1,
+                       LIMIT_PICTURE_SIDE, .cancels = true, .unit = "px",
+                       ABOUT(NUMBER,
+                             "Fingers [rub the sprite away](#scratching), this far round each")},
 };
 
 const KeyTable state_keys = {.name = "state", .what = "a state", KEYS(state_key_list)};

@@ -20,6 +20,9 @@ typedef enum {
     STATE_ON_DESTROYED,
     STATE_ON_GONE,
     STATE_ON_COLLIDE,
+    STATE_ON_DROP,
+    STATE_ON_RELEASE,
+    STATE_SCRATCH,
 } StateKey;
 
 typedef struct {
@@ -46,8 +49,9 @@ typedef struct {
     Duration duration;
     Timers cues, every;
     HitSpec hit;
-    Actions on_enter, on_end, on_tap, on_destroyed, on_gone;
-    Collisions collisions;
+    Actions on_enter, on_end, on_tap, on_destroyed, on_gone, on_release;
+    Collisions collisions, drops;
+    float scratch_radius;
 } StateSpec;
 
 typedef struct {

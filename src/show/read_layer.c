@@ -96,6 +96,14 @@ static const Key keys[] = {
      ABOUT(BOOLEAN, "Start as if it had long been raining, with `count` objects if that is given")},
     {"speed", read_range, FIELD(LayerSpec, speed), 0, LIMIT_DISTANCE, .initial = WALKING_SPEED,
      .only = CROWD, .unit = "px a second", ABOUT(RANGE, "How fast they walk")},
+    {"spacing", read_float, FIELD(LayerSpec, mind.spacing), 0, LIMIT_PICTURE_SIDE, .only = CROWD,
+     .unit = "px", .otherwise = "none; with `avoid` or `finger`, 0.6 of a walker's width",
+     ABOUT(NUMBER, "They keep about this far between their feet")},
+    {"avoid", read_node, FIELD(LayerSpec, avoid), .only = CROWD, .cancels = true, .many = AS_LIST,
+     .refers = "layer", ABOUT(NAME, "Layers whose objects they walk round")},
+    {"finger", read_word, FIELD(LayerSpec, mind.finger),
+     .words = WORDS("ignore", "gather", "scatter"), .only = CROWD, .initial = "\"ignore\"",
+     ABOUT(WORD, "They gather round each finger, or scatter from it, and stroll on when it lifts")},
     {"speed", read_range, FIELD(LayerSpec, speed), 0, LIMIT_DISTANCE, .only = RAIN,
      .unit = "px a second",
      .otherwise = "0.15 to 0.3 heights of the area; a fountain reaches 65% to 95% of it",
@@ -168,11 +176,30 @@ static void name_layer(Loader *loader, Catalog *names, LayerSpec *spec)
     catalog_entry(names, index)->value = spec;
 }
 
+static const Mind *link_mind(Loader *loader, const Catalog *names, const LayerSpec *specs,
+                             int index)
+{
+    const Node *avoid = specs[index].avoid;
+    Mind mind = specs[index].mind;
+    int *avoided = ARENA_NEW(loader->keep, int, avoid ? node_length(avoid) : 0);
+    mind.avoided = avoided;
+    for (int i = 0; avoid && i < node_length(avoid); i++) {
+        const Node *name = node_item(avoid, i);
+        const int layer = name->string ? find_layer(loader, names, specs, name) : index;
+        if (layer == index || (layer >= 0 && specs[layer].type == LAYER_MAP))
+            loader_expected(loader, name, "the name of another layer of objects");
+        avoided[mind.avoided_count++] = layer;
+    }
+    const bool heeds = mind.spacing > 0 || mind.avoided_count || mind.finger != FINGER_IGNORE;
+    return heeds ? arena_copy(loader->keep, &mind, 1, sizeof mind) : NULL;
+}
+
 static void link_layer(Loader *loader, const Catalog *names, const LayerSpec *specs, int index,
                        Layer *layers)
 {
     const LayerSpec *spec = &specs[index];
     Layer *layer = &layers[index];
+    layer->mind = link_mind(loader, names, specs, index);
     if (spec->camera.follow) {
         layer->camera.follow = find_layer(loader, names, specs, spec->camera.follow);
         if (layer->camera.follow >= 0 && specs[layer->camera.follow].type == LAYER_MAP)

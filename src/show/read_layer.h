@@ -46,6 +46,9 @@ typedef struct {
     int from;
     Range speed, gravity, drift, spin, scale;
 
+    Mind mind;
+    const Node *avoid;
+
     const char *file;
     TileCells cells;
     CameraSpec camera;

@@ -55,7 +55,8 @@ static const Key keys[] = {
     {"area", read_box, FIELD(MotionFields, motion.area), .unit = "px",
      .otherwise = "none; for `wander`, the layer's area",
      ABOUT(BOX, "Keeps the whole sprite inside. Along a side too short for that, the anchor is "
-                "held in the middle, so a height of 0 makes a rail")},
+                "held in the middle, so a height of 0 makes a rail. A dragged sprite keeps a "
+                "smaller area covered")},
     {"face", read_bool, FIELD(MotionFields, motion.face),
      .otherwise = "true for `wander`, else false",
      ABOUT(BOOLEAN, "Mirrors the art, which faces right, while it goes left")},
@@ -83,17 +84,21 @@ static const Key keys[] = {
     {"finish", read_bool, FIELD(MotionFields, motion.finish), .only = BIT(MOTION_FOLLOW),
      .initial = "false",
      ABOUT(BOOLEAN, "With a `speed`, completes its trip to where the finger lifted")},
+    {"zoom", read_range, FIELD(MotionFields, motion.zoom), 0.001, LIMIT_SCALE,
+     .only = BIT(MOTION_DRAG),
+     ABOUT(RANGE, "Two fingers pinch it, between these multiples of its size")},
     {"points", read_points, FIELD(MotionFields, motion.path), .only = BIT(MOTION_PATH),
      .many = AS_LIST, .unit = "px", .required = true, ABOUT(POINT, "Where it goes")},
     {"repeat", read_bool, FIELD(MotionFields, motion.path.repeat), .only = BIT(MOTION_PATH),
      .initial = "false", ABOUT(BOOLEAN, "Goes from the last point to the first, and round again")},
 };
 
-const KeyTable motion_keys = {.name = "motion",
-                              .what = "a motion",
-                              KEYS(keys),
-                              WORDS("still", "fall", "wander", "path", "follow", "ride"),
-                              "of type"};
+const KeyTable motion_keys = {
+    .name = "motion",
+    .what = "a motion",
+    KEYS(keys),
+    WORDS("still", "fall", "wander", "path", "follow", "ride", "drag", "return"),
+    "of type"};
 
 MotionSpec motion_defaults(Loader *loader, MotionType type)
 {

@@ -59,6 +59,17 @@ static bool read_key_bindings(Loader *loader, const Node *node, const Key *key, 
     return valid;
 }
 
+static const Key swipe_key_list[] = {
+    {"left", read_actions, FIELD(Swipes, left), .objectless = true,
+     ABOUT(ACTIONS, "The finger went to the left")},
+    {"right", read_actions, FIELD(Swipes, right), .objectless = true,
+     ABOUT(ACTIONS, "It went to the right")},
+    {"up", read_actions, FIELD(Swipes, up), .objectless = true, ABOUT(ACTIONS, "It went up")},
+    {"down", read_actions, FIELD(Swipes, down), .objectless = true, ABOUT(ACTIONS, "It went down")},
+};
+
+const KeyTable swipe_keys = {.name = "swipe", .what = "\"on_swipe\"", KEYS(swipe_key_list)};
+
 static const Key keys[] = {
     {"background", read_color, FIELD(Scene, background),
      .otherwise = "a Tiled map's own, else black", ABOUT(COLOR, "What lies behind the layers")},
@@ -86,6 +97,8 @@ static const Key keys[] = {
      .otherwise = "the starting scene", ABOUT(ACTIONS, "When nobody is playing")},
     {"on_tap", read_actions, FIELD(Scene, on_tap), .objectless = true,
      ABOUT(ACTIONS, "When a tap hits no object")},
+    {"on_swipe", read_subgroup, FIELD(Scene, on_swipe), .cancels = true, .table = &swipe_keys,
+     ABOUT(GROUP, "When a finger sweeps across the scene")},
     {"on_key", read_key_bindings, .cancels = true, .objectless = true, .many = BY_NAME,
      .refers = "Linux key name", ABOUT(ACTIONS, "For keyboards and GPIO buttons")},
 };

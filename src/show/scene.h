@@ -51,6 +51,20 @@ typedef struct {
     float speed;
 } Camera;
 
+typedef enum {
+    FINGER_IGNORE,
+    FINGER_GATHER,
+    FINGER_SCATTER,
+} FingerResponse;
+
+/* What the walkers of a crowd heed. */
+typedef struct {
+    float spacing;      /* 0: by their size */
+    const int *avoided; /* indexes of layers */
+    int avoided_count;
+    FingerResponse finger;
+} Mind;
+
 typedef struct {
     Name name; /* may be NULL */
     Origin origin;
@@ -58,7 +72,8 @@ typedef struct {
     bool high_detail;
     bool by_depth; /* lower objects cover higher ones */
     Emitter emitter;
-    int world; /* the index of the map layer that it stands on, or -1 */
+    const Mind *mind; /* NULL if they heed nothing */
+    int world;        /* the index of the map layer that it stands on, or -1 */
 
     const TileMap *map;
     int map_index; /* among all the map layers of the show */
@@ -71,6 +86,10 @@ typedef struct {
 } KeyBinding;
 
 typedef struct {
+    Actions left, right, up, down;
+} Swipes;
+
+typedef struct {
     Name name;
     Color background;
     const Layer *layers;
@@ -81,6 +100,7 @@ typedef struct {
     Timers cues, every;
     /* Defaults are filled in: on_end goes to the next scene, and on_idle to the start. */
     Actions on_enter, on_end, on_idle, on_tap;
+    Swipes on_swipe;
     const KeyBinding *keys;
     int key_count;
 } Scene;

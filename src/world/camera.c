@@ -79,13 +79,17 @@ void cameras_hold(World *world, int followed_layer)
     }
 }
 
-void cameras_drag(World *world, const Finger *finger, Point to)
+bool cameras_drag(World *world, const Finger *finger, Point to)
 {
+    bool moved = false;
     for (int i = 0; i < world->scene->layer_count; i++) {
         const Layer *const layer = &world->scene->layers[i];
         Point *const camera = &world->layers[i].camera;
+        const Point before = *camera;
         if (layer->map && layer->camera.type == CAMERA_DRAG && newest_finger_in(world, i) == finger)
             *camera = keep_on_map(
                 layer, (Point){camera->x + finger->at.x - to.x, camera->y + finger->at.y - to.y});
+        moved |= camera->x != before.x || camera->y != before.y;
     }
+    return moved;
 }

@@ -160,8 +160,11 @@ static void admit_to_crowd(World *world, int layer)
     if (crowd->first && crowd->first->state->name == emitter->leaving_state)
         return;
     const bool was_over = crowd->count > emitter->count;
-    if (!was_over)
-        emit_any(world, layer, false);
+    const Object *const newcomer = was_over ? NULL : emit_any(world, layer, false);
+    /* Those who are there as the scene begins are placed once all its layers are. */
+    if (newcomer && !newcomer->removed && world->scene->layers[layer].mind &&
+        world->now_usec > world->scene_start_usec)
+        crowd_place_newest(world, layer);
     if (crowd->count <= emitter->count)
         return;
 

@@ -11,8 +11,15 @@ typedef struct {
     Color tint;
     int frame;
     uint16_t slot; /* where the world keeps the object, for as long as the id there matches */
-    bool mirrored;
+    bool mirrored : 1, draggable : 1;
+    bool scratched : 1; /* some of its sprite has been rubbed off */
 } Figure;
+
+/* Whether it takes part in the tap rule. */
+static inline bool figure_takes_fingers(const Figure *figure)
+{
+    return figure->state->on_tap.count || figure->draggable || figure->state->scratch_radius > 0;
+}
 
 /* The size of the frame that it shows. Live text may since have been drawn at another. */
 Extent figure_size(const Figure *figure);

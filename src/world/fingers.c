@@ -1,7 +1,10 @@
-/* Input: the tap rule, the fingers that are down, and keys. */
+/* Input: the tap rule, the fingers that are down, swipes and keys. */
 #include <string.h>
 
 #include "world/internal.h"
+
+/* Of the stage's shorter side. */
+#define LEAST_SWIPE 0.08F
 
 static bool fills_stage(const World *world, Box viewport)
 {
@@ -10,11 +13,24 @@ static bool fills_stage(const World *world, Box viewport)
 }
 
 /* A finger belongs to the panel that it landed in, so that two people can play side by side. */
-const Finger *newest_finger_in(const World *world, int layer)
+bool finger_is_in(const World *world, const Finger *finger, int layer)
 {
     const Box viewport = world->scene->layers[layer].viewport;
+    return fills_stage(world, viewport) || box_contains(viewport, finger->landed);
+}
+
+Point finger_in_layer(const World *world, const Finger *finger, int layer)
+{
+    const Box viewport = world->scene->layers[layer].viewport;
+    const Point within = {CLAMP(finger->at.x, viewport.x, viewport.x + viewport.width),
+                          CLAMP(finger->at.y, viewport.y, viewport.y + viewport.height)};
+    return point_subtract(within, layer_offset(world, layer));
+}
+
+const Finger *newest_finger_in(const World *world, int layer)
+{
     for (int i = world->finger_count - 1; i >= 0; i--) {
-        if (fills_stage(world, viewport) || box_contains(viewport, world->fingers[i].landed))
+        if (finger_is_in(world, &world->fingers[i], layer))
             return &world->fingers[i];
     }
     return NULL;
@@ -23,13 +39,7 @@ const Finger *newest_finger_in(const World *world, int layer)
 void followers_aim(World *world, int layer)
 {
     const Finger *const finger = newest_finger_in(world, layer);
-    const Box viewport = world->scene->layers[layer].viewport;
-    Point target = {0, 0};
-    if (finger) {
-        const Point offset = layer_offset(world, layer);
-        target = (Point){CLAMP(finger->at.x, viewport.x, viewport.x + viewport.width) - offset.x,
-                         CLAMP(finger->at.y, viewport.y, viewport.y + viewport.height) - offset.y};
-    }
+    const Point target = finger ? finger_in_layer(world, finger, layer) : (Point){0, 0};
     FOR_EACH_OBJECT (object, &world->layers[layer]) {
         if (object->mover.type == MOTION_FOLLOW && (finger || !object->mover.motion->finish))
             mover_aim(&object->mover, finger ? &target : NULL, world->now_usec);
@@ -45,6 +55,12 @@ static void fingers_changed(World *world)
     }
 }
 
+static bool takes_fingers(const Object *object)
+{
+    const Figure now = {.state = object->state, .draggable = object->mover.type == MOTION_DRAG};
+    return figure_takes_fingers(&now) && object->state->hit.shape != HIT_NONE;
+}
+
 static Object *pick(const World *world, const TapFrame *seen, Point at)
 {
     Object *near_miss = NULL;
@@ -53,7 +69,7 @@ static Object *pick(const World *world, const TapFrame *seen, Point at)
         if (near_miss && target->layer != near_miss->layer)
             break;
         Object *const object = world_find_object(world, &target->figure);
-        if (!object || !object->state->on_tap.count || object->state->hit.shape == HIT_NONE ||
+        if (!object || !takes_fingers(object) ||
             !box_contains(world->scene->layers[target->layer].viewport, at))
             continue;
         const Shape shape = shape_of(&target->figure, target->size, (Point){0, 0});
@@ -84,19 +100,31 @@ static void forget_finger(World *world, Finger *finger)
 void world_finger_down(World *world, uint32_t finger, Point at, const TapFrame *seen)
 {
     Finger *const stale = find_finger(world, finger);
-    if (stale || world->finger_count == MAX_FINGERS)
-        forget_finger(world, stale ?: world->fingers);
-    world->fingers[world->finger_count++] = (Finger){finger, at, at};
+    if (stale || world->finger_count == LIMIT_FINGERS) {
+        Finger *const lost = stale ?: world->fingers;
+        lost->swipes = false;
+        world_finger_up(world, lost->id);
+    }
 
     /* A tap aimed at a scene that has since gone must not press something in the new one. */
     const bool counts =
         seen->scene_serial == world->scene_serial && world->now_usec >= world->transition_end_usec;
     Object *const object = counts ? pick(world, seen, at) : NULL;
+    Finger *const landed = &world->fingers[world->finger_count++];
+    *landed = (Finger){.id = finger,
+                       .landed = at,
+                       .at = at,
+                       .scene_serial = seen->scene_serial,
+                       .swipes = !object || !object->state->on_tap.count,
+                       .rubs = !object || object->state->scratch_radius > 0};
     world_begin_turn(world);
     fingers_changed(world);
     world_report(world, (Event){.kind = EVENT_TAP, .at = at, .id = object ? object->id : 0});
     if (counts)
         actions_run(world, object, object ? object->state->on_tap : world->scene->on_tap);
+    if (object)
+        drag_take(world, landed, object);
+    rubbing_stroke(world, landed, at);
     /* The tap may have made a follower, and may lift before the next step. */
     fingers_changed(world);
     world_end_turn(world);
@@ -108,10 +136,28 @@ void world_finger_move(World *world, uint32_t finger, Point at)
     if (!moved)
         return;
     world_begin_turn(world);
-    cameras_drag(world, moved, at);
+    const Point from = moved->at;
+    if (!drag_held_by(world, moved) && cameras_drag(world, moved, at))
+        moved->swipes = false;
     moved->at = at;
+    drag_follow(world, moved);
+    rubbing_stroke(world, moved, from);
     fingers_changed(world);
     world_end_turn(world);
+}
+
+static void swipe(World *world, const Finger *lifted)
+{
+    const Size stage = world->show->stage.size;
+    const Swipes *const swipes = &world->scene->on_swipe;
+    const Point way = point_subtract(lifted->at, lifted->landed);
+    if (!lifted->swipes || lifted->scene_serial != world->scene_serial ||
+        point_length(way) < LEAST_SWIPE * (float)MIN(stage.width, stage.height))
+        return;
+    if (fabsf(way.x) >= fabsf(way.y))
+        actions_run(world, NULL, way.x < 0 ? swipes->left : swipes->right);
+    else
+        actions_run(world, NULL, way.y < 0 ? swipes->up : swipes->down);
 }
 
 void world_finger_up(World *world, uint32_t finger)
@@ -120,8 +166,11 @@ void world_finger_up(World *world, uint32_t finger)
     if (!lifted)
         return;
     world_begin_turn(world);
+    const Finger last = *lifted;
     forget_finger(world, lifted);
     fingers_changed(world);
+    drag_release(world, &last);
+    swipe(world, &last);
     world_end_turn(world);
 }
 

@@ -6,7 +6,6 @@
 #include "world/mover.h"
 #include "world/world.h"
 
-#define MAX_FINGERS 32
 #define MAX_CODE_BYTES 64
 
 /* Owners in the agenda. Objects come first, by slot. */
@@ -23,6 +22,7 @@ typedef struct Object {
     int64_t frame_end_usec; /* `frame` holds until then */
     int frame;
     float scale, angle, spin;
+    Scratches *scratches; /* NULL until it is first rubbed */
     Mover mover;
 
     const Actor *actor;
@@ -32,6 +32,8 @@ typedef struct Object {
     int64_t birth_usec, state_start_usec, clip_start_usec;
     int64_t timed_usec; /* its timers have run up to here */
     int64_t hp;
+    Point home;            /* where it was placed */
+    float home_scale;      /* and at what size */
     Point turn;            /* a burst's share of the circle, as a unit vector */
     uint32_t state_serial; /* rises each time that it enters a state */
     int next_cue;
@@ -60,9 +62,20 @@ typedef struct {
     for (Object *object = (layer_state)->lists[0].first ?: (layer_state)->lists[1].first; object;  \
          object = object->next ?: (object->spawned ? NULL : (layer_state)->lists[1].first))
 
+/* Names an object that may since have gone. All 0 names none. */
+typedef struct {
+    uint64_t id;
+    int slot;
+} ObjectRef;
+
 typedef struct {
     uint32_t id;
     Point landed, at;
+    uint64_t scene_serial; /* of the scene that it landed in */
+    ObjectRef held;
+    Point grip;        /* from the held object's anchor, before scaling */
+    float dragged;     /* how far it has moved that object */
+    bool swipes, rubs; /* whether it still may */
 } Finger;
 
 typedef struct {
@@ -77,6 +90,8 @@ typedef struct {
 } Award;
 
 typedef struct Contacts Contacts;
+typedef struct Crowds Crowds;
+typedef struct ScratchPool ScratchPool;
 typedef struct SnapshotBuffer SnapshotBuffer;
 
 struct World {
@@ -107,7 +122,7 @@ struct World {
     int64_t flurry_end_usec;
     bool detail_shed;
 
-    Finger fingers[MAX_FINGERS]; /* oldest first */
+    Finger fingers[LIMIT_FINGERS]; /* oldest first */
     int finger_count;
     int64_t last_input_usec;
 
@@ -123,6 +138,8 @@ struct World {
     const char *last_limit;
 
     Contacts *contacts;
+    Crowds *crowds;
+    ScratchPool *scratch_pool;
     SnapshotBuffer *snapshot_buffer;
 };
 
@@ -145,6 +162,9 @@ Object *world_find_object(const World *world, const Figure *figure);
 Object *object_new(World *world, const Actor *actor, int layer, bool spawned);
 void object_remove(World *world, Object *object);
 void pool_sweep(World *world);
+ObjectRef object_ref(const World *world, const Object *object);
+/* NULL if it has been removed. */
+Object *object_from_ref(const World *world, ObjectRef ref);
 Object *layer_oldest(const LayerState *layer);
 
 /* object.c */
@@ -157,6 +177,8 @@ void object_spawn(World *world, Object *parent, const Actor *actor, int count);
 const State *actor_find_state(const Actor *actor, Name name);
 /* The box that its sprite takes up about the anchor, whichever way it faces. */
 Box object_outline(const Object *object, const State *state);
+Limits object_limits(const World *world, const Object *object, const State *state,
+                     const Motion *motion);
 
 static inline bool motion_needs_steps(MotionType type)
 {
@@ -165,6 +187,7 @@ static inline bool motion_needs_steps(MotionType type)
 
 /* pose.c */
 float object_angle(const Object *object, int64_t now_usec);
+float object_scale(const Object *object, int64_t now_usec);
 /* Returns the time until which the figure will hold. */
 int64_t object_pose(const World *world, Object *object, Figure *figure);
 Shape object_shape(const World *world, Object *object, Point offset);
@@ -199,11 +222,37 @@ Point layer_offset(const World *world, int layer);
 Box layer_region(const World *world, int layer);
 /* Leaves the cameras that follow a layer where they now are. */
 void cameras_hold(World *world, int followed_layer);
-void cameras_drag(World *world, const Finger *finger, Point to);
+/* Returns whether any moved. */
+bool cameras_drag(World *world, const Finger *finger, Point to);
 
 /* fingers.c */
+bool finger_is_in(const World *world, const Finger *finger, int layer);
+/* In the layer's own pixels, and no further out than its viewport. */
+Point finger_in_layer(const World *world, const Finger *finger, int layer);
 const Finger *newest_finger_in(const World *world, int layer);
 void followers_aim(World *world, int layer);
+
+/* drag.c */
+Object *drag_held_by(const World *world, const Finger *finger);
+/* A finger has landed on an object, which takes it if it can be dragged and has a hand free. */
+void drag_take(World *world, Finger *finger, Object *object);
+void drag_follow(World *world, Finger *finger);
+/* `lifted` is no longer among the world's fingers. */
+void drag_release(World *world, const Finger *lifted);
+/* Takes it from its fingers, with no actions. */
+void drag_let_go(World *world, const Object *object);
+
+/* rubbing.c. Free the pool with g_free. */
+ScratchPool *scratch_pool_new(void);
+void rubbing_stroke(World *world, Finger *finger, Point from);
+double object_scratched(const Object *object);
+
+/* crowd.c, for layers with a Mind. Free it with g_free. */
+Crowds *crowds_new(void);
+void crowd_steer(World *world, int layer);
+/* These move walkers that have not been seen yet to where there is room. */
+void crowd_place_newest(World *world, int layer);
+void crowd_place_all(World *world, int layer);
 
 /* contacts.c */
 Contacts *contacts_new(const Show *show);

@@ -26,10 +26,18 @@ Limits limits_inside(Box area, Box outline)
     return (Limits){{x.low, y.low}, {x.high, y.high}};
 }
 
-static Point confine(const Limits *limits, Point at)
+static Range cover_axis(float start, float length, float outline_start, float outline_length)
 {
-    return (Point){MIN(MAX(at.x, limits->low.x), limits->high.x),
-                   MIN(MAX(at.y, limits->low.y), limits->high.y)};
+    if (length == 0 || outline_length <= length)
+        return limit_axis(start, length, outline_start, outline_length);
+    return (Range){start + length - outline_start - outline_length, start - outline_start};
+}
+
+Limits limits_covering(Box area, Box outline)
+{
+    const Range x = cover_axis(area.x, area.width, outline.x, outline.width);
+    const Range y = cover_axis(area.y, area.height, outline.y, outline.height);
+    return (Limits){{x.low, y.low}, {x.high, y.high}};
 }
 
 static void face(Mover *mover, float heading_x)
@@ -46,8 +54,8 @@ static int64_t usec_to_cover(double distance, double speed)
 static Point place_on_stretch(const Mover *mover, int64_t now_usec)
 {
     const float seconds = (float)(now_usec - mover->start_usec) * 1e-6F;
-    return confine(&mover->limits, (Point){mover->origin.x + mover->velocity.x * seconds,
-                                           mover->origin.y + mover->velocity.y * seconds});
+    return limits_confine(&mover->limits, (Point){mover->origin.x + mover->velocity.x * seconds,
+                                                  mover->origin.y + mover->velocity.y * seconds});
 }
 
 /* Turns away from an edge that it stands at. Returns the time until it meets the one ahead. */
@@ -87,7 +95,8 @@ static void drift(Mover *mover)
     const float step = sign * mover->motion->drift;
     const float y = mover->origin.y + step;
     const bool fits = y >= mover->limits.low.y && y <= mover->limits.high.y;
-    mover->origin.y = G_LIKELY(fits) ? y : confine(&mover->limits, (Point){0, y - 2 * step}).y;
+    mover->origin.y =
+        G_LIKELY(fits) ? y : limits_confine(&mover->limits, (Point){0, y - 2 * step}).y;
     mover->next_drift_usec += DRIFT_PERIOD_USEC;
 }
 
@@ -114,12 +123,7 @@ static Point place_falling(Mover *mover, int64_t now_usec)
         (float)(mover->origin.x + (mover->velocity.x + mover->gravity.x * t / 2) * t),
         (float)(mover->origin.y + (mover->velocity.y + mover->gravity.y * t / 2) * t)};
     face(mover, fall_velocity(mover, now_usec).x);
-    return confine(&mover->limits, at);
-}
-
-static Point between(Point from, Point to, float fraction)
-{
-    return (Point){from.x + (to.x - from.x) * fraction, from.y + (to.y - from.y) * fraction};
+    return limits_confine(&mover->limits, at);
 }
 
 static float distance_between(Point from, Point to)
@@ -159,7 +163,7 @@ Point path_place(const Path *path, double distance, Point *heading)
     if (heading)
         *heading = (Point){to.x - from.x, to.y - from.y};
     return side_length > 0
-               ? between(from, to, (float)((distance - path->distances[side]) / side_length))
+               ? point_between(from, to, (float)((distance - path->distances[side]) / side_length))
                : to;
 }
 
@@ -170,12 +174,21 @@ static Point place_on_path(Mover *mover, int64_t now_usec)
     const double distance = mover->speed * usec_to_seconds(now_usec - mover->start_usec);
     const float lead_in = distance_between(mover->origin, path->points[0]);
     Point heading = {path->points[0].x - mover->origin.x, 0};
-    const Point at = distance < lead_in
-                         ? between(mover->origin, path->points[0], (float)(distance / lead_in))
-                         : path_place(path, distance - lead_in, &heading);
+    const Point at = distance < lead_in ? point_between(mover->origin, path->points[0],
+                                                        (float)(distance / lead_in))
+                                        : path_place(path, distance - lead_in, &heading);
     /* On an upright side it faces right, so that facing never depends on an earlier frame. */
     face(mover, heading.x < 0 ? -1 : 1);
-    return confine(&mover->limits, at);
+    return limits_confine(&mover->limits, at);
+}
+
+float mover_progress(const Mover *mover, int64_t now_usec)
+{
+    if (!mover_is_moving(mover, now_usec))
+        return 1;
+    const float left =
+        (float)(mover->end_usec - now_usec) / (float)(mover->end_usec - mover->start_usec);
+    return 1 - left * left;
 }
 
 Point mover_place(Mover *mover, int64_t now_usec)
@@ -189,6 +202,11 @@ Point mover_place(Mover *mover, int64_t now_usec)
         return place_on_path(mover, now_usec);
     case MOTION_FOLLOW:
         return mover_is_moving(mover, now_usec) ? place_on_stretch(mover, now_usec) : mover->target;
+    case MOTION_RETURN:
+        return mover_is_moving(mover, now_usec)
+                   ? point_between(mover->origin, mover->target, mover_progress(mover, now_usec))
+                   : mover->target;
+    case MOTION_DRAG:
     case MOTION_STILL:
     case MOTION_RIDE:
         break;
@@ -218,7 +236,7 @@ void mover_start(Mover *mover, const Motion *motion, Point at, Point turn, int64
 {
     mover->motion = motion;
     mover->type = motion->type;
-    mover->origin = mover->target = at = confine(&mover->limits, at);
+    mover->origin = mover->target = at = limits_confine(&mover->limits, at);
     mover->start_usec = mover->end_usec = now_usec;
 
     if (motion->type == MOTION_FALL) {
@@ -241,7 +259,7 @@ void mover_aim(Mover *mover, const Point *target, int64_t now_usec)
 {
     const Point at = mover_place(mover, now_usec);
     mover->origin = at;
-    mover->target = target ? confine(&mover->limits, *target) : at;
+    mover->target = target ? limits_confine(&mover->limits, *target) : at;
     mover->start_usec = mover->end_usec = now_usec;
     face(mover, mover->target.x - at.x);
 
@@ -251,6 +269,30 @@ void mover_aim(Mover *mover, const Point *target, int64_t now_usec)
                                   (mover->target.y - at.y) / distance * mover->speed};
         mover->end_usec += usec_to_cover(distance, mover->speed);
     }
+}
+
+void mover_return(Mover *mover, Point home, int64_t duration_usec)
+{
+    mover->target = limits_confine(&mover->limits, home);
+    mover->end_usec = mover->start_usec + duration_usec;
+    face(mover, mover->target.x - mover->origin.x);
+}
+
+float mover_put(Mover *mover, Point at)
+{
+    const Point from = mover->origin;
+    mover->origin = limits_confine(&mover->limits, at);
+    face(mover, mover->origin.x - from.x);
+    return distance_between(from, mover->origin);
+}
+
+void mover_steer(Mover *mover, Point at, Point velocity, bool leftward, int64_t now_usec)
+{
+    mover->origin = at;
+    mover->velocity = velocity;
+    mover->start_usec = now_usec;
+    mover->end_usec = mover->next_drift_usec = USEC_NEVER;
+    face(mover, leftward ? -1 : 1);
 }
 
 static bool heads_outward(float velocity, float gravity)

@@ -74,6 +74,17 @@ static void mount(World *world, Object *rider)
     }
 }
 
+Limits object_limits(const World *world, const Object *object, const State *state,
+                     const Motion *motion)
+{
+    if (!motion->confined)
+        return LIMITS_NONE;
+    const Box area = motion->in_layer_area ? layer_region(world, object->layer) : motion->area;
+    const Box outline = object_outline(object, state);
+    return motion->type == MOTION_DRAG ? limits_covering(area, outline)
+                                       : limits_inside(area, outline);
+}
+
 static void start_motion(World *world, Object *object, const State *state)
 {
     Mover *const mover = &object->mover;
@@ -91,12 +102,15 @@ static void start_motion(World *world, Object *object, const State *state)
     }
     world->layers[object->layer].stepped_count +=
         motion_needs_steps(motion->type) - motion_needs_steps(mover->type);
-    const Box area = motion->in_layer_area ? layer_region(world, object->layer) : motion->area;
-    mover->limits =
-        motion->confined ? limits_inside(area, object_outline(object, state)) : LIMITS_NONE;
+    object->scale = object_scale(object, world->now_usec);
+    mover->limits = object_limits(world, object, state, motion);
+    if (mover->type == MOTION_DRAG && motion->type != MOTION_DRAG)
+        drag_let_go(world, object);
     mover_start(mover, motion, at, object->turn, world->now_usec);
     if (motion->type == MOTION_RIDE)
         mount(world, object);
+    if (motion->type == MOTION_RETURN)
+        mover_return(mover, object->home, state->duration_usec);
 }
 
 static bool keeps_clip(const State *from, const State *to)
@@ -128,6 +142,8 @@ void object_enter_state(World *world, Object *object, const State *state)
 void object_begin(World *world, Object *object, const State *state, Point at)
 {
     mover_init(&object->mover, at, random_next(&world->random));
+    object->home = at;
+    object->home_scale = object->scale;
     object->timed_usec = world->now_usec;
     object_enter_state(world, object, state);
 }
@@ -163,15 +179,6 @@ void object_keep_appointment(World *world, Object *object)
     schedule(world, object);
 }
 
-static bool may_ride(const Actor *actor)
-{
-    for (int i = 0; i < actor->state_count; i++) {
-        if (actor->states[i].motion && actor->states[i].motion->type == MOTION_RIDE)
-            return true;
-    }
-    return false;
-}
-
 void object_spawn(World *world, Object *parent, const Actor *actor, int count)
 {
     Figure here;
@@ -183,7 +190,8 @@ void object_spawn(World *world, Object *parent, const Actor *actor, int count)
         if (i > 0)
             object->turn = point_from_angle(360.0F * (float)i / (float)count);
         /* A chain of riders is followed each frame, so it is kept short. */
-        const int ride_depth = may_ride(parent->actor) ? parent->ride_depth + 1 : 0;
+        const int ride_depth =
+            actor_has_motion(parent->actor, MOTION_RIDE) ? parent->ride_depth + 1 : 0;
         if (ride_depth < LIMIT_ACTION_DEPTH) {
             object->parent = parent;
             object->parent_id = parent->id;

@@ -93,12 +93,22 @@ void pool_sweep(World *world)
     }
 }
 
+ObjectRef object_ref(const World *world, const Object *object)
+{
+    return (ObjectRef){object->id, (int)(object - world->objects)};
+}
+
+Object *object_from_ref(const World *world, ObjectRef ref)
+{
+    if (!ref.id || ref.slot >= world->slots_used)
+        return NULL;
+    Object *const object = &world->objects[ref.slot];
+    return object->id == ref.id && !object->removed ? object : NULL;
+}
+
 Object *world_find_object(const World *world, const Figure *figure)
 {
-    if (figure->slot >= world->slots_used)
-        return NULL;
-    Object *const object = &world->objects[figure->slot];
-    return object->id == figure->id && !object->removed ? object : NULL;
+    return object_from_ref(world, (ObjectRef){figure->id, figure->slot});
 }
 
 const Actor *world_actor_of(const World *world, const Figure *figure)

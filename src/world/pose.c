@@ -9,6 +9,14 @@ float object_angle(const Object *object, int64_t now_usec)
     return (float)fmod(object->spin * usec_to_seconds(now_usec - object->birth_usec), 360);
 }
 
+float object_scale(const Object *object, int64_t now_usec)
+{
+    if (object->mover.type != MOTION_RETURN)
+        return object->scale;
+    return object->home_scale +
+           (object->scale - object->home_scale) * (1 - mover_progress(&object->mover, now_usec));
+}
+
 static void find_frame(Object *object, int64_t now_usec)
 {
     const Sprite *const sprite = object->state->sprite;
@@ -70,12 +78,14 @@ int64_t object_pose(const World *world, Object *object, Figure *figure)
         .state = state,
         .at = at,
         .angle = object_angle(object, now_usec),
-        .scale = object->scale,
+        .scale = object_scale(object, now_usec),
         .alpha = 1,
         .tint = COLOR_WHITE,
         .frame = object->frame,
         .slot = (uint16_t)(object - world->objects),
         .mirrored = object->mover.mirrored & (state->sprite && state->sprite->kind == SPRITE_CLIP),
+        .draggable = object->mover.type == MOTION_DRAG,
+        .scratched = object->scratches && object->scratches->sprite == state->sprite,
     };
     int64_t until_usec = mover_is_moving(&object->mover, now_usec) || object->spin != 0
                              ? now_usec

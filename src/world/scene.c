@@ -97,6 +97,10 @@ void scene_enter(World *world, int scene)
         if (!entered->layers[i].high_detail || world->show->stage.detail != DETAIL_LOW)
             emitter_start(world, i);
     }
+    for (int i = 0; i < entered->layer_count; i++) {
+        if (entered->layers[i].mind)
+            crowd_place_all(world, i);
+    }
     actions_run(world, NULL, entered->on_enter);
     cues_run(world, NULL, cues_take_due(entered->cues, &world->next_scene_cue, 0));
     if (entered->duration_usec == 0)

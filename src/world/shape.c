@@ -25,8 +25,7 @@ Box shape_bounds(const Shape *shape)
     return shape_sprite_bounds(shape);
 }
 
-/* From the sprite's top left corner, in its own unscaled pixels. */
-static Point to_sprite(const Shape *shape, Point point)
+Point shape_to_sprite(const Shape *shape, Point point)
 {
     const Point local = point_turn((Point){point.x - shape->at.x, point.y - shape->at.y},
                                    (Point){shape->turn.x, -shape->turn.y});
@@ -77,7 +76,7 @@ bool shape_reaches(const Shape *shape, Point point, float reach)
         const Point way = {point.x - shape->middle.x, point.y - shape->middle.y};
         return way.x * way.x + way.y * way.y < (shape->radius + reach) * (shape->radius + reach);
     }
-    const Point local = to_sprite(shape, point);
+    const Point local = shape_to_sprite(shape, point);
     const Box whole = {0, 0, shape->outline.width, shape->outline.height};
     return box_reaches(whole, local, reach / shape->scale) &&
            (!shape->mask || mask_reaches(shape->mask, local, reach / shape->scale));

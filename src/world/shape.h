@@ -18,6 +18,9 @@ typedef struct {
 Box shape_sprite_bounds(const Shape *shape);
 Box shape_bounds(const Shape *shape);
 
+/* From the sprite's top left corner, in its own unscaled pixels. */
+Point shape_to_sprite(const Shape *shape, Point point);
+
 /* Whether `point` is in the shape or within `reach` of it. */
 bool shape_reaches(const Shape *shape, Point point, float reach);
 

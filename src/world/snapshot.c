@@ -1,4 +1,6 @@
 /* The whole stage at one moment, in drawing order. */
+#include <string.h>
+
 #include "world/depth_sort.h"
 #include "world/internal.h"
 
@@ -6,7 +8,7 @@ struct SnapshotBuffer {
     Figure figures[LIMIT_OBJECTS];
     uint32_t order[LIMIT_OBJECTS];
     Depth depths[LIMIT_OBJECTS], spare_depths[LIMIT_OBJECTS];
-    LayerView layers[LIMIT_LAYERS];
+    LayerView layers[LIMIT_LAYERS + LIMIT_FINGERS];
     int64_t figures_steady_until_usec; /* as of the last snapshot */
 };
 
@@ -48,8 +50,9 @@ static void add_layer(World *world, Snapshot *snapshot, int layer)
 {
     LayerView *const view = &world->snapshot_buffer->layers[layer];
     const LayerState *const state = &world->layers[layer];
-    *view =
-        (LayerView){.shown = world_layer_is_shown(world, layer), .first = snapshot->figure_count};
+    *view = (LayerView){.layer = layer,
+                        .shown = world_layer_is_shown(world, layer),
+                        .first = snapshot->figure_count};
     if (!view->shown)
         return;
     if (layer_find_view(world, layer, view))
@@ -57,6 +60,36 @@ static void add_layer(World *world, Snapshot *snapshot, int layer)
     add_objects(world, snapshot, &state->lists[false], world->scene->layers[layer].by_depth);
     add_objects(world, snapshot, &state->lists[true], false);
     view->count = snapshot->figure_count - view->first;
+}
+
+static bool goes_with(const Object *object, const Object *carrier)
+{
+    while (object != carrier && object->mover.type == MOTION_RIDE && object->parent)
+        object = object->parent;
+    return object == carrier;
+}
+
+/* Moves a held object and its riders from their layer's view to one of their own, on top. */
+static void lift(World *world, Snapshot *snapshot, const Object *held)
+{
+    SnapshotBuffer *const buffer = world->snapshot_buffer;
+    LayerView *const view = &buffer->layers[held->layer];
+    uint32_t *const order = &buffer->order[view->first];
+    int lifted = 0;
+    for (int i = view->count - 1; i >= 0; i--) {
+        const uint32_t index = order[i];
+        if (goes_with(&world->objects[buffer->figures[index].slot], held)) {
+            memmove(&order[i], &order[i + 1], (size_t)(--view->count - i) * sizeof *order);
+            order[view->count] = index;
+            lifted++;
+        }
+    }
+    if (!lifted)
+        return;
+    LayerView *const top = &buffer->layers[snapshot->view_count++];
+    *top = *view;
+    top->first += view->count;
+    top->count = lifted;
 }
 
 Snapshot world_snapshot(World *world)
@@ -68,6 +101,7 @@ Snapshot world_snapshot(World *world)
         .steady_until_usec = agenda_first(&world->agenda).time_usec,
         .fade = 1,
         .layers = world->snapshot_buffer->layers,
+        .view_count = world->scene->layer_count,
         .figures = world->snapshot_buffer->figures,
         .order = world->snapshot_buffer->order,
     };
@@ -78,6 +112,11 @@ Snapshot world_snapshot(World *world)
     }
     for (int i = 0; i < world->scene->layer_count; i++)
         add_layer(world, &snapshot, i);
+    for (int i = 0; i < world->finger_count; i++) {
+        const Object *const held = drag_held_by(world, &world->fingers[i]);
+        if (held)
+            lift(world, &snapshot, held);
+    }
 
     /* What has just moved or come may be in a contact that only the next step will find. */
     const bool moved = world->snapshot_buffer->figures_steady_until_usec <= world->now_usec;

@@ -1,17 +1,25 @@
 /* The fixed step: what depends on where things are, and so cannot be put in the agenda. */
 #include "world/internal.h"
+#include "world/steering.h"
+
+/* The first after `time_usec` of the moments that come so many times a second. */
+static int64_t next_beat_usec(int64_t time_usec, int per_second)
+{
+    const int64_t beat = ((time_usec + 1) * per_second + USEC_PER_SEC - 1) / USEC_PER_SEC;
+    return beat * USEC_PER_SEC / per_second;
+}
+
+G_STATIC_ASSERT(WORLD_STEPS_PER_SECOND % STEERINGS_PER_SECOND == 0);
 
 int64_t step_next_usec(const World *world)
 {
+    bool steers = false;
     for (int i = 0; i < world->scene->layer_count; i++) {
-        if (world->layers[i].stepped_count || world->layers[i].collider_count) {
-            const int64_t step =
-                ((world->stepped_usec + 1) * WORLD_STEPS_PER_SECOND + USEC_PER_SEC - 1) /
-                USEC_PER_SEC;
-            return step * USEC_PER_SEC / WORLD_STEPS_PER_SECOND;
-        }
+        if (world->layers[i].stepped_count || world->layers[i].collider_count)
+            return next_beat_usec(world->stepped_usec, WORLD_STEPS_PER_SECOND);
+        steers |= world->scene->layers[i].mind != NULL;
     }
-    return USEC_NEVER;
+    return steers ? next_beat_usec(world->stepped_usec, STEERINGS_PER_SECOND) : USEC_NEVER;
 }
 
 /* A placed thing that slides out along a path may be called back, unless its show says not. */
@@ -48,6 +56,8 @@ static void see_off(World *world, int layer)
 
 void step_run(World *world)
 {
+    const bool steers =
+        next_beat_usec(world->now_usec - 1, STEERINGS_PER_SECOND) == world->now_usec;
     bool has_colliders = false;
     world->stepped_usec = world->now_usec;
     world->stirred = false;
@@ -56,6 +66,8 @@ void step_run(World *world)
         /* The ground may have moved under a resting finger, or a follower been born. */
         if (world->layers[i].stepped_count && world->finger_count)
             followers_aim(world, i);
+        if (steers && world->scene->layers[i].mind)
+            crowd_steer(world, i);
     }
     if (has_colliders)
         contacts_step(world);

@@ -46,6 +46,8 @@ World *world_new(const Show *show, const WorldOptions *options)
         .counters = g_new0(int64_t, show->counter_count + 1),
         .high_scores = g_new0(HighScores, show->counter_count + 1),
         .contacts = contacts_new(show),
+        .crowds = crowds_new(),
+        .scratch_pool = scratch_pool_new(),
         .snapshot_buffer = snapshot_buffer_new(),
     };
     agenda_init(&world->agenda, OWNER_SCENE + 1);
@@ -67,6 +69,8 @@ void world_free(World *world)
     agenda_finish(&world->agenda);
     contacts_free(world->contacts);
     snapshot_buffer_free(world->snapshot_buffer);
+    g_free(world->crowds);
+    g_free(world->scratch_pool);
     g_free(world->objects);
     g_free(world->layers);
     g_free(world->counters);

@@ -9,6 +9,7 @@
 #include "world/event.h"
 #include "world/figure.h"
 #include "world/outside.h"
+#include "world/scratches.h"
 
 #define WORLD_STEPS_PER_SECOND 120
 
@@ -55,6 +56,7 @@ void world_set_start(World *world, int scene);
 void world_shed_detail(World *world, bool shed);
 
 typedef struct {
+    int layer;
     bool shown;
     /* The layer's pixel `camera` is at the stage's pixel `pin`. */
     Point pin, camera;
@@ -68,7 +70,10 @@ typedef struct {
     /* Until then, and barring input, the world will look like this. */
     int64_t steady_until_usec;
     float fade; /* below 1 during a transition */
+    /* One for each layer, and then one for each object that is lifted out of its layer by a finger.
+     */
     const LayerView *layers;
+    int view_count;
     const Figure *figures;
     const uint32_t *order; /* indexes of figures, in drawing order */
     int figure_count;
@@ -84,6 +89,8 @@ static inline Point layer_view_offset(const LayerView *view)
 
 /* What a text or QR figure of the last snapshot says. `text` has room for LIMIT_TEXT_BYTES. */
 void world_format_text(const World *world, const Figure *figure, char *text);
+/* What has been rubbed off a `scratched` figure of the last snapshot. */
+const Scratches *world_scratches_of(const World *world, const Figure *figure);
 const Actor *world_actor_of(const World *world, const Figure *figure);
 
 typedef struct {

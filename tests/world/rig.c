@@ -65,13 +65,12 @@ void rig_press(Rig *rig, uint32_t finger, float x, float y)
     const Snapshot now = world_snapshot(rig->world);
     g_autofree Target *targets = g_new(Target, now.figure_count + 1);
     TapFrame seen = {now.scene_serial, targets, 0};
-    for (int layer = 0; layer < now.scene->layer_count; layer++) {
-        const LayerView *const view = &now.layers[layer];
+    for (const LayerView *view = now.layers; view < now.layers + now.view_count; view++) {
         for (int i = view->first; i < view->first + view->count; i++) {
             Figure figure = now.figures[now.order[i]];
             figure.at.x += layer_view_offset(view).x;
             figure.at.y += layer_view_offset(view).y;
-            targets[seen.target_count++] = (Target){figure, figure_size(&figure), layer};
+            targets[seen.target_count++] = (Target){figure, figure_size(&figure), view->layer};
         }
     }
     world_finger_down(rig->world, finger, (Point){x, y}, &seen);
