@@ -1,10 +1,13 @@
 /*
  * PNG, still or animated. libpng knows only stills, so each frame of an animation is handed to it
- * as a file of its own. Gamma and colour profiles are ignored, so that colours match the show's.
+ * as a file of its own. Gamma without a profile is ignored, so that colours match the show's.
  */
 #include <png.h>
 #include <string.h>
+#include <zlib.h>
 
+#include "art/orientation.h"
+#include "art/profile.h"
 #include "art/source.h"
 #include "base/error.h"
 
@@ -15,6 +18,8 @@ enum {
     IHDR_END = 33,
     FCTL_BYTES = 26,
     SEQUENCE_BYTES = 4,
+    IHDR_COLOR_TYPE = 25,
+    MAX_PROFILE_BYTES = 4 << 20,
 };
 
 typedef struct {
@@ -40,6 +45,40 @@ static bool next_chunk(const Source *source, Chunk *chunk)
 static bool chunk_is(const Chunk *chunk, const char *type)
 {
     return memcmp(chunk->type, type, 4) == 0;
+}
+
+/* Among those that come before the pixels. */
+static bool find_chunk(const Source *source, const char *type, Chunk *chunk)
+{
+    *chunk = (Chunk){.end = IHDR_END};
+    while (next_chunk(source, chunk) && !chunk_is(chunk, "IDAT")) {
+        if (chunk_is(chunk, type))
+            return true;
+    }
+    return false;
+}
+
+static Orientation find_orientation(const Source *source)
+{
+    Chunk exif;
+    return find_chunk(source, "eXIf", &exif) ? orientation_from_exif(exif.data, exif.length)
+                                             : (Orientation){0};
+}
+
+static Profile *find_profile(const Source *source)
+{
+    Chunk chunk;
+    if (find_chunk(source, "cICP", &chunk) && chunk.length >= 2)
+        return profile_from_codes(chunk.data[0], chunk.data[1]);
+    if (!find_chunk(source, "iCCP", &chunk))
+        return NULL;
+    /* A name and its NUL, and a byte for the kind of compression. */
+    const size_t start = strnlen((const char *)chunk.data, chunk.length) + 2;
+    g_autofree uint8_t *icc = g_malloc(MAX_PROFILE_BYTES);
+    uLongf length = MAX_PROFILE_BYTES;
+    if (start > chunk.length || uncompress(icc, &length, chunk.data + start, chunk.length - start))
+        return NULL;
+    return profile_from_icc(icc, length, SAMPLES_RGB);
 }
 
 static int read_distance(const uint8_t *data)
@@ -82,8 +121,15 @@ static bool probe(Source *source, GError **error)
         if (animated && chunk_is(&chunk, "fcTL") && !add_frame(source, &chunk, error))
             return false;
     }
-    const Patch still = {.area = {0, 0, source->size.width, source->size.height}};
-    return source->patches->len > 0 || source_add_patch(source, still, error);
+    if (source->patches->len > 0)
+        return true;
+    const Orientation orientation = find_orientation(source);
+    source->size = orientation_size(orientation, source->size);
+    source->opaque = !(source->data[IHDR_COLOR_TYPE] & PNG_COLOR_MASK_ALPHA) &&
+                     !find_chunk(source, "tRNS", &chunk);
+    source->plain = orientation_is_upright(orientation) && !find_chunk(source, "iCCP", &chunk) &&
+                    !find_chunk(source, "cICP", &chunk);
+    return source_add_still(source, error);
 }
 
 /* The checksum is left blank. */
@@ -133,7 +179,7 @@ static void on_warning(G_GNUC_UNUSED png_structp png, G_GNUC_UNUSED const char *
 {
 }
 
-static void read_pixels(png_structp png, png_infop info, Picture *picture)
+static void read_pixels(png_structp png, png_infop info, const Profile *profile, Picture *picture)
 {
     /* Skips every chunk that holds no pixels; some would be costly to inflate. */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
@@ -152,13 +198,16 @@ static void read_pixels(png_structp png, png_infop info, Picture *picture)
         for (int y = 0; y < picture->height; y++) {
             uint32_t *row = picture_at(picture, 0, y);
             png_read_row(png, (uint8_t *)row, NULL);
+            if (pass == passes)
+                profile_apply(profile, SAMPLES_RGB, row, picture->width);
             if (has_alpha && pass == passes)
                 pixels_premultiply(row, picture->width);
         }
     }
 }
 
-static bool read_still(ByteReader *reader, bool has_checksums, Picture *picture, GError **error)
+static bool read_still(ByteReader *reader, bool has_checksums, const Profile *profile,
+                       Picture *picture, GError **error)
 {
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
@@ -169,7 +218,7 @@ static bool read_still(ByteReader *reader, bool has_checksums, Picture *picture,
     png_set_read_fn(png, reader, read_bytes);
     if (!has_checksums)
         png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
-    read_pixels(png, info, picture);
+    read_pixels(png, info, profile, picture);
     png_destroy_read_struct(&png, &info, NULL);
     return true;
 }
@@ -179,9 +228,15 @@ static Picture *decode(const Source *source, const Patch *patch, G_GNUC_UNUSED S
 {
     const bool is_frame = patch->offset > 0;
     g_autoptr(GBytes) file = is_frame ? frame_as_still(source, patch) : g_bytes_ref(source->bytes);
-    g_autoptr(Picture) picture = picture_new(patch->area.width, patch->area.height);
+    const Orientation orientation = is_frame ? (Orientation){0} : find_orientation(source);
+    const Size stored =
+        orientation_size(orientation, (Size){patch->area.width, patch->area.height});
+    g_autoptr(Picture) picture = picture_new(stored.width, stored.height);
+    g_autoptr(Profile) profile = find_profile(source);
     ByteReader reader = {.bytes = file};
-    return read_still(&reader, !is_frame, picture, error) ? g_steal_pointer(&picture) : NULL;
+    if (!read_still(&reader, !is_frame, profile, picture, error))
+        return NULL;
+    return orientation_apply(orientation, g_steal_pointer(&picture));
 }
 
 const Codec codec_png = {"PNG", probe, decode};

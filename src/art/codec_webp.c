@@ -1,7 +1,9 @@
 /* WebP, still or animated. */
+#include <string.h>
 #include <webp/decode.h>
 #include <webp/demux.h>
 
+#include "art/profile.h"
 #include "art/source.h"
 #include "base/error.h"
 
@@ -31,10 +33,28 @@ static bool probe(Source *source, GError **error)
             .offset = frame.fragment.bytes - source->data,
             .length = frame.fragment.size,
         };
+        source->opaque = frame.num_frames == 1 && !frame.has_alpha &&
+                         frame.width == source->size.width && frame.height == source->size.height;
         if (!source_add_patch(source, patch, error))
             return false;
     }
     return true;
+}
+
+static Profile *find_profile(const Source *source)
+{
+    /* The profile follows the extended header at once, or there is none. */
+    enum {
+        CHUNK_AT = 30,
+        LENGTH_AT = 34,
+        DATA_AT = 38
+    };
+    uint32_t length;
+    if (source->length < DATA_AT || memcmp(source->data + CHUNK_AT, "ICCP", 4) != 0)
+        return NULL;
+    memcpy(&length, source->data + LENGTH_AT, sizeof length);
+    return profile_from_icc(source->data + DATA_AT,
+                            MIN(GUINT32_FROM_LE(length), source->length - DATA_AT), SAMPLES_RGB);
 }
 
 static Picture *decode(const Source *source, const Patch *patch, G_GNUC_UNUSED Size enough,
@@ -47,6 +67,8 @@ static Picture *decode(const Source *source, const Patch *patch, G_GNUC_UNUSED S
         error_set(error, "it is damaged");
         return NULL;
     }
+    g_autoptr(Profile) profile = find_profile(source);
+    profile_apply(profile, SAMPLES_RGB, picture->pixels, count);
     pixels_premultiply(picture->pixels, count);
     return g_steal_pointer(&picture);
 }

@@ -52,6 +52,23 @@ void pixels_premultiply(uint32_t *pixels, size_t count)
         pixels[done] = pixel_premultiply(pixels[done]);
 }
 
+void pixels_limit_to_alpha(uint32_t *pixels, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t pixel = pixels[i], alpha = pixel >> 24;
+        if (alpha < 0xff)
+            pixels[i] = alpha << 24 | MIN(pixel >> 16 & 0xff, alpha) << 16 |
+                        MIN(pixel >> 8 & 0xff, alpha) << 8 | MIN(pixel & 0xff, alpha);
+    }
+}
+
+void pixels_from_bytes(uint32_t *pixels, const uint8_t *bytes, int channels, size_t count)
+{
+    for (size_t i = 0; i < count; i++, bytes += channels)
+        pixels[i] =
+            (channels == 4 ? bytes[3] : 0xffU) << 24 | bytes[0] << 16 | bytes[1] << 8 | bytes[2];
+}
+
 void picture_fill(Picture *picture, Rect area, uint32_t pixel)
 {
     area = rect_intersect(area, picture_bounds(picture));
@@ -117,8 +134,9 @@ static void fail_silently(png_structp png, G_GNUC_UNUSED const char *message)
     png_longjmp(png, 1);
 }
 
-static bool write_png(const Picture *picture, FILE *stream, uint8_t *row)
+bool picture_write_png(const Picture *picture, FILE *stream)
 {
+    g_autofree uint8_t *row = g_malloc_n(picture->width, 4);
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, fail_silently, NULL);
     png_infop info = png_create_info_struct(png);
     if (setjmp(png_jmpbuf(png))) {
@@ -133,9 +151,8 @@ static bool write_png(const Picture *picture, FILE *stream, uint8_t *row)
 
 bool picture_save_png(const Picture *picture, const char *path, GError **error)
 {
-    g_autofree uint8_t *row = g_malloc_n(picture->width, 4);
     FILE *stream = fopen(path, "wbe");
-    const bool written = stream && write_png(picture, stream, row);
+    const bool written = stream && picture_write_png(picture, stream);
     if (!stream || fclose(stream) != 0 || !written)
         return error_set(error, "%s: %s", path, g_strerror(errno));
     return true;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stdio.h>
+
 #include "base/geometry.h"
 
 /* Premultiplied 0xAARRGGBB, upright, rows packed. The pixels come from g_malloc. */
@@ -39,9 +41,14 @@ static inline uint32_t pixel_premultiply(uint32_t color)
 }
 
 void pixels_premultiply(uint32_t *pixels, size_t count);
+/* For pixels that a file says are premultiplied: blending relies on it. */
+void pixels_limit_to_alpha(uint32_t *pixels, size_t count);
+/* From the bytes R, G, B and, with four channels, A, which may be converted in place. */
+void pixels_from_bytes(uint32_t *pixels, const uint8_t *bytes, int channels, size_t count);
 
 /* Both keep within the picture. */
 void picture_fill(Picture *picture, Rect area, uint32_t pixel);
 void picture_blend(Picture *picture, const Picture *over, int left, int top);
 
+bool picture_write_png(const Picture *picture, FILE *stream);
 bool picture_save_png(const Picture *picture, const char *path, GError **error);

@@ -8,8 +8,25 @@
 #include "base/error.h"
 
 #define QUIET_MODULES 4
+#define ECI_UTF8 26
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(QRcode, QRcode_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(QRinput, QRinput_free)
+
+/*
+ * Middling error correction copes with glare on the glass. Scanners guess the character set unless
+ * it is marked, but some tills trip over the mark, so plain ASCII goes without.
+ */
+static QRcode *encode(const char *string)
+{
+    if (g_str_is_ascii(string))
+        return QRcode_encodeString(string, 0, QR_ECLEVEL_M, QR_MODE_8, true);
+    g_autoptr(QRinput) input = QRinput_new2(0, QR_ECLEVEL_M);
+    if (QRinput_appendECIheader(input, ECI_UTF8) < 0 ||
+        QRinput_append(input, QR_MODE_8, (int)strlen(string), (const unsigned char *)string) < 0)
+        return NULL;
+    return QRcode_encodeInput(input);
+}
 
 static Picture *paint_code(const QRcode *code, Size size, int module)
 {
@@ -37,8 +54,7 @@ Picture *qr_paint(const char *string, Extent size, const ArtPainter *painter, GE
     if (!*string)
         return picture_new(pixels.width, pixels.height);
 
-    /* Middling error correction copes with glare on the glass. */
-    g_autoptr(QRcode) code = QRcode_encodeString(string, 0, QR_ECLEVEL_M, QR_MODE_8, true);
+    g_autoptr(QRcode) code = encode(string);
     if (!code) {
         error_set(error, "%zu bytes are too many for a QR code, which holds about 2,300",
                   strlen(string));

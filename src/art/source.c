@@ -6,10 +6,38 @@
 #include "base/file.h"
 #include "base/limits.h"
 
+#define MAX_FLAWS 10
+
 static bool has_at(const Source *source, size_t offset, const char *magic)
 {
     return source->length >= offset + strlen(magic) &&
            memcmp(source->data + offset, magic, strlen(magic)) == 0;
+}
+
+/* What people take for pictures; NULL if it is none of them. */
+static const char *other_format(const Source *source)
+{
+    static const struct {
+        size_t offset;
+        const char *magic, *name;
+    } formats[] = {
+        {0, "%PDF", "a PDF or Illustrator file"},
+        {0, "%!PS", "PostScript"},
+        {0, "\xc5\xd0\xd3\xc6", "PostScript"},
+        {0, "8BPS", "a Photoshop file"},
+        {0, "\xff\x0a", "JPEG XL"},
+        {4, "JXL ", "JPEG XL"},
+        {4, "ftypqt", "a video"},
+        {4, "ftypisom", "a video"},
+        {4, "ftypmp4", "a video"},
+        {0, "<!DOCTYPE html", "a web page"},
+        {0, "<!doctype html", "a web page"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (has_at(source, formats[i].offset, formats[i].magic))
+            return formats[i].name;
+    }
+    return NULL;
 }
 
 static const Codec *recognise(const Source *source)
@@ -22,6 +50,15 @@ static const Codec *recognise(const Source *source)
         return &codec_gif;
     if (has_at(source, 0, "RIFF") && has_at(source, 8, "WEBP"))
         return &codec_webp;
+    if (has_at(source, 4, "ftyp") && !other_format(source))
+        return &codec_heif;
+    if (has_at(source, 0, "BM"))
+        return &codec_bmp;
+    if (has_at(source, 0, "II*") || has_at(source, 0, "II+") ||
+        (has_at(source, 0, "MM") && (has_at(source, 3, "*") || has_at(source, 3, "+"))))
+        return &codec_tiff;
+    if (other_format(source))
+        return NULL;
     /* Markup comes plain, as UTF-16 or gzipped. */
     if ((source->length > 0 && memmem(source->data, source->length, "<svg", 4)) ||
         has_at(source, 0, "<?xml") || has_at(source, 0, "\xff\xfe<") ||
@@ -37,6 +74,8 @@ static Source *source_new(const char *path, GBytes *bytes)
     source->bytes = bytes;
     source->data = g_bytes_get_data(bytes, &source->length);
     source->patches = g_array_new(false, false, sizeof(Patch));
+    source->links = g_ptr_array_new_with_free_func(g_free);
+    source->flaws = g_ptr_array_new_with_free_func(g_free);
     return source;
 }
 
@@ -67,24 +106,30 @@ static bool probe(Source *source, GError **error)
     return check_sides(source, source->size, error);
 }
 
+Source *source_open(const char *path, GBytes *bytes, const char *show_folder, GError **error)
+{
+    g_autoptr(Source) source = source_new(path, g_bytes_ref(bytes));
+    source->show_folder = g_strdup(show_folder);
+    source->codec = recognise(source);
+    if (source->codec)
+        return probe(source, error) ? g_steal_pointer(&source) : NULL;
+    const char *name = source_name(source), *format = other_format(source);
+    if (source->length == 0)
+        error_set(error, "%s: is empty", name);
+    else if (format)
+        error_set(error, "%s: is %s; export the picture as a PNG, JPEG or SVG", name, format);
+    else
+        error_set(error,
+                  "%s: is not a PNG, JPEG, GIF, WebP, HEIC, AVIF, TIFF, BMP or SVG picture; save "
+                  "it as one of those",
+                  name);
+    return NULL;
+}
+
 Source *source_new_from_file(const char *path, GError **error)
 {
-    GBytes *bytes = file_read(path, MAX_FILE_BYTES, error);
-    if (!bytes)
-        return NULL;
-    g_autoptr(Source) source = source_new(path, bytes);
-    if (source->length == 0) {
-        error_set(error, "%s: is empty", path);
-        return NULL;
-    }
-    source->codec = recognise(source);
-    if (!source->codec) {
-        error_set(error,
-                  "%s: is not a PNG, JPEG, GIF, WebP or SVG picture; save it as one of those",
-                  path);
-        return NULL;
-    }
-    return probe(source, error) ? g_steal_pointer(&source) : NULL;
+    g_autoptr(GBytes) bytes = file_read(path, MAX_FILE_BYTES, error);
+    return bytes ? source_open(path, bytes, NULL, error) : NULL;
 }
 
 Source *source_new_from_svg(const char *markup, GError **error)
@@ -132,6 +177,9 @@ static void source_finish(void *data)
 {
     Source *source = data;
     g_free(source->path);
+    g_free(source->show_folder);
+    g_ptr_array_unref(source->links);
+    g_ptr_array_unref(source->flaws);
     g_bytes_unref(source->bytes);
     g_array_unref(source->patches);
 }
@@ -163,6 +211,23 @@ bool source_add_patch(Source *source, Patch patch, GError **error)
         patch.duration_usec = 100000;
     g_array_append_val(source->patches, patch);
     return true;
+}
+
+bool source_add_still(Source *source, GError **error)
+{
+    return source_add_patch(
+        source, (Patch){.area = {0, 0, source->size.width, source->size.height}}, error);
+}
+
+void source_add_flaw(Source *source, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *flaw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (source->flaws->len < MAX_FLAWS &&
+        !g_ptr_array_find_with_equal_func(source->flaws, flaw, g_str_equal, NULL))
+        g_ptr_array_add(source->flaws, g_steal_pointer(&flaw));
 }
 
 size_t byte_reader_read(ByteReader *reader, uint8_t *bytes, size_t count)

@@ -29,23 +29,30 @@ typedef struct {
     Picture *(*decode)(const Source *source, const Patch *patch, Size enough, GError **error);
 } Codec;
 
-extern const Codec codec_gif, codec_jpeg, codec_png, codec_svg, codec_webp;
+extern const Codec codec_bmp, codec_gif, codec_heif, codec_jpeg, codec_png, codec_svg, codec_tiff,
+    codec_webp;
 
 /* Shared by every clip that uses it, and unchanged once they are open. */
 struct Source {
-    char *path; /* NULL if it was written in the show */
+    char *path;        /* NULL if it was written in the show */
+    char *show_folder; /* an SVG may use the pictures and fonts in it; or NULL */
     const Codec *codec;
     GBytes *bytes;
     const uint8_t *data;
     size_t length;
     Size size; /* upright */
     GArray *patches;
+    GPtrArray *links; /* the paths of the files that an SVG uses */
+    GPtrArray *flaws; /* what will not be drawn right, each with its cure */
+    bool opaque;      /* known from the header to have no clear pixel */
+    bool plain;       /* a PNG or JPEG with no profile or turn, which any decoder draws alike */
     uint64_t inner_pixels; /* of the bitmaps that an SVG holds or links to */
     bool blocky;           /* pixel art, whose own `size` enlarges it crisply on any stage */
     int uses;              /* frames of clips that are cut from it */
 };
 
 /* Tells the kind of file from its content. */
+Source *source_open(const char *path, GBytes *bytes, const char *show_folder, GError **error);
 Source *source_new_from_file(const char *path, GError **error);
 Source *source_new_from_svg(const char *markup, GError **error);
 Source *source_new_from_picture(const Picture *picture);
@@ -71,6 +78,10 @@ void source_blame(const Source *source, GError **error);
 /* The most frames in a file or a clip. */
 #define MAX_FRAMES 65536
 bool source_add_patch(Source *source, Patch patch, GError **error);
+/* The one patch of a picture that does not move. */
+bool source_add_still(Source *source, GError **error);
+/* A repeat is left out. */
+void source_add_flaw(Source *source, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Feeds a library that pulls its input. */
 typedef struct {

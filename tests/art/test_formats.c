@@ -131,8 +131,8 @@ static void damage_is_refused(G_GNUC_UNUSED void **state)
     assert_contains(refusal_of_edit("own/RGB.jpg", 700, "\xff\xd3", 2), "JPEG: Corrupt");
     assert_contains(refusal_of_edit("own/clear.webp", 26, "\xff\xff\xff\xff", 4),
                     "WebP: it is damaged");
-    assert_contains(refusal_of_edit("own/RGB.png", 0, "BM", 2),
-                    "is not a PNG, JPEG, GIF, WebP or SVG");
+    assert_contains(refusal_of_edit("own/RGB.png", 0, "??", 2),
+                    "is not a PNG, JPEG, GIF, WebP, HEIC");
     assert_contains(art_refusal((ClipSpec){.paths = LIST(scratch_write("empty.png", ""))}),
                     "is empty");
     assert_contains(art_refusal((ClipSpec){.paths = LIST(scratch_path("own"))}), "a folder");
