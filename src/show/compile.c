@@ -4,6 +4,7 @@
 #include "show/hit_masks.h"
 #include "show/loops.h"
 #include "show/paths.h"
+#include "show/read_tables.h"
 #include "show/references.h"
 #include "show/sections.h"
 #include "show/source.h"
@@ -71,6 +72,8 @@ static const Key keys[] = {
      ABOUT(
          WHOLE,
          "Starting values. A counter also exists, from 0, once any action sets it or adds to it")},
+    {"tables", read_entries, FIELD(Loader, tables), .cancels = true, .many = BY_NAME,
+     ABOUT(PATH, "[Tables](tables.md): a CSV or JSON file, a folder, or a list of groups")},
     {"sprites", read_entries, FIELD(Loader, sprites), .cancels = true, .many = BY_NAME,
      ABOUT(SPRITE, "Sprites that are used more than once")},
     {"actors", read_entries, FIELD(Loader, actors), .cancels = true, .table = &actor_keys,
@@ -124,6 +127,7 @@ void compile_finish(Loader *loader, const char *path)
     if (loader->start)
         read_scene_name(loader, loader->start, NULL, &show->start);
     loader->art = art_loader_new((uint64_t)show->stage.art_megabytes << 20);
+    read_tables(loader);
     read_hours(loader);
     read_pools(loader);
     read_named_sprites(loader);
@@ -132,6 +136,7 @@ void compile_finish(Loader *loader, const char *path)
     read_sounds(loader);
     cast_named_actors(loader);
     references_check(loader);
+    tables_check(loader);
     if (loader->cast_size <= LIMIT_CAST_SIZE)
         loops_check(loader);
     hit_masks_make(loader);

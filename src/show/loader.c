@@ -42,6 +42,7 @@ void loader_init(Loader *loader, Arena *keep, Problems *problems)
     catalog_init(&loader->actors, scratch, "actor");
     catalog_init(&loader->scenes, scratch, "scene");
     catalog_init(&loader->pools, scratch, "prize pool");
+    catalog_init(&loader->tables, scratch, "table");
     catalog_init(&loader->sounds, scratch, "sound");
 }
 

@@ -35,7 +35,7 @@ typedef struct {
     /* These are read once every file has had its say. */
     const Node *start;
     HoursNodes hours;
-    Catalog counters, sprites, actors, scenes, pools, sounds;
+    Catalog counters, sprites, actors, scenes, pools, sounds, tables;
     bool counters_closed; /* setting one no longer defines it */
     Actor *named_actors;  /* Show.actors */
     int scene;            /* the one being read, or -1 */

@@ -94,12 +94,14 @@ typedef struct {
     const Counter *counters;
     int counter_count;
     int language; /* an index in counters, or -1 */
+    const struct TableSpec *tables;
+    int table_count;
     const SoundFile *sounds;
     int sound_count;
     const PrizePool *pools;
     int pool_count;
 
-    /* Every file and folder that it was read from, NULL-terminated. */
+    /* Every file and folder that it was read from, but for its tables. NULL-terminated. */
     const char *const *files;
 } Show;
 

@@ -4,7 +4,7 @@
 #include "table/source.h"
 
 /* A table as a show declares it. */
-typedef struct {
+typedef struct TableSpec {
     const char *name;
     Table *first;       /* as it was when the show was read */
     TableSource source; /* its path is NULL for rows that are written in the show */

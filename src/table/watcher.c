@@ -23,7 +23,7 @@
 typedef struct {
     int index;
     TableFollower follower;
-    int watch;         /* inotify's, of its folder */
+    int wd;            /* inotify's, of its folder */
     int *earlier_rows; /* set while a change has still to be handed over */
     char *problem;     /* the follower's, as of the last hand-over */
 } Followed;
@@ -36,13 +36,13 @@ typedef struct {
     int inotify_fd, stop_fd;
     void *owner;
     GDestroyNotify release;
-} Watch;
+} Following;
 
 struct TableWatcher {
     Worker *worker;
     TableChangeHandler *handler;
     void *data;
-    Watch *watch; /* NULL while there is nothing to follow */
+    Following *following; /* NULL while there is nothing to follow */
 };
 
 TableWatcher *table_watcher_new(TableChangeHandler *handler, void *data)
@@ -57,35 +57,35 @@ static void note_event(Followed *table, const struct inotify_event *event)
     TableFollower *follower = &table->follower;
     if (event->mask & (IN_Q_OVERFLOW | IN_IGNORED))
         follower->writer = WRITER_UNKNOWN;
-    else if (event->wd == table->watch && event->len &&
+    else if (event->wd == table->wd && event->len &&
              table_source_includes(&follower->spec->source, event->name))
         follower->writer = event->mask & IN_MODIFY       ? WRITER_BUSY
                            : event->mask & ENDING_EVENTS ? WRITER_DONE
                                                          : WRITER_UNKNOWN;
 }
 
-static void read_events(Watch *watch)
+static void read_events(Following *following)
 {
     char bytes[4096] __attribute__((aligned(__alignof__(struct inotify_event))));
-    for (ssize_t length; (length = read(watch->inotify_fd, bytes, sizeof bytes)) > 0;) {
+    for (ssize_t length; (length = read(following->inotify_fd, bytes, sizeof bytes)) > 0;) {
         for (const char *at = bytes; at < bytes + length;) {
             const struct inotify_event *event = (const struct inotify_event *)at;
-            for (int i = 0; i < watch->count; i++)
-                note_event(&watch->tables[i], event);
+            for (int i = 0; i < following->count; i++)
+                note_event(&following->tables[i], event);
             at += sizeof *event + event->len;
         }
     }
 }
 
 /* Returns whether there is news. */
-static bool look_at(const Watch *watch, Followed *table)
+static bool look_at(const Following *following, Followed *table)
 {
     TableFollower *follower = &table->follower;
     const TableSource *source = &follower->spec->source;
     /* Again each time, since the folder may have been replaced. */
     g_autofree char *folder = source->pattern ? NULL : g_path_get_dirname(source->path);
-    table->watch =
-        inotify_add_watch(watch->inotify_fd, folder ?: source->path, OTHER_EVENTS | ENDING_EVENTS);
+    table->wd = inotify_add_watch(following->inotify_fd, folder ?: source->path,
+                                  OTHER_EVENTS | ENDING_EVENTS);
     g_autoptr(Table) before = table_follower_look(follower, g_get_monotonic_time());
     if (before)
         table->earlier_rows = table_match_rows(before, follower->good);
@@ -93,12 +93,12 @@ static bool look_at(const Watch *watch, Followed *table)
 }
 
 /* Returns false when it is time to stop. */
-static bool wait_to_look(Watch *watch)
+static bool wait_to_look(Following *following)
 {
     bool is_unsettled = false;
-    for (int i = 0; i < watch->count; i++)
-        is_unsettled |= table_follower_is_unsettled(&watch->tables[i].follower);
-    struct pollfd fds[] = {{watch->stop_fd, POLLIN, 0}, {watch->inotify_fd, POLLIN, 0}};
+    for (int i = 0; i < following->count; i++)
+        is_unsettled |= table_follower_is_unsettled(&following->tables[i].follower);
+    struct pollfd fds[] = {{following->stop_fd, POLLIN, 0}, {following->inotify_fd, POLLIN, 0}};
     /* However busy the folder is, looks are this far apart. */
     poll(fds, 1, BUSY_LOOK_MSEC);
     if (!is_unsettled)
@@ -108,12 +108,12 @@ static bool wait_to_look(Watch *watch)
 
 static void wait_for_news(void *job)
 {
-    Watch *watch = job;
+    Following *following = job;
     for (bool has_news = false; !has_news;) {
-        read_events(watch);
-        for (int i = 0; i < watch->count; i++)
-            has_news |= look_at(watch, &watch->tables[i]);
-        if (!has_news && !wait_to_look(watch))
+        read_events(following);
+        for (int i = 0; i < following->count; i++)
+            has_news |= look_at(following, &following->tables[i]);
+        if (!has_news && !wait_to_look(following))
             return;
     }
 }
@@ -139,37 +139,37 @@ static void wait_again(void *job)
 
 static void take_news(void *job)
 {
-    Watch *watch = job;
-    if (watch != watch->watcher->watch)
+    Following *following = job;
+    if (following != following->watcher->following)
         return;
-    for (int i = 0; i < watch->count; i++)
-        hand_over(watch->watcher, &watch->tables[i]);
-    worker_submit(watch->watcher->worker, wait_again, take_news, watch);
+    for (int i = 0; i < following->count; i++)
+        hand_over(following->watcher, &following->tables[i]);
+    worker_submit(following->watcher->worker, wait_again, take_news, following);
 }
 
 /* On the worker, as closing an inotify descriptor can take longer than a frame. */
-static void clear_watch(void *job)
+static void clear_following(void *job)
 {
-    Watch *watch = job;
-    for (int i = 0; i < watch->count; i++) {
-        table_follower_finish(&watch->tables[i].follower);
-        g_free(watch->tables[i].earlier_rows);
-        g_free(watch->tables[i].problem);
+    Following *following = job;
+    for (int i = 0; i < following->count; i++) {
+        table_follower_finish(&following->tables[i].follower);
+        g_free(following->tables[i].earlier_rows);
+        g_free(following->tables[i].problem);
     }
-    g_free(watch->tables);
-    if (watch->inotify_fd >= 0)
-        close(watch->inotify_fd);
-    close(watch->stop_fd);
-    watch->release(watch->owner);
+    g_free(following->tables);
+    if (following->inotify_fd >= 0)
+        close(following->inotify_fd);
+    close(following->stop_fd);
+    following->release(following->owner);
 }
 
 static void stop_watching(TableWatcher *watcher)
 {
-    Watch *watch = g_steal_pointer(&watcher->watch);
-    if (!watch)
+    Following *following = g_steal_pointer(&watcher->following);
+    if (!following)
         return;
-    eventfd_write(watch->stop_fd, 1);
-    worker_submit(watcher->worker, clear_watch, g_free, watch);
+    eventfd_write(following->stop_fd, 1);
+    worker_submit(watcher->worker, clear_following, g_free, following);
 }
 
 void table_watcher_free(TableWatcher *watcher)
@@ -185,25 +185,25 @@ void table_watcher_follow(TableWatcher *watcher, const TableSpec *specs, int cou
                           GDestroyNotify release)
 {
     stop_watching(watcher);
-    Watch watch = {watcher, g_new0(Followed, count), .owner = owner, .release = release};
+    Following following = {watcher, g_new0(Followed, count), .owner = owner, .release = release};
     for (int i = 0; i < count; i++) {
         if (!specs[i].source.path)
             continue;
-        Followed *table = &watch.tables[watch.count++];
+        Followed *table = &following.tables[following.count++];
         table->index = i;
         table_follower_init(&table->follower, &specs[i]);
     }
-    if (watch.count == 0) {
-        g_free(watch.tables);
+    if (following.count == 0) {
+        g_free(following.tables);
         release(owner);
         return;
     }
-    watch.inotify_fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-    watch.stop_fd = eventfd(0, EFD_CLOEXEC);
-    if (watch.stop_fd < 0)
+    following.inotify_fd = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    following.stop_fd = eventfd(0, EFD_CLOEXEC);
+    if (following.stop_fd < 0)
         g_error("cannot make an eventfd: %s", g_strerror(errno));
-    watcher->watch = g_memdup2(&watch, sizeof watch);
-    worker_submit(watcher->worker, wait_for_news, take_news, watcher->watch);
+    watcher->following = g_memdup2(&following, sizeof following);
+    worker_submit(watcher->worker, wait_for_news, take_news, watcher->following);
 }
 
 int table_watcher_fd(const TableWatcher *watcher)
@@ -219,8 +219,8 @@ void table_watcher_poll(TableWatcher *watcher)
 json_object *table_watcher_describe(const TableWatcher *watcher)
 {
     json_object *description = json_object_new_object();
-    for (int i = 0; watcher->watch && i < watcher->watch->count; i++) {
-        const Followed *table = &watcher->watch->tables[i];
+    for (int i = 0; watcher->following && i < watcher->following->count; i++) {
+        const Followed *table = &watcher->following->tables[i];
         g_autofree char *state =
             table->problem ? g_strconcat("keeping the last good table: ", table->problem, NULL)
                            : NULL;
