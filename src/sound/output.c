@@ -42,7 +42,9 @@ SoundOutput *sound_output_open(const char *device, GError **error)
     result = snd_pcm_set_params(pcm, SND_PCM_FORMAT_S16, SND_PCM_ACCESS_RW_INTERLEAVED, 2,
                                 SOUND_RATE_HZ, true, BUFFER_USEC);
     if (result < 0) {
-        error_set(error, "it does not take 16-bit stereo at %d Hz: %s; a \"plughw:\" device does",
+        error_set(error,
+                  "it does not take 16-bit stereo at %d Hz: %s; name it as \"default:CARD=...\", "
+                  "which converts",
                   SOUND_RATE_HZ, snd_strerror(result));
         snd_pcm_close(pcm);
         return NULL;

@@ -1,6 +1,7 @@
 #include "sound/speaker.h"
 
 #include <pthread.h>
+#include <string.h>
 #include <time.h>
 
 #include "base/log.h"
@@ -8,12 +9,16 @@
 #include "sound/output.h"
 
 #define RETRY_SECONDS 2
+#define DEFAULT_DEVICE "default"
+#define HDMI_PREFIX "HDMI-A-"
 /* A television takes a moment to wake for a stream, so the gaps in a game are played as silence. */
 #define LINGER_BLOCKS (3 * SOUND_RATE_HZ / MIX_BLOCK_FRAMES)
 
 /* What the caller has asked for. */
 typedef struct {
     char *device;
+    int hdmi_port;          /* that the picture is on, from 1; or 0 */
+    unsigned hdmi_modesets; /* rises when the device must be opened afresh */
     float volume;
     Sound *music;
     Sound *effects[MIX_EFFECTS];
@@ -29,6 +34,7 @@ struct Speaker {
     Orders orders;
     bool orders_changed;
     char *trouble;
+    char *open_device;
 
     /* The thread's own. */
     Orders taken;
@@ -66,14 +72,47 @@ static void set_trouble(Speaker *speaker, const GError *error)
     pthread_mutex_unlock(&speaker->lock);
 }
 
+static void set_open_device(Speaker *speaker, const char *device)
+{
+    pthread_mutex_lock(&speaker->lock);
+    g_free(speaker->open_device);
+    speaker->open_device = g_strdup(device);
+    pthread_mutex_unlock(&speaker->lock);
+}
+
 static void close_output(Speaker *speaker, const GError *error)
 {
+    set_open_device(speaker, NULL);
     sound_output_close(g_steal_pointer(&speaker->output));
     mix_stop(speaker->mix);
     speaker->linger_blocks = 0;
     clock_gettime(CLOCK_MONOTONIC, &speaker->retry_at);
     speaker->retry_at.tv_sec += error ? RETRY_SECONDS : 0;
     set_trouble(speaker, error);
+}
+
+static bool try_device(Speaker *speaker, const char *device, GError **error)
+{
+    speaker->output = sound_output_open(device, error);
+    if (speaker->output)
+        set_open_device(speaker, device);
+    return speaker->output;
+}
+
+/* A Pi has a sound card for each HDMI port, which opens only if the screen there has speakers. */
+static bool try_screen(Speaker *speaker)
+{
+    const int port = speaker->taken.hdmi_port;
+    g_autofree char *numbered = g_strdup_printf("default:CARD=vc4hdmi%d", port - 1);
+    return (port > 0 && try_device(speaker, numbered, NULL)) ||
+           (port == 1 && try_device(speaker, "default:CARD=vc4hdmi", NULL));
+}
+
+static bool open_output(Speaker *speaker, GError **error)
+{
+    if (!g_str_equal(speaker->taken.device, SPEAKER_AUTOMATIC))
+        return try_device(speaker, speaker->taken.device, error);
+    return try_screen(speaker) || try_device(speaker, DEFAULT_DEVICE, error);
 }
 
 static void open_output_if_due(Speaker *speaker)
@@ -83,8 +122,7 @@ static void open_output_if_due(Speaker *speaker)
     if (speaker->output || !speaker->taken.device || now.tv_sec < speaker->retry_at.tv_sec)
         return;
     g_autoptr(GError) error = NULL;
-    speaker->output = sound_output_open(speaker->taken.device, &error);
-    if (speaker->output)
+    if (open_output(speaker, &error))
         set_trouble(speaker, NULL);
     else
         close_output(speaker, error);
@@ -112,7 +150,8 @@ static void take_orders(Speaker *speaker)
 
     if (!changed)
         return;
-    if (g_strcmp0(old.device, speaker->taken.device) != 0)
+    if (g_strcmp0(old.device, speaker->taken.device) != 0 ||
+        old.hdmi_modesets != speaker->taken.hdmi_modesets)
         close_output(speaker, NULL);
     orders_finish(&old);
 }
@@ -190,6 +229,7 @@ void speaker_free(Speaker *speaker)
     orders_finish(&speaker->taken);
     mix_free(speaker->mix);
     g_free(speaker->trouble);
+    g_free(speaker->open_device);
     g_free(speaker);
 }
 
@@ -199,6 +239,17 @@ void speaker_set_device(Speaker *speaker, const char *device, float volume)
     g_free(orders->device);
     orders->device = g_strdup(device);
     orders->volume = volume;
+    send_orders(speaker);
+}
+
+void speaker_note_screen(Speaker *speaker, const char *connector)
+{
+    const int port = g_str_has_prefix(connector, HDMI_PREFIX)
+                         ? (int)g_ascii_strtoll(connector + strlen(HDMI_PREFIX), NULL, 10)
+                         : 0;
+    Orders *orders = begin_orders(speaker);
+    orders->hdmi_modesets += port || orders->hdmi_port;
+    orders->hdmi_port = port;
     send_orders(speaker);
 }
 
@@ -221,6 +272,14 @@ void speaker_set_music(Speaker *speaker, Sound *music)
     sound_unref(orders->music);
     orders->music = music;
     send_orders(speaker);
+}
+
+char *speaker_open_device(Speaker *speaker)
+{
+    pthread_mutex_lock(&speaker->lock);
+    char *device = g_strdup(speaker->open_device);
+    pthread_mutex_unlock(&speaker->lock);
+    return device;
 }
 
 char *speaker_trouble(Speaker *speaker)

@@ -1,4 +1,5 @@
 /* The sound thread, heard through ALSA's file plugin. */
+#include <alsa/asoundlib.h>
 #include <glib/gstdio.h>
 #include <math.h>
 
@@ -116,6 +117,55 @@ static void a_device_name_never_reaches_a_shell(void **state G_GNUC_UNUSED)
     }
 }
 
+/* Makes "default" and "default:CARD=X" files in scratch folders, which open if those exist. */
+static int mock_sound_cards(void **state G_GNUC_UNUSED)
+{
+    g_autofree char *text =
+        g_strdup_printf("pcm.default { @args [ CARD ] @args.CARD { type string default jack }"
+                        " type file slave.pcm { type null } format raw"
+                        " file { @func concat strings [ '%s/' $CARD '/out.raw' ] } }",
+                        scratch_path("cards"));
+    g_file_set_contents(scratch_path("alsa.conf"), text, -1, NULL);
+    g_setenv("ALSA_CONFIG_PATH", scratch_path("alsa.conf"), true);
+    return snd_config_update_free_global();
+}
+
+static void sound_follows_the_picture_from_port_to_port(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Sound) music = tone_load((Tone){TONE_WAV, 48000, 1, 0.5, 400, 0.5, 0});
+    g_autoptr(Speaker) speaker = speaker_new();
+    speaker_set_music(speaker, music);
+    static const char *const moves[][2] = {{"HDMI-A-2", "cards/vc4hdmi1/out.raw"},
+                                           {"HDMI-A-1", "cards/vc4hdmi0/out.raw"},
+                                           {"HDMI-A-1", "cards/vc4hdmi0/out.raw"},
+                                           {"DSI-1", "cards/jack/out.raw"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(moves); i++) {
+        /* With its file gone, a device is heard again only if it is opened again. */
+        const char *path = scratch_path(moves[i][1]);
+        g_unlink(path);
+        speaker_note_screen(speaker, moves[i][0]);
+        speaker_set_device(speaker, SPEAKER_AUTOMATIC, 1);
+        g_autofree SoundFrame *heard = tone_listen(path, TENTH);
+        assert_near(tone_level(heard, TENTH, false, 400), 0.5, 0.03);
+    }
+    g_autofree char *device = speaker_open_device(speaker);
+    assert_string_equal(device, "default");
+}
+
+static void a_screen_with_no_sound_card_leaves_the_default(void **state G_GNUC_UNUSED)
+{
+    g_file_set_contents(scratch_path("plain.conf"), "pcm.default { type null }", -1, NULL);
+    g_setenv("ALSA_CONFIG_PATH", scratch_path("plain.conf"), true);
+    snd_config_update_free_global();
+    g_autoptr(Speaker) speaker = speaker_new();
+    speaker_note_screen(speaker, "HDMI-A-1");
+    speaker_set_device(speaker, SPEAKER_AUTOMATIC, 1);
+    g_autofree char *device = NULL;
+    for (int tries = 0; tries < 6000 && !(device = speaker_open_device(speaker)); tries++)
+        g_usleep(10000);
+    assert_string_equal(device ?: "none", "default");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +174,8 @@ int main(void)
         cmocka_unit_test(a_device_that_comes_late_gets_the_music),
         cmocka_unit_test(a_missing_device_is_named_and_drops_its_effects),
         cmocka_unit_test(a_device_name_never_reaches_a_shell),
+        cmocka_unit_test_setup(sound_follows_the_picture_from_port_to_port, mock_sound_cards),
+        cmocka_unit_test(a_screen_with_no_sound_card_leaves_the_default),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
