@@ -10,7 +10,8 @@
 #include "base/error.h"
 #include "base/log.h"
 
-#define MAX_CLIENTS 64
+/* Well within the usual limit of 1,024 descriptors. */
+#define MAX_CLIENTS 256
 #define MAX_SUBSCRIBERS 32
 #define MAX_BACKLOG_BYTES (256 << 10)
 #define MAX_WRITE_BYTES (256 << 10)
@@ -198,24 +199,28 @@ static int on_client(sd_event_source *source G_GNUC_UNUSED, int fd G_GNUC_UNUSED
     return 0;
 }
 
-/* Silent connections give way, so that they cannot lock everybody else out. */
-static bool make_room(Control *control)
+/* NULL if none of the oldest `count` is in one of `states`, which has a bit for each. */
+static Client *find_oldest(const Control *control, unsigned states, unsigned count)
 {
-    for (unsigned i = 0; control->clients->len == MAX_CLIENTS && i < MAX_CLIENTS; i++) {
+    for (unsigned i = 0; i < count; i++) {
         Client *client = control->clients->pdata[i];
-        if (client->state == CLIENT_ASKING)
-            hang_up(client);
+        if (states & 1U << client->state)
+            return client;
     }
-    return control->clients->len < MAX_CLIENTS;
+    return NULL;
+}
+
+/* Nobody can be locked out. Silent ones give way first, but a newcomer has time to speak. */
+static void make_room(Control *control)
+{
+    if (control->clients->len == MAX_CLIENTS)
+        hang_up(find_oldest(control, 1U << CLIENT_ASKING, MAX_CLIENTS / 2)
+                    ?: find_oldest(control, ~(1U << CLIENT_SUBSCRIBED), MAX_CLIENTS));
 }
 
 void control_add_client(Control *control, int fd)
 {
-    if (!make_room(control)) {
-        log_warning("the control socket has %d clients, and turned one away", MAX_CLIENTS);
-        close(fd);
-        return;
-    }
+    make_room(control);
     Client *client = g_rc_box_new(Client);
     *client = (Client){.control = control,
                        .fd = fd,
