@@ -19,5 +19,8 @@ struct Player {
     int64_t epoch_usec; /* the caller's time at show time 0; it moves on when show time slips */
     int64_t due_usec;   /* the show time at which the next frame is wanted */
     bool planned;       /* the renderer has the composer's list */
+    bool paused;
+    bool overloaded; /* the last frame's simulation did not fit its budget */
+    uint64_t overloaded_frames;
     const char *logged_limit;
 };

@@ -1,3 +1,5 @@
+#include <time.h>
+
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/log.h"
@@ -5,6 +7,9 @@
 #include "player/internal.h"
 
 #define MAX_CATCH_UP_USEC (250 * USEC_PER_MSEC)
+/* Of work on the simulation for one frame, looked at after each slice of show time. */
+#define WORK_BUDGET_USEC (50 * USEC_PER_MSEC)
+#define SLICE_USEC (USEC_PER_SEC / WORLD_STEPS_PER_SECOND)
 /* Fingers from devices count up from 0. */
 #define PRETEND_FINGER UINT32_MAX
 
@@ -105,20 +110,73 @@ void player_poll(Player *player, int64_t now_usec)
 
 static void note_seen(Player *player)
 {
-    if (player->options.store)
+    if (player->options.store && !player->paused)
         store_client_note_seen(player->options.store, player->now_usec);
 }
 
-/* Sleeping until a frame is due is no stall; only what comes after that is. */
-static void catch_up(Player *player, int64_t now_usec)
+static void advance_to(Player *player, int64_t show_usec, int64_t now_usec)
 {
-    const int64_t reached_usec = world_status(player->world).time_usec;
-    const int64_t latest_usec = MAX(player->due_usec, reached_usec) + MAX_CATCH_UP_USEC;
-    if (!player->options.rehearsal)
-        player->epoch_usec = MAX(player->epoch_usec, now_usec - latest_usec);
     do
         player_poll(player, now_usec);
-    while (!world_advance(player->world, now_usec - player->epoch_usec));
+    while (!world_advance(player->world, show_usec));
+}
+
+/* Unlike the time of day, this is not used up by other programs. */
+static int64_t thread_work_usec(void)
+{
+    struct timespec work;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &work);
+    return work.tv_sec * USEC_PER_SEC + work.tv_nsec / 1000;
+}
+
+/* Returns whether it got there. Until `from_usec` the show was asleep, which costs little. */
+static bool advance_within_budget(Player *player, int64_t from_usec, int64_t now_usec)
+{
+    const int64_t goal_usec = now_usec - player->epoch_usec;
+    const int64_t spent_usec = thread_work_usec() + WORK_BUDGET_USEC;
+    int64_t reached_usec = from_usec;
+    do {
+        reached_usec = MIN(reached_usec + SLICE_USEC, goal_usec);
+        advance_to(player, reached_usec, now_usec);
+    } while (reached_usec < goal_usec && thread_work_usec() < spent_usec);
+    return reached_usec == goal_usec;
+}
+
+/* Show time slips, so that it goes on from where it is. */
+static void hold_time(Player *player, int64_t now_usec)
+{
+    player->epoch_usec = MAX(player->epoch_usec, now_usec - world_status(player->world).time_usec);
+}
+
+/* Sleeping until a frame is due is no stall; only what comes after that is. */
+static void keep_up(Player *player, int64_t now_usec)
+{
+    const int64_t awake_usec = MAX(player->due_usec, world_status(player->world).time_usec);
+    player->epoch_usec = MAX(player->epoch_usec, now_usec - awake_usec - MAX_CATCH_UP_USEC);
+    player->overloaded = !advance_within_budget(player, awake_usec, now_usec);
+    if (!player->overloaded)
+        return;
+    if (player->overloaded_frames++ == 0)
+        log_warning("scene \"%s\" has too much going on to keep up, with %d objects",
+                    player_scene(player)->name, player_object_count(player));
+    hold_time(player, now_usec);
+}
+
+static void catch_up(Player *player, int64_t now_usec)
+{
+    if (player->paused)
+        hold_time(player, now_usec);
+    if (player->paused || player->options.rehearsal)
+        advance_to(player, now_usec - player->epoch_usec, now_usec);
+    else
+        keep_up(player, now_usec);
+}
+
+void player_set_paused(Player *player, bool paused, int64_t now_usec)
+{
+    if (player->paused)
+        hold_time(player, now_usec);
+    player->paused = paused;
 }
 
 static void compose(Player *player, int64_t now_usec)
@@ -181,7 +239,8 @@ void player_presented(Player *player, int64_t time_usec, bool late)
     const bool was_shed = player->auto_detail.shed;
     tap_history_present(&player->tap_history, time_usec);
     note_seen(player);
-    if (auto_detail_note_frame(&player->auto_detail, time_usec, late) != was_shed) {
+    if (auto_detail_note_frame(&player->auto_detail, time_usec, late || player->overloaded) !=
+        was_shed) {
         world_shed_detail(player->world, !was_shed);
         player->due_usec = 0;
     }
@@ -198,7 +257,9 @@ int64_t player_next_frame_usec(const Player *player)
 /* Brings the world to the moment of an input, which may change anything. */
 static World *world_at(Player *player, int64_t time_usec)
 {
-    catch_up(player, time_usec);
+    /* A queue of touches must not each wait for a step. */
+    if (!player->overloaded)
+        catch_up(player, time_usec);
     player->due_usec = 0;
     return player->world;
 }

@@ -66,6 +66,8 @@ bool player_send(Player *player, const char *action, int64_t time_usec, GError *
 void player_skip_scene(Player *player, int step, int64_t time_usec);
 /* Makes a scene the show's start, for a campaign (-1: its own again). Goes there if `go`. */
 void player_set_start(Player *player, int scene, bool go, int64_t time_usec);
+/* While paused, no show time passes and nothing counts as seen. Actions and answers still apply. */
+void player_set_paused(Player *player, bool paused, int64_t now_usec);
 
 typedef enum {
     PLAYER_FREE,
