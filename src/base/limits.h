@@ -11,4 +11,7 @@
 #define LIMIT_TIMERS 8        /* `every` entries in one group */
 #define LIMIT_TEXT_BYTES 4096 /* one text, with its values filled in */
 #define LIMIT_FINGERS 32
-#define LIMIT_SCRATCHED 256 /* objects at once */
+#define LIMIT_SCRATCHED 256      /* objects at once */
+#define LIMIT_OWN_COUNTERS 16    /* of one object */
+#define LIMIT_OWN_TEXT_BYTES 255 /* in one of those */
+#define LIMIT_SCENES_BACK 32

@@ -154,7 +154,7 @@ bool script_settle(Script *script, const Show *show, GError **error)
 {
     for (unsigned i = 0; i < script->inputs->len; i++) {
         const char *const action = g_array_index(script->inputs, Input, i).action;
-        g_autofree Action *parsed = action ? show_parse_action(show, action, error) : NULL;
+        g_autoptr(Action) parsed = action ? show_parse_action(show, action, error) : NULL;
         if (action && !parsed) {
             g_prefix_error(error, "--send: ");
             return false;

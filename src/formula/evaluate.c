@@ -69,9 +69,9 @@ static Value number_of(const Term *term, Evaluation *run)
 static int64_t whole_of(const Term *term, Evaluation *run)
 {
     const Value number = number_of(term, run);
-    const Value whole = value_floor(number);
+
     hold_until_step(run, number, 1, 0);
-    return whole.kind == VALUE_WHOLE ? whole.whole : whole.decimal > 0 ? INT64_MAX : INT64_MIN;
+    return value_nearest_whole(value_floor(number));
 }
 
 static bool holds(const Term *term, Evaluation *run)

@@ -26,7 +26,8 @@ typedef struct {
     const char *name, *member; /* the caller may put equal strings of its own in their place */
     int rank;
     /* The caller's, for what it has found the names to mean. */
-    int source, index;
+    int meaning, index;
+    bool own, of_other;
 } Lookup;
 
 typedef struct Term Term;

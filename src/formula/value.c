@@ -201,3 +201,11 @@ Value value_round(Value value, int decimals)
     const Value rounded = value_number(round(value_double(units)));
     return decimals < 0 ? value_multiply(rounded, unit) : value_divide(rounded, unit);
 }
+
+int64_t value_nearest_whole(Value value)
+{
+    const Value whole = value_round(value, 0);
+    if (whole.kind == VALUE_WHOLE)
+        return whole.whole;
+    return whole.decimal > 0 ? INT64_MAX : INT64_MIN;
+}

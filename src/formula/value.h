@@ -80,3 +80,5 @@ Value value_remainder(Value a, Value b);
 Value value_floor(Value value);
 /* Halves go away from 0. */
 Value value_round(Value value, int decimals);
+/* Rounded, and stopped at the ends of int64_t. */
+int64_t value_nearest_whole(Value value);

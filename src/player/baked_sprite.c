@@ -5,32 +5,6 @@
 #include "base/limits.h"
 #include "base/log.h"
 
-static bool has_part(const Sprite *sprite, bool (*matches)(PartKind kind))
-{
-    for (int i = 0; i < sprite->text_count; i++) {
-        for (int j = 0; j < sprite->texts[i].part_count; j++) {
-            if (matches(sprite->texts[i].parts[j].kind))
-                return true;
-        }
-    }
-    return false;
-}
-
-static bool is_value(PartKind kind)
-{
-    return kind != PART_LITERAL;
-}
-
-static bool is_own_value(PartKind kind)
-{
-    return kind == PART_OWN_HP;
-}
-
-bool sprite_is_live(const Sprite *sprite)
-{
-    return sprite->text_count > 1 || has_part(sprite, is_value);
-}
-
 static BakedFrame bake(const BakedSprite *baked, Picture *picture, const char *text)
 {
     const Extent size = {(float)picture->width, (float)picture->height};
@@ -75,14 +49,6 @@ static Picture *paint_words(const BakedSprite *baked, const char *text, GError *
 }
 
 /* Painting each language once loads its fonts now, rather than in the middle of a frame. */
-static char *sample_text(const Template *template)
-{
-    GString *const text = g_string_new(NULL);
-    for (int i = 0; i < template->part_count; i++)
-        g_string_append(text, is_value(template->parts[i].kind) ? "0" : template->parts[i].text);
-    return g_string_free(text, FALSE);
-}
-
 bool baked_sprite_init(BakedSprite *baked, const Sprite *sprite, ArtPainter *painter,
                        Rotation rotation, GError **error)
 {
@@ -93,10 +59,10 @@ bool baked_sprite_init(BakedSprite *baked, const Sprite *sprite, ArtPainter *pai
         .painter = is_clip ? NULL : painter,
         .rotation = rotation,
         .frames = g_new(BakedFrame, count),
-        .differs_by_user = has_part(sprite, is_own_value),
+        .differs_by_user = sprite_reads(sprite) & READS_OWN,
     };
     for (int i = 0; i < count; i++) {
-        g_autofree char *text = is_clip ? NULL : sample_text(&sprite->texts[i]);
+        const char *const text = is_clip ? NULL : sprite->samples[i];
         Picture *const picture =
             is_clip ? clip_paint(sprite->clip, i, painter, error) : paint_words(baked, text, error);
         if (!picture)

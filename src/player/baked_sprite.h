@@ -38,4 +38,3 @@ const BakedFrame *baked_sprite_text_frame(BakedSprite *baked, const World *world
                                           const Figure *figure, uint64_t frame);
 
 /* Whether what a text or QR code says can change. */
-bool sprite_is_live(const Sprite *sprite);

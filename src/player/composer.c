@@ -68,7 +68,8 @@ static bool layer_is_still(const Layer *layer)
     }
     return actor->state_count == 1 && !actor->every.count && !actor->collides &&
            !state->on_tap.count && !state->on_enter.count && !state->on_end.count &&
-           state->scratch_radius == 0 && !state->cues.count && !state->every.count &&
+           state->scratch_radius == 0 && !state->visible && !state->on_change.count &&
+           !state->cues.count && !state->every.count &&
            (!state->motion || state->motion->type == MOTION_STILL) &&
            (!sprite || (sprite->kind == SPRITE_CLIP ? sprite->clip->frame_count == 1
                                                     : !sprite_is_live(sprite)));

@@ -31,13 +31,24 @@ static json_object *seconds(int64_t usec)
     return number(usec_to_seconds(usec), USEC_PER_SEC);
 }
 
+static void put_value(void *object, Name name, Value value)
+{
+    char room[VALUE_NUMBER_BYTES];
+    if (value.text)
+        put(object, name, json_object_new_string(value.text));
+    else if (value.kind == VALUE_DECIMAL)
+        put(object, name, json_object_new_double_s(value.decimal, value_spell(value, room)));
+    else
+        put(object, name, json_object_new_int64(value.whole));
+}
+
 static json_object *describe_show(const Player *player)
 {
     const Show *const show = baked_show_show(player->baked);
     const WorldStatus status = world_status(player->world);
     json_object *const counters = json_object_new_object();
     for (int i = 0; i < show->counter_count; i++)
-        put(counters, show->counters[i].name, json_object_new_int64(status.counters[i]));
+        put_value(counters, show->counters[i].name, status.counters[i]);
 
     json_object *const description = json_object_new_object();
     put(description, "time", seconds(status.time_usec));
@@ -64,6 +75,9 @@ static json_object *describe_figure(const World *world, const Snapshot *snapshot
     put(object, "angle", measure(figure->angle));
     put(object, "scale", measure(figure->scale));
     put(object, "mirrored", json_object_new_boolean(figure->mirrored));
+    json_object *const values = json_object_new_object();
+    world_list_values(world, figure, put_value, values);
+    put(object, "values", values);
     if (figure->state->sprite && figure->state->sprite->kind != SPRITE_CLIP) {
         char text[LIMIT_TEXT_BYTES];
         world_format_text(world, figure, text);

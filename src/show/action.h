@@ -2,26 +2,9 @@
 
 #include "show/sprite.h"
 
-typedef enum {
-    OPERAND_NUMBER,
-    OPERAND_COUNTER,   /* `number` indexes Show.counters */
-    OPERAND_HP,        /* this object's own */
-    OPERAND_TIME_LEFT, /* read only */
-} OperandKind;
-
-typedef struct {
-    OperandKind kind;
-    int64_t number;
-} Operand;
-
-typedef enum {
-    COMPARE_LESS,
-    COMPARE_AT_MOST,
-    COMPARE_EQUAL,
-    COMPARE_UNEQUAL,
-    COMPARE_AT_LEAST,
-    COMPARE_MORE,
-} Comparison;
+/* For VERB_SCENE. */
+#define SCENE_START (-1) /* which a campaign can change */
+#define SCENE_BACK (-2)
 
 /* Each verb's comment names the fields of Action that it uses. */
 typedef enum {
@@ -32,10 +15,10 @@ typedef enum {
     VERB_BURST,  /* index in Show.actors, amount */
     VERB_SET,    /* target, amount */
     VERB_ADD,    /* target, amount */
-    VERB_SCENE,  /* index in Show.scenes; -1 for the start, which a campaign can change */
+    VERB_SCENE,  /* index in Show.scenes, SCENE_START or SCENE_BACK */
     VERB_PLAY,   /* index in Show.sounds */
     VERB_EMIT,   /* name */
-    VERB_IF,     /* target, comparison, amount, then */
+    VERB_IF,     /* amount: the test; then */
     VERB_RECORD, /* index in Show.counters */
     VERB_DRAW,   /* index in Show.pools */
 } Verb;
@@ -44,8 +27,8 @@ typedef struct Action {
     Verb verb;
     int index;
     Name name, layer;
-    Operand target, amount;
-    Comparison comparison;
+    const Formula *target; /* a name alone */
+    const Formula *amount;
     const struct Action *then;
     Origin origin;
 } Action;
@@ -74,3 +57,14 @@ typedef struct {
     const Timer *items;
     int count;
 } Timers;
+
+/* Actions for each time that a test becomes true. */
+typedef struct {
+    const Formula *test;
+    Actions actions;
+} Watcher;
+
+typedef struct {
+    const Watcher *items;
+    int count;
+} Watchers;

@@ -105,6 +105,9 @@ typedef struct {
     bool hides_actor_every; /* the state writes an `every` of its own, even an empty one */
     Hit hit;
     Actions on_enter, on_end, on_tap, on_destroyed, on_gone, on_release;
+    Watchers on_change;
+    const Formula *visible; /* NULL: always */
+    bool is_live;           /* some formula decides how it looks */
     const Collision *collisions;
     int collision_count;
     const Collision *drops;
@@ -119,6 +122,8 @@ typedef struct {
     int state_count;
     int start;
     int64_t hp;
+    bool hp_given;
+    Counters counters;
     Timers every;
     /* Whether it has an on_collide, or some on_collide names it. */
     bool collides;
@@ -143,4 +148,14 @@ static inline bool actor_has_motion(const Actor *actor, MotionType type)
             return true;
     }
     return false;
+}
+
+/* An index in actor->counters, or -1. */
+static inline int actor_counter_index(const Actor *actor, Name name)
+{
+    for (int i = 0; i < actor->counters.count; i++) {
+        if (actor->counters.items[i].name == name)
+            return i;
+    }
+    return -1;
 }

@@ -224,6 +224,9 @@ static State make_state(Casting *casting, const StateSpec *spec)
         .on_tap = spec->on_tap,
         .on_destroyed = spec->on_destroyed,
         .on_gone = spec->on_gone,
+        .on_change = spec->on_change,
+        .visible = spec->visible,
+        .is_live = spec->visible || (spec->sprite.sprite && sprite_is_live(spec->sprite.sprite)),
         .collisions = spec->collisions.items,
         .collision_count = spec->collisions.count,
         .on_release = spec->on_release,
@@ -247,6 +250,27 @@ static void gather_states(Casting *casting, const ActorSpec *own, const ActorSpe
     }
     if (casting->states->len == 0 && !casting->part->crowd)
         find_or_add_spec(casting, "default");
+}
+
+/* The layer's, then the actor's, which replace those of the same name. */
+static Counters merge_counters(Loader *loader, const ActorSpec *own, const ActorSpec *layer)
+{
+    const Actor alone = {.counters = own->counters};
+    Counter *const merged =
+        ARENA_NEW(loader->keep, Counter, own->counters.count + layer->counters.count);
+    int count = 0;
+    for (int i = 0; i < layer->counters.count; i++) {
+        if (actor_counter_index(&alone, layer->counters.items[i].name) < 0)
+            merged[count++] = layer->counters.items[i];
+    }
+    for (int i = 0; i < own->counters.count; i++)
+        merged[count++] = own->counters.items[i];
+    if (count > LIMIT_OWN_COUNTERS)
+        loader_fail(loader, layer->origin,
+                    "with its actor's, this layer is past the limit of %d counters; use fewer",
+                    LIMIT_OWN_COUNTERS);
+    loader->show.most_own_counters = MAX(loader->show.most_own_counters, count);
+    return (Counters){merged, count};
 }
 
 static void cast(Loader *loader, int species, const Part *part, bool spawned, Actor *actor)
@@ -275,6 +299,12 @@ static void cast(Loader *loader, int species, const Part *part, bool spawned, Ac
     actor->states = states;
     actor->state_count = (int)specs->len;
     actor->hp = own->hp_given ? own->hp : layer->hp;
+    actor->hp_given = own->hp_given || layer->hp_given;
+    actor->counters = merge_counters(loader, own, layer);
+    if (!spawned || actor->spawned) {
+        formulas_give(loader, own->formulas, actor);
+        formulas_give(loader, layer->formulas, actor);
+    }
     actor->every = casting.shared.every;
     g_ptr_array_add(loader->cast_actors, actor);
     /* Unless it is spawned, a named actor is judged as its layers complete it. */

@@ -59,6 +59,8 @@ static void check_state(const Checking *checking, const State *state)
         check_actions(checking, lists[i]);
     check_timers(checking, &state->cues);
     check_timers(checking, &state->every);
+    for (int i = 0; i < state->on_change.count && within_limit(checking, 1); i++)
+        check_actions(checking, &state->on_change.items[i].actions);
     for (int i = 0; i < state->collision_count && within_limit(checking, 1); i++)
         check_actions(checking, &state->collisions[i].actions);
     for (int i = 0; i < state->drop_count && within_limit(checking, 1); i++)

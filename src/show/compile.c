@@ -1,6 +1,7 @@
 #include "show/compile.h"
 
 #include "show/cast.h"
+#include "show/formulas.h"
 #include "show/hit_masks.h"
 #include "show/loops.h"
 #include "show/paths.h"
@@ -40,7 +41,7 @@ static bool read_scene_entries(Loader *loader, const Node *node, const Key *key,
     return read_entries(loader, node, key, field);
 }
 
-static bool read_counters(Loader *loader, const Node *node, const Key *key,
+static bool read_counters(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED,
                           void *field G_GNUC_UNUSED)
 {
     if (!check_entries(loader, node))
@@ -49,7 +50,7 @@ static bool read_counters(Loader *loader, const Node *node, const Key *key,
     for (int i = 0; i < node->count; i++) {
         const Node *member = node_single(&node->items[i]);
         const int index = counter_define(loader, member->key, member);
-        valid &= index >= 0 && read_int64(loader, member, key, &counter_get(loader, index)->start);
+        valid &= index >= 0 && read_counter_start(loader, member, counter_get(loader, index));
     }
     return valid;
 }
@@ -69,9 +70,8 @@ static const Key keys[] = {
      ABOUT(GROUP, "Opening hours and campaigns")},
     {"counters", read_counters, .min = -LIMIT_WHOLE_NUMBER, .max = LIMIT_WHOLE_NUMBER,
      .many = BY_NAME,
-     ABOUT(
-         WHOLE,
-         "Starting values. A counter also exists, from 0, once any action sets it or adds to it")},
+     ABOUT(VALUE, "Starting numbers or texts. A counter also exists, from 0, once any action sets "
+                  "it or adds to it")},
     {"tables", read_entries, FIELD(Loader, tables), .cancels = true, .many = BY_NAME,
      ABOUT(PATH, "[Tables](tables.md): a CSV or JSON file, a folder, or a list of groups")},
     {"sprites", read_entries, FIELD(Loader, sprites), .cancels = true, .many = BY_NAME,
@@ -135,6 +135,7 @@ void compile_finish(Loader *loader, const char *path)
     read_scenes(loader);
     read_sounds(loader);
     cast_named_actors(loader);
+    formulas_finish(loader);
     references_check(loader);
     tables_check(loader);
     if (loader->cast_size <= LIMIT_CAST_SIZE)

@@ -114,7 +114,11 @@ static bool read_member(Loader *loader, const Node *node, Reading *readings, int
         node = node_single(node);
         if (!key->read || (key->cancels && node_is_empty(node)))
             return true;
-        return key->read(loader, node, key, (char *)reading->target + key->offset);
+        const Key *const outer = loader->key;
+        loader->key = key;
+        const bool valid = key->read(loader, node, key, (char *)reading->target + key->offset);
+        loader->key = outer;
+        return valid;
     }
     return refuse_unknown(loader, node, readings, count);
 }

@@ -30,6 +30,8 @@ typedef enum {
     TAKES_WEIGHTED_NAME,
     TAKES_FORMULA,
     TAKES_ACTIONS,
+    TAKES_WATCHER,
+    TAKES_VALUE,
     TAKES_TIMER,
     TAKES_TRACK,
     TAKES_COLOR_TRACK,
@@ -59,7 +61,8 @@ struct Key {
     const KeyTable *table;    /* of a group */
     uint64_t only;            /* a bit for each variant that has this key; 0 for all */
     bool cancels;             /* `()` counts as given, and leaves the field as it was */
-    bool objectless;          /* its actions run with no object of their own */
+    bool objectless;          /* its actions and formulas have no object of their own */
+    bool has_other;           /* they may read other.NAME; see World.other */
 
     Takes takes;
     Many many;

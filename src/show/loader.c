@@ -27,6 +27,11 @@ void loader_init(Loader *loader, Arena *keep, Problems *problems)
         .doubtful_words = arena_new_table(scratch),
         .references = arena_adopt(scratch, g_array_new(FALSE, FALSE, sizeof(Reference)),
                                   (GDestroyNotify)g_array_unref),
+        .show.own_names =
+            arena_adopt(keep, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref),
+        .formulas = arena_new_list(scratch),
+        .formula_gifts = arena_new_list(scratch),
+        .plain_formulas = arena_new_table(scratch),
         .cast_actors = arena_new_list(scratch),
         .opened_sprites = arena_new_list(scratch),
         .sprites_by_recipe = arena_new_table(scratch),
@@ -62,7 +67,8 @@ ArtPainter *loader_painter(Loader *loader)
 
 Name loader_name(Loader *loader, const char *name)
 {
-    return arena_intern(loader->keep, name);
+    return (loader->finished_names ? arena_find_interned(loader->finished_names, name) : NULL)
+               ?: arena_intern(loader->keep, name);
 }
 
 Sprite *loader_sprite(Loader *loader, const char *recipe, Origin origin)

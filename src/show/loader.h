@@ -36,9 +36,13 @@ typedef struct {
     const Node *start;
     HoursNodes hours;
     Catalog counters, sprites, actors, scenes, pools, sounds, tables;
-    bool counters_closed; /* setting one no longer defines it */
-    Actor *named_actors;  /* Show.actors */
-    int scene;            /* the one being read, or -1 */
+    /* Those of the show that an action from outside is for. It cannot define a counter. */
+    const Arena *finished_names;
+    const struct Key *key;               /* the innermost being read */
+    GPtrArray *formulas, *formula_gifts; /* see formulas.h */
+    GHashTable *plain_formulas;
+    Actor *named_actors; /* Show.actors */
+    int scene;           /* the one being read, or -1 */
     /* Words in whatever could not be read. It may define them, so they are never "unknown". */
     GHashTable *doubtful_words;
     bool doubts_everything; /* a whole file is unread */

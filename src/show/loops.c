@@ -51,13 +51,13 @@ static int visit_state(Search *search, const Scene *scene, const Actor *actor, i
 static int follow(Search *search, Place place, int64_t now_usec, const Action *action)
 {
     const Show *show = &search->loader->show;
-    const bool sure_burst = action->verb == VERB_BURST && action->amount.kind == OPERAND_NUMBER &&
-                            action->amount.number > 0;
+    const bool sure_burst = action->verb == VERB_BURST && formula_constant(action->amount) &&
+                            value_double(*formula_constant(action->amount)) >= 1;
     if (action->verb == VERB_SPAWN || sure_burst)
         return 1 + visit(search, start_of(NULL, &show->actors[action->index]), now_usec, action);
     if (action->verb == VERB_STATE)
         return 1 + visit_state(search, place.scene, place.actor, now_usec, action);
-    if (action->verb == VERB_SCENE)
+    if (action->verb == VERB_SCENE && action->index >= 0)
         visit(search, (Place){.scene = &show->scenes[action->index]}, now_usec, action);
     for (int i = 0; action->verb == VERB_LAYER_STATE && place.scene && i < place.scene->layer_count;
          i++) {
@@ -81,7 +81,8 @@ static bool follow_list(Search *search, Place place, int64_t now_usec, const Act
             last_state = action;
         } else if (outcome->verb == VERB_SCENE) {
             last_scene = action;
-        } else if (outcome->verb == VERB_REMOVE || (writes && outcome->target.kind == OPERAND_HP)) {
+        } else if (outcome->verb == VERB_REMOVE ||
+                   (writes && outcome->target->lookups[0]->meaning == MEANING_HP)) {
             may_go = true;
         } else {
             const int nested = follow(search, place, now_usec, action);

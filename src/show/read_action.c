@@ -2,12 +2,13 @@
 
 #include <string.h>
 
+#include "show/formulas.h"
+
 #include "show/references.h"
 #include "show/values.h"
 
-#define SPACES " \t\n\r\f"
 #define OPERATOR_MARKS "<>=!"
-#define IF_WORDS 4
+#define IF_WORDS 4 /* at most */
 #define MAX_WORDS (IF_WORDS * (LIMIT_ACTION_DEPTH + 2))
 
 const char *const verb_words[] = {
@@ -35,7 +36,9 @@ static const struct {
     [VERB_SCENE] = {"\"scene NAME\"", 1, false},
     [VERB_PLAY] = {"\"play SOUND\"", 1, false},
     [VERB_EMIT] = {"\"emit NAME\"", 1, false},
-    [VERB_IF] = {"\"if COUNTER OP N ACTION\", like \"if score >= 10 scene won\"", IF_WORDS, false},
+    [VERB_IF] =
+        {"\"if COUNTER OP N ACTION\" or \"if {TEST} ACTION\", like \"if score >= 10 scene won\"",
+         IF_WORDS, false},
     [VERB_RECORD] = {"\"record COUNTER\"", 1, false},
     [VERB_DRAW] = {"\"draw POOL\"", 1, false},
 };
@@ -48,31 +51,37 @@ typedef struct {
     int word_count;
 } Sentence;
 
-/* A comparison needs no spaces round it. Words past the most that can make sense are dropped. */
+static size_t space_length(const char *text)
+{
+    return g_unichar_isspace(g_utf8_get_char(text)) ? (size_t)(g_utf8_next_char(text) - text) : 0;
+}
+
+/* A {formula} or a 'text' is one word. A comparison needs no spaces round it. */
+static size_t word_length(const char *text)
+{
+    if (*text == '{')
+        return formula_find_end(text) ? (size_t)(formula_find_end(text) + 1 - text) : strlen(text);
+    const char *end = text;
+    for (bool quoted = false;
+         *end && (quoted || !(space_length(end) || strchr(OPERATOR_MARKS "{", *end)));
+         end = g_utf8_next_char(end))
+        quoted ^= *text == '\'' && *end == '\'';
+    return strspn(text, OPERATOR_MARKS) ?: (size_t)(end - text);
+}
+
+/* Words past the most that can make sense are dropped. */
 static void split_words(Sentence *sentence)
 {
-    g_autoptr(GString) plain = g_string_new(sentence->node->string);
-    g_string_replace(plain, "\u00a0", " ", 0);
-    g_string_replace(plain, "\u3000", " ", 0);
-    const char *text = plain->str;
-    while (*(text += strspn(text, SPACES)) && sentence->word_count < MAX_WORDS) {
-        const size_t length = strspn(text, OPERATOR_MARKS) ?: strcspn(text, SPACES OPERATOR_MARKS);
+    for (const char *text = sentence->node->string; *text && sentence->word_count < MAX_WORDS;) {
+        const size_t length = space_length(text) ?: word_length(text);
         g_autofree char *word = g_strndup(text, length);
-        sentence->words[sentence->word_count++] = arena_intern(sentence->loader->scratch, word);
+        if (!space_length(text))
+            sentence->words[sentence->word_count++] = arena_intern(sentence->loader->scratch, word);
         text += length;
     }
 }
 
-G_GNUC_PRINTF(2, 3) static bool refuse(const Sentence *sentence, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *action = quote_excerpt(sentence->node->string);
-    return loader_fail(sentence->loader, sentence->node->origin, "%s in \"%s\": %s", action,
-                       sentence->node->key, message);
-}
+#define refuse(sentence, ...) formulas_refuse((sentence)->loader, (sentence)->node, __VA_ARGS__)
 
 /* For an action too garbled to tell which counters it was meant to set. */
 static bool give_up(const Sentence *sentence)
@@ -90,58 +99,55 @@ static bool refuse_objectless(const Sentence *sentence, const char *word)
         word);
 }
 
-static bool parse_variable(const Sentence *sentence, const char *word, bool written,
-                           Operand *operand)
+/* A {formula}, or a number, a name or a 'text' by itself. */
+static const Formula *parse_amount(const Sentence *sentence, const char *word, FormulaUse use)
 {
-    const Builtin builtin = builtin_named(word);
-    if (builtin == BUILTIN_HP) {
-        operand->kind = OPERAND_HP;
-        return !sentence->objectless || refuse_objectless(sentence, word);
+    use.node = sentence->node;
+    if (*word == '{' && !formula_find_end(word)) {
+        refuse(sentence, "a formula is not closed; add }, or the ' that ends a text in it");
+        return NULL;
     }
-    if (builtin == BUILTIN_TIME_LEFT) {
-        operand->kind = OPERAND_TIME_LEFT;
-        return !written || refuse(sentence, "time_left can only be read; it follows the scene's "
-                                            "\"duration\"");
-    }
-    Loader *loader = sentence->loader;
-    operand->kind = OPERAND_COUNTER;
-    operand->number = written && !loader->counters_closed
-                          ? counter_define(loader, word, sentence->node)
-                          : counter_refer(loader, word, sentence->node);
-    return operand->number >= 0;
+    g_autofree char *text = *word == '{' ? g_strndup(word + 1, strlen(word) - 2) : g_strdup(word);
+    return formulas_read(sentence->loader, text, use);
 }
 
-static bool parse_amount(const Sentence *sentence, const char *word, Operand *operand)
+static bool parse_assignment(const Sentence *sentence, const char *const *arguments, Action *action)
 {
-    if (!strchr("0123456789+-.", *word))
-        return parse_variable(sentence, word, false, operand);
-    g_autofree char *digits = g_strdup(word);
-    char *point = strchr(digits, '.');
-    if (point && !point[1 + strspn(point + 1, "0")])
-        *point = '\0';
-    gint64 number;
-    if (!g_ascii_string_to_signed(digits, 10, G_MININT64, G_MAXINT64, &number, NULL))
+    const char *const name = arguments[0];
+    const FormulaType wanted = action->verb == VERB_ADD ? FORMULA_NUMBER : FORMULA_ANY;
+    if (g_ascii_strcasecmp(name, "time_left") == 0)
+        return refuse(sentence, "time_left can only be read; it follows the scene's \"duration\"");
+    if (g_ascii_strcasecmp(name, "hp") != 0 &&
+        !counter_check_name(sentence->loader, name, sentence->node->origin))
+        return false;
+    g_autoptr(Formula) trial = formula_parse(name, NULL);
+    if (!trial || trial->lookup_count != 1 || strcmp(trial->lookups[0]->name, name) != 0)
         return refuse(sentence,
-                      "N must be a counter's name or a whole number of up to 18 digits, "
-                      "not \"%s\"",
-                      word);
-    *operand = (Operand){OPERAND_NUMBER, number};
-    return true;
+                      "\"%s\" cannot be a counter's name; start with a letter, and go on with "
+                      "letters, digits, - and _",
+                      name);
+    action->target = parse_amount(sentence, name, (FormulaUse){.wanted = wanted, .written = true});
+    action->amount =
+        parse_amount(sentence, arguments[1],
+                     (FormulaUse){.wanted = wanted, .assigned_to = action->target->lookups[0]});
+    return action->amount != NULL;
 }
 
-static bool parse_comparison(const Sentence *sentence, const char *word, Comparison *comparison)
+/* `a > 3` is short for {a > 3}. */
+static const Formula *parse_comparison(const Sentence *sentence, const char *const *words)
 {
-    static const char *const operators[] = {
-        [COMPARE_LESS] = "<",     [COMPARE_AT_MOST] = "<=",  [COMPARE_EQUAL] = "==",
-        [COMPARE_UNEQUAL] = "!=", [COMPARE_AT_LEAST] = ">=", [COMPARE_MORE] = ">",
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
-        if (strcmp(word, operators[i]) == 0) {
-            *comparison = (Comparison)i;
-            return true;
-        }
+    if (!g_strv_contains(WORDS("<", "<=", "==", "!=", ">=", ">"), words[1])) {
+        refuse(sentence, "the comparison must be <, <=, ==, !=, >= or >, not \"%s\"", words[1]);
+        return NULL;
     }
-    return refuse(sentence, "the comparison must be <, <=, ==, !=, >= or >, not \"%s\"", word);
+    g_autoptr(GString) test = g_string_new(NULL);
+    for (int i = 0; i < IF_WORDS - 1; i++) {
+        if (*words[i] == '{')
+            g_string_append_printf(test, "(%.*s) ", (int)strlen(words[i]) - 2, words[i] + 1);
+        else
+            g_string_append_printf(test, "%s ", words[i]);
+    }
+    return parse_amount(sentence, g_strchomp(test->str), (FormulaUse){0});
 }
 
 static bool parse_entry(const Sentence *sentence, const Catalog *catalog, const char *word,
@@ -159,10 +165,11 @@ static bool parse_spawn(const Sentence *sentence, const char *const *arguments, 
     loader->named_actors[action->index].spawned = true;
     if (action->verb == VERB_SPAWN)
         return true;
-    if (!parse_amount(sentence, arguments[1], &action->amount))
+    action->amount = parse_amount(sentence, arguments[1], (FormulaUse){.wanted = FORMULA_NUMBER});
+    if (!action->amount)
         return false;
-    if (action->amount.kind == OPERAND_NUMBER &&
-        (action->amount.number < 0 || action->amount.number > LIMIT_BURST))
+    const Value *const count = formula_constant(action->amount);
+    if (count && (count->kind == VALUE_DECIMAL || count->whole < 0 || count->whole > LIMIT_BURST))
         return refuse(sentence, "a burst makes from 0 objects up to the limit of %d", LIMIT_BURST);
     return true;
 }
@@ -178,17 +185,39 @@ static bool parse_record(const Sentence *sentence, const char *word, Action *act
 
 static bool parse_words(const Sentence *sentence, int first, Action *action);
 
+/* How many words an `if` and its test take. */
+static int test_length(const Sentence *sentence, int first)
+{
+    const char *const *arguments = &sentence->words[first + 1];
+    const bool is_formula =
+        first + 1 < sentence->word_count && *arguments[0] == '{' &&
+        (first + 2 == sentence->word_count || !strchr(OPERATOR_MARKS, *arguments[1]));
+    return is_formula ? 2 : IF_WORDS;
+}
+
 static bool parse_if(const Sentence *sentence, int first, Action *action)
 {
     const char *const *arguments = &sentence->words[first + 1];
-    if (first / IF_WORDS >= LIMIT_ACTION_DEPTH)
+    const int length = test_length(sentence, first);
+    int depth = 0;
+    for (int i = 0; i < first; i += test_length(sentence, i))
+        depth++;
+    if (depth >= LIMIT_ACTION_DEPTH)
         return refuse(sentence, "actions are nested past the limit of %d deep", LIMIT_ACTION_DEPTH);
     Action *then = ARENA_NEW(sentence->loader->keep, Action, 1);
     action->then = then;
-    bool valid = parse_variable(sentence, arguments[0], false, &action->target);
-    valid &= parse_comparison(sentence, arguments[1], &action->comparison);
-    valid &= parse_amount(sentence, arguments[2], &action->amount);
-    return parse_words(sentence, first + IF_WORDS, then) && valid;
+    action->amount = length == IF_WORDS ? parse_comparison(sentence, arguments)
+                                        : parse_amount(sentence, arguments[0],
+                                                       (FormulaUse){.wanted = FORMULA_NUMBER});
+    return parse_words(sentence, first + length, then) && action->amount;
+}
+
+static bool parse_scene(const Sentence *sentence, const char *word, Action *action)
+{
+    const Catalog *const scenes = &sentence->loader->scenes;
+    action->index = SCENE_BACK;
+    return (g_ascii_strcasecmp(word, "back") == 0 && catalog_find(scenes, word) < 0) ||
+           parse_entry(sentence, scenes, word, action);
 }
 
 static bool parse_arguments(const Sentence *sentence, int first, Action *action)
@@ -212,10 +241,9 @@ static bool parse_arguments(const Sentence *sentence, int first, Action *action)
         return parse_spawn(sentence, arguments, action);
     case VERB_SET:
     case VERB_ADD:
-        return parse_variable(sentence, arguments[0], true, &action->target) &&
-               parse_amount(sentence, arguments[1], &action->amount);
+        return parse_assignment(sentence, arguments, action);
     case VERB_SCENE:
-        return parse_entry(sentence, &loader->scenes, arguments[0], action);
+        return parse_scene(sentence, arguments[0], action);
     case VERB_PLAY:
         return parse_entry(sentence, &loader->sounds, arguments[0], action);
     case VERB_IF:
@@ -256,10 +284,12 @@ static bool parse_words(const Sentence *sentence, int first, Action *action)
     if (action->verb == VERB_STATE && count == verbs[VERB_LAYER_STATE].argument_count)
         action->verb = VERB_LAYER_STATE;
 
-    const int wanted = verbs[action->verb].argument_count;
+    const int wanted =
+        action->verb == VERB_IF ? test_length(sentence, first) : verbs[action->verb].argument_count;
     if (count < wanted || (count > wanted && action->verb != VERB_IF)) {
         refuse(sentence, "write %s%s", verbs[action->verb].form,
-               count > wanted ? "; several actions make a list, like (\"add score 1\", \"remove\")"
+               count > wanted ? "; a formula goes in braces, like {a + 1}, and several actions "
+                                "make a list, like (\"add score 1\", \"remove\")"
                               : "");
         return give_up(sentence);
     }
@@ -310,17 +340,23 @@ bool read_actions(Loader *loader, const Node *node, const Key *key, void *field)
     return valid;
 }
 
+/* The actions that follow a row's first item. */
+static bool read_rest(Loader *loader, const Node *row, const Key *key, Actions *actions)
+{
+    Node *rest = arena_copy(loader->scratch, row, 1, sizeof(Node));
+    rest->items++;
+    rest->count--;
+    return read_actions(loader, rest, key, actions);
+}
+
 static bool read_timer(Loader *loader, const Node *row, const Key *key, Timer *timer)
 {
     if (row->type != NODE_LIST || row->count < 2 || node_item(row, 0)->type != NODE_NUMBER)
         return loader_expected(loader, row,
                                "(seconds, ACTIONS), like (0.5, \"add score 1\"), or a "
                                "list of such");
-    Node *actions = arena_copy(loader->scratch, row, 1, sizeof(Node));
-    actions->items++;
-    actions->count--;
     const bool timed = read_seconds(loader, node_item(row, 0), key, &timer->time_usec);
-    return read_actions(loader, actions, key, &timer->actions) && timed;
+    return read_rest(loader, row, key, &timer->actions) && timed;
 }
 
 static int compare_timers(const void *a, const void *b)
@@ -358,5 +394,29 @@ bool read_every(Loader *loader, const Node *node, const Key *key, void *field)
     const bool valid = read_timers(loader, node, &periodic, false, field);
     if (node_row_count(node) > LIMIT_TIMERS)
         return loader_expected(loader, node, "within the limit of %d timers", LIMIT_TIMERS);
+    return valid;
+}
+
+static bool read_watcher(Loader *loader, const Node *row, const Key *key, Watcher *watcher)
+{
+    if (row->type != NODE_LIST || row->count < 2)
+        return loader_expected(
+            loader, row,
+            "(\"{TEST}\", ACTIONS), like (\"{score >= 10}\", \"scene won\"), or a list of such");
+    watcher->test = formulas_read_number(
+        loader, (FormulaUse){.node = node_item(row, 0), .live = true, .watched = !key->objectless});
+    return read_rest(loader, row, key, &watcher->actions) && watcher->test;
+}
+
+bool read_watchers(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    const int count = node_row_count(node);
+    if (count > LIMIT_WATCHERS)
+        return loader_expected(loader, node, "within the limit of %d tests", LIMIT_WATCHERS);
+    Watcher *const watchers = ARENA_NEW(loader->keep, Watcher, count);
+    bool valid = true;
+    for (int i = 0; i < count; i++)
+        valid &= read_watcher(loader, node_row(node, i), key, &watchers[i]);
+    *(Watchers *)field = (Watchers){watchers, count};
     return valid;
 }

@@ -107,12 +107,21 @@ static const Key state_key_list[] = {
     [STATE_ON_GONE] = {"on_gone", read_actions, FIELD(StateSpec, on_gone),
                        ABOUT(ACTIONS, "When it has fallen off its layer's space for good, or its "
                                       "path has ended outside it. It is then removed")},
-    [STATE_ON_COLLIDE] = {"on_collide", read_collisions, FIELD(StateSpec, collisions),
-                          .cancels = true, .many = BY_NAME, .refers = "actor",
-                          ABOUT(ACTIONS, "Once for each contact with an object of that actor, in "
-                                         "any layer. Both sides' actions run")},
-    [STATE_ON_DROP] = {"on_drop", read_drops, FIELD(StateSpec, drops), .cancels = true,
-                       .many = BY_NAME, .refers = "actor",
+    [STATE_ON_COLLIDE] =
+        {"on_collide", read_collisions, FIELD(StateSpec, collisions), .has_other = true,
+         .cancels = true, .many = BY_NAME, .refers = "actor",
+         ABOUT(ACTIONS, "Once for each contact with an object of that actor, in "
+                        "any layer. Both sides' actions run, and read the other as `other.NAME`")},
+    [STATE_ON_CHANGE] =
+        {"on_change", read_watchers, FIELD(StateSpec, on_change), .many = AS_LIST,
+         ABOUT(WATCHER,
+               "Actions for each time that the test becomes true, or is true at the start")},
+    [STATE_VISIBLE] =
+        {"visible", read_live_formula, FIELD(StateSpec, visible), .cancels = true,
+         .otherwise = "always",
+         ABOUT(FORMULA, "While this is false it is not drawn, is not tapped and does not collide")},
+    [STATE_ON_DROP] = {"on_drop", read_drops, FIELD(StateSpec, drops), .has_other = true,
+                       .cancels = true, .many = BY_NAME, .refers = "actor",
                        ABOUT(ACTIONS, "When it is [dragged](#dragging) and let go with the finger "
                                       "over an object of that actor")},
     [STATE_ON_RELEASE] = {"on_release", read_actions, FIELD(StateSpec, on_release),
@@ -150,6 +159,9 @@ static const Key actor_key_list[] = {
      .otherwise = "the first; in a crowd, `arrive`", ABOUT(NAME, "The state to begin in")},
     {"hp", read_int64, FIELD(ActorSpec, hp), 0, LIMIT_WHOLE_NUMBER, .cancels = true, .initial = "1",
      ABOUT(WHOLE, "Hit points. Each object has its own, and they stop at 0")},
+    {"counters", read_own_counters, FIELD(ActorSpec, counters), -LIMIT_WHOLE_NUMBER,
+     LIMIT_WHOLE_NUMBER, .cancels = true, .many = BY_NAME,
+     ABOUT(VALUE, "Counters of which each object has its own, with their starting values")},
 };
 
 const KeyTable actor_keys = {
@@ -163,8 +175,10 @@ bool read_actor(Loader *loader, const Node *group, const Reading *other, ActorSp
     const int first = other ? 0 : 1;
     *spec = (ActorSpec){.origin = group->origin, .hp_given = node_get(group, "hp")};
     keys_set_defaults(loader, &actor_keys, ANY_VARIANT, spec);
+    const int first_formula = (int)loader->formulas->len;
     const bool valid = keys_read_all(loader, group, readings + first, 3 - first);
     spec->shared.given = readings[2].given;
+    spec->formulas = formulas_since(loader, first_formula);
     return valid;
 }
 

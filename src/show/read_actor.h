@@ -20,6 +20,8 @@ typedef enum {
     STATE_ON_DESTROYED,
     STATE_ON_GONE,
     STATE_ON_COLLIDE,
+    STATE_ON_CHANGE,
+    STATE_VISIBLE,
     STATE_ON_DROP,
     STATE_ON_RELEASE,
     STATE_SCRATCH,
@@ -52,6 +54,8 @@ typedef struct {
     Actions on_enter, on_end, on_tap, on_destroyed, on_gone, on_release;
     Collisions collisions, drops;
     float scratch_radius;
+    Watchers on_change;
+    const Formula *visible;
 } StateSpec;
 
 typedef struct {
@@ -67,7 +71,9 @@ typedef struct {
     const Node *start; /* NULL or a string */
     bool hp_given;
     int64_t hp;
-    bool used; /* by a layer */
+    Counters counters;
+    FormulaSpan formulas; /* all that are written in it */
+    bool used;            /* by a layer */
 } ActorSpec;
 
 /* Reads an actor's keys from a group, and with them those of `other`, which may be NULL. */

@@ -99,6 +99,8 @@ static const Key keys[] = {
      ABOUT(ACTIONS, "When a tap hits no object")},
     {"on_swipe", read_subgroup, FIELD(Scene, on_swipe), .cancels = true, .table = &swipe_keys,
      ABOUT(GROUP, "When a finger sweeps across the scene")},
+    {"on_change", read_watchers, FIELD(Scene, on_change), .objectless = true, .many = AS_LIST,
+     ABOUT(WATCHER, "Actions for each time that the test becomes true, or is true at the start")},
     {"on_key", read_key_bindings, .cancels = true, .objectless = true, .many = BY_NAME,
      .refers = "Linux key name", ABOUT(ACTIONS, "For keyboards and GPIO buttons")},
 };
@@ -120,7 +122,7 @@ static void read_scene(Loader *loader, const Entry *entry, int next, Scene *scen
     const Origin origin = (node_get(entry->node, "duration") ?: entry->node)->origin;
     Action *defaults = ARENA_NEW(loader->keep, Action, 2);
     defaults[0] = (Action){VERB_SCENE, next, .origin = origin};
-    defaults[1] = (Action){VERB_SCENE, -1, .origin = origin};
+    defaults[1] = (Action){VERB_SCENE, SCENE_START, .origin = origin};
     *scene = (Scene){.name = entry->name,
                      .duration_usec = USEC_NEVER,
                      .idle_usec = USEC_NEVER,

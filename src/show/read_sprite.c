@@ -232,7 +232,7 @@ static bool read_group(Loader *loader, const Node *group, SpriteUse *use)
                            "a sprite needs a source: file, files, atlas, "
                            "pixels, svg, text or qr");
     *use = (SpriteUse){open_source(loader, group, source, &spec), node_get(group, "anchor") != NULL,
-                       spec.anchor};
+                       .anchor = spec.anchor};
     return use->sprite != NULL;
 }
 
@@ -272,6 +272,7 @@ bool read_sprite(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED,
         const Entry *entry = catalog_entry(&loader->sprites, named_by(loader, node));
         if (entry->value) {
             *use = *(const SpriteUse *)entry->value;
+            formulas_repeat(loader, use->formulas);
             return use->sprite != NULL;
         }
         node = entry->node;
@@ -289,7 +290,9 @@ void read_named_sprites(Loader *loader)
     for (int i = 0; i < count; i++) {
         Entry *entry = catalog_entry(&loader->sprites, i);
         if (named_by(loader, entry->node) < 0) {
+            const int first = (int)loader->formulas->len;
             read_definition(loader, entry->node, &uses[i]);
+            uses[i].formulas = formulas_since(loader, first);
             entry->value = &uses[i];
         }
     }

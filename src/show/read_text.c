@@ -3,6 +3,7 @@
 #include <pango/pango.h>
 #include <string.h>
 
+#include "show/formulas.h"
 #include "show/references.h"
 #include "show/values.h"
 
@@ -42,85 +43,6 @@ bool read_font(Loader *loader, const Node *node, const Key *key, void *field)
     return true;
 }
 
-/* {LAYER.hp} or {COUNTER.RANK} */
-static bool parse_qualified(Loader *loader, const Node *node, const char *owner, const char *member,
-                            TemplatePart *part)
-{
-    guint64 rank;
-    if (builtin_named(member) == BUILTIN_HP) {
-        *part = (TemplatePart){PART_LAYER_HP, .text = loader_name(loader, owner)};
-        layer_refer(loader, part->text, NULL, node);
-        return true;
-    }
-    if (!g_ascii_string_to_unsigned(member, 10, 1, HIGH_SCORE_RANKS, &rank, NULL))
-        return loader_fail(
-            loader, node->origin,
-            "unknown value {%s.%s}; write {LAYER.hp}, or a high score from {%s.1} to "
-            "{%s.%d}",
-            owner, member, owner, owner, HIGH_SCORE_RANKS);
-    *part =
-        (TemplatePart){PART_HIGH_SCORE, NULL, counter_refer(loader, owner, node), (int)rank - 1};
-    if (part->counter >= 0)
-        counter_get(loader, part->counter)->recorded = true;
-    return part->counter >= 0;
-}
-
-static bool parse_value(Loader *loader, const Node *node, char *name, TemplatePart *part)
-{
-    static const PartKind kinds[] = {
-        [BUILTIN_NONE] = PART_COUNTER,          [BUILTIN_HP] = PART_OWN_HP,
-        [BUILTIN_TIME_LEFT] = PART_TIME_LEFT,   [BUILTIN_PRIZE] = PART_PRIZE,
-        [BUILTIN_PRIZE_CODE] = PART_PRIZE_CODE,
-    };
-    char *dot = strrchr(name, '.');
-    if (dot) {
-        *dot = '\0';
-        return parse_qualified(loader, node, name, dot + 1, part);
-    }
-    *part = (TemplatePart){.kind = kinds[builtin_named(name)]};
-    if (part->kind == PART_COUNTER)
-        part->counter = counter_refer(loader, name, node);
-    return part->counter >= 0;
-}
-
-/* Up to the next {value} or the end, with doubled braces made single. */
-static const char *take_literal(Loader *loader, const char *text, GArray *parts)
-{
-    g_autoptr(GString) literal = g_string_new(NULL);
-    while (*text && (*text != '{' || text[1] == '{')) {
-        g_string_append_c(literal, *text);
-        text += strchr("{}", *text) && text[1] == *text ? 2 : 1;
-    }
-    const TemplatePart part = {PART_LITERAL, .text = loader_name(loader, literal->str)};
-    if (literal->len > 0)
-        g_array_append_val(parts, part);
-    return text;
-}
-
-static bool parse_template(Loader *loader, const Node *node, Template *template)
-{
-    if (strlen(node->string) > LIMIT_TEXT_BYTES)
-        return loader_expected(loader, node, "within the limit of %d bytes", LIMIT_TEXT_BYTES);
-    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(TemplatePart));
-    bool valid = true;
-    for (const char *text = node->string; *(text = take_literal(loader, text, parts));) {
-        const size_t length = strcspn(text + 1, "{}");
-        g_autofree char *name = g_strstrip(g_strndup(text + 1, length));
-        TemplatePart part = {0};
-        if (text[1 + length] != '}' || !*name)
-            return loader_fail(loader, node->origin,
-                               "a { in \"%s\" starts no value; write {name} for a counter, or {{ "
-                               "for a brace",
-                               node->key);
-        valid &= parse_value(loader, node, name, &part);
-        g_array_append_val(parts, part);
-        text += length + 2;
-    }
-    *template = (Template){arena_copy(loader->keep, parts->data, parts->len, sizeof(TemplatePart)),
-                           (int)parts->len};
-    return valid;
-}
-
 void text_note_languages(Loader *loader, const Node *texts)
 {
     if (node_length(texts) > 1)
@@ -133,10 +55,13 @@ bool read_texts(Loader *loader, const Node *node, const Key *key, void *field)
     const char *const *strings;
     if (!read_strings(loader, node, key, &strings))
         return false;
-    Template *texts = ARENA_NEW(loader->keep, Template, node_length(node));
+    const Formula **texts = ARENA_NEW(loader->keep, const Formula *, node_length(node));
     bool valid = true;
-    for (int i = 0; i < node_length(node); i++)
-        valid &= parse_template(loader, node_item(node, i), &texts[i]);
+    for (int i = 0; i < node_length(node); i++) {
+        texts[i] =
+            formulas_read_text(loader, (FormulaUse){.node = node_item(node, i), .live = true});
+        valid &= texts[i] != NULL;
+    }
     text_note_languages(loader, node);
     spec->texts = texts;
     spec->text_count = node_length(node);
@@ -159,22 +84,6 @@ void text_check_characters(Loader *loader, const TextStyle *style, const Node *t
                 quoted, g_utf8_get_char(missing), *g_utf8_next_char(missing) ? " and on" : "");
 }
 
-/* A text as it reads when the show starts. */
-static Extent measure_text(Loader *loader, const TextStyle *style, const Template *template)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (int i = 0; i < template->part_count; i++) {
-        const TemplatePart *part = &template->parts[i];
-        if (part->kind == PART_LITERAL)
-            g_string_append(text, part->text);
-        else
-            g_string_append_printf(
-                text, "%" G_GINT64_FORMAT,
-                part->kind == PART_COUNTER ? counter_get(loader, part->counter)->start : 0);
-    }
-    return text_measure(style, text->str, loader_painter(loader));
-}
-
 /* Finds the sprite's size, and counts its picture in each language as art. */
 static bool measure_sprite(Loader *loader, Sprite *sprite, Extent asked)
 {
@@ -184,7 +93,8 @@ static bool measure_sprite(Loader *loader, Sprite *sprite, Extent asked)
     sprite->size = sprite->size_given ? asked : (Extent){side, side};
     for (int i = 0; i < sprite->text_count; i++) {
         const Extent drawn =
-            is_text ? measure_text(loader, &sprite->style, &sprite->texts[i]) : sprite->size;
+            is_text ? text_measure(&sprite->style, sprite->samples[i], loader_painter(loader))
+                    : sprite->size;
         if (i == 0 && !sprite->size_given)
             sprite->size = drawn;
         const float pixels = MAX(drawn.width * drawn.height, asked.width * asked.height);
@@ -224,6 +134,10 @@ Sprite *text_sprite(Loader *loader, SpriteKind kind, const TextSpec *spec, Exten
     sprite->loop = true;
     sprite->texts = spec->texts;
     sprite->text_count = spec->text_count;
+    const char **samples = ARENA_NEW(loader->keep, const char *, spec->text_count);
+    for (int i = 0; i < spec->text_count; i++)
+        samples[i] = formulas_sample(loader, spec->texts[i]);
+    sprite->samples = samples;
     sprite->style = style;
     return measure_sprite(loader, sprite, size) ? sprite : NULL;
 }

@@ -4,7 +4,7 @@
 #include "show/keys.h"
 
 typedef struct {
-    const Template *texts;
+    const Formula *const *texts;
     int text_count;
     TextStyle style;
 } TextSpec;

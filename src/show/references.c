@@ -2,26 +2,12 @@
 
 #include <string.h>
 
-static const char *const builtin_names[] = {
-    [BUILTIN_HP] = "hp",
-    [BUILTIN_TIME_LEFT] = "time_left",
-    [BUILTIN_PRIZE] = "prize",
-    [BUILTIN_PRIZE_CODE] = "prize_code",
-};
+#include "show/lookups.h"
 
-Builtin builtin_named(const char *name)
-{
-    for (size_t i = BUILTIN_HP; i < G_N_ELEMENTS(builtin_names); i++) {
-        if (g_ascii_strcasecmp(name, builtin_names[i]) == 0)
-            return (Builtin)i;
-    }
-    return BUILTIN_NONE;
-}
-
-static bool check_counter_name(Loader *loader, const char *name, Origin origin)
+bool counter_check_name(Loader *loader, const char *name, Origin origin)
 {
     g_autofree char *quoted = quote_excerpt(name);
-    if (builtin_named(name))
+    if (lookups_is_reserved(name))
         return loader_fail(loader, origin, "%s is built in and is not a counter; use another name",
                            quoted);
     if (!*name || strchr("0123456789+-", *name) || strpbrk(name, " \t\n.,;:{}()<>=!\""))
@@ -40,7 +26,7 @@ Counter *counter_get(const Loader *loader, int index)
 static int counter_mention(Loader *loader, const char *name, Origin origin)
 {
     int index = catalog_find(&loader->counters, name);
-    if (index >= 0 || !check_counter_name(loader, name, origin))
+    if (index >= 0 || !counter_check_name(loader, name, origin))
         return index;
     Counter *counter = ARENA_NEW(loader->scratch, Counter, 1);
     counter->name = loader_name(loader, name);
@@ -72,6 +58,14 @@ void layer_refer(Loader *loader, Name layer, Name state, const Node *where)
     g_array_append_val(loader->references, reference);
 }
 
+bool counter_refuse_unknown(Loader *loader, const char *name, Origin origin)
+{
+    return loader_fail(
+        loader, origin,
+        "unknown counter \"%s\"; set it in some action, or write counters = { %s = 0; };", name,
+        name);
+}
+
 static void check_counter(Loader *loader, const Reference *reference)
 {
     const Entry *wanted = catalog_entry(&loader->counters, reference->counter);
@@ -83,15 +77,10 @@ static void check_counter(Loader *loader, const Reference *reference)
         if (entry->node)
             choices_offer(&choices, entry->name);
     }
-    for (size_t i = BUILTIN_HP; i < G_N_ELEMENTS(builtin_names); i++)
-        nearest_offer(&choices.nearest, builtin_names[i]);
     if (choices.nearest.best)
         loader_unknown(loader, reference->origin, "counter", "", &choices);
     else
-        loader_fail(
-            loader, reference->origin,
-            "unknown counter \"%s\"; set it in some action, or write counters = { %s = 0; };",
-            wanted->name, wanted->name);
+        counter_refuse_unknown(loader, wanted->name, reference->origin);
 }
 
 /* What is known of the layers with one name, in one scene or in all. */

@@ -10,16 +10,9 @@ typedef struct {
     Name layer, state; /* state may be NULL */
 } Reference;
 
-/* The names that stand for something other than a counter. */
-typedef enum {
-    BUILTIN_NONE,
-    BUILTIN_HP,
-    BUILTIN_TIME_LEFT,
-    BUILTIN_PRIZE,
-    BUILTIN_PRIZE_CODE,
-} Builtin;
-
-Builtin builtin_named(const char *name);
+/* Each of these reports a mistake if it returns false. */
+bool counter_check_name(Loader *loader, const char *name, Origin origin);
+bool counter_refuse_unknown(Loader *loader, const char *name, Origin origin);
 
 /* Each returns the counter's index, or -1 after reporting that this cannot be a counter's name. */
 int counter_define(Loader *loader, const char *name, const Node *where);

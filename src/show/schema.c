@@ -24,6 +24,8 @@ static const struct {
     [TAKES_WEIGHTED_NAME] = {"weighted_name", false},
     [TAKES_FORMULA] = {"formula", false},
     [TAKES_ACTIONS] = {"actions", false},
+    [TAKES_WATCHER] = {"watcher", false},
+    [TAKES_VALUE] = {"value", true},
     [TAKES_TIMER] = {"timer", false},
     [TAKES_TRACK] = {"track", true},
     [TAKES_COLOR_TRACK] = {"color_track", false},

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "show/compile.h"
+#include "show/formulas.h"
 #include "show/paths.h"
 #include "show/read_action.h"
 #include "show/references.h"
@@ -150,9 +151,10 @@ int show_find_counter(const Show *show, const char *name)
 static void recall_names(Loader *loader, const Show *show, const Node *where)
 {
     loader->show = *show;
-    loader->counters_closed = true;
+    loader->finished_names = ((const OwnedShow *)show)->arena;
     for (int i = 0; i < show->counter_count; i++)
-        counter_define(loader, show->counters[i].name, where);
+        *counter_get(loader, counter_define(loader, show->counters[i].name, where)) =
+            show->counters[i];
     for (int i = 0; i < show->scene_count; i++)
         catalog_put(&loader->scenes, show->scenes[i].name, where);
     for (int i = 0; i < show->sound_count; i++)
@@ -161,27 +163,17 @@ static void recall_names(Loader *loader, const Show *show, const Node *where)
         catalog_put(&loader->pools, show->pools[i].name, where);
 }
 
-/* Copies an action and those under its conditions into one block, with the show's own Names. */
-static Action *detach(const OwnedShow *owned, const Action *action)
+typedef struct {
+    Action action;
+    Arena *arena;
+} OwnedAction;
+
+void action_free(Action *action)
 {
-    const Action *outcome = action_outcome(action);
-    int count = 1;
-    for (const Action *step = action; step != outcome; step = step->then)
-        count++;
-    const size_t name_size = outcome->name ? strlen(outcome->name) + 1 : 0;
-    Action *copy = g_malloc(count * sizeof *copy + name_size);
-    Action *last = copy;
-    for (; action != outcome; action = action->then, last++) {
-        *last = *action;
-        last->then = last + 1;
-    }
-    *last = *outcome;
-    if (last->layer)
-        last->layer = arena_find_interned(owned->arena, last->layer);
-    if (last->name)
-        last->name = arena_find_interned(owned->arena, last->name)
-                         ?: memcpy(copy + count, last->name, name_size);
-    return copy;
+    if (!action)
+        return;
+    arena_free(((OwnedAction *)action)->arena);
+    g_free(action);
 }
 
 Action *show_parse_action(const Show *show, const char *text, GError **error)
@@ -197,10 +189,15 @@ Action *show_parse_action(const Show *show, const char *text, GError **error)
     Actions actions;
     loader_init(&loader, arena, problems);
     recall_names(&loader, show, &node);
-    read_actions(&loader, &node, &(Key){.objectless = true}, &actions);
+    const Key key = {.objectless = true};
+    loader.key = &key;
+    read_actions(&loader, &node, &key, &actions);
+    formulas_finish(&loader);
     references_check(&loader);
-    if (problems->len == 0)
-        return detach((const OwnedShow *)show, actions.items);
+    if (problems->len == 0) {
+        const OwnedAction owned = {actions.items[0], g_steal_pointer(&arena)};
+        return g_memdup2(&owned, sizeof owned);
+    }
     error_set(error, "%s", (const char *)problems->pdata[0]);
     return NULL;
 }

@@ -47,12 +47,6 @@ typedef struct {
 
 typedef struct {
     Name name;
-    int64_t start;
-    bool recorded; /* some action records it, or some text shows its high scores */
-} Counter;
-
-typedef struct {
-    Name name;
     Origin origin;
     const char *path;
 } SoundFile;
@@ -96,6 +90,10 @@ typedef struct {
     int language; /* an index in counters, or -1 */
     const struct TableSpec *tables;
     int table_count;
+    GHashTable *own_names; /* the set of Names that some object has a value of */
+    int most_own_counters;
+    int formula_count;
+    uint64_t watched_reads; /* as Formula.reads, for the tests in every state's on_change */
     const SoundFile *sounds;
     int sound_count;
     const PrizePool *pools;
@@ -121,7 +119,9 @@ int show_find_scene(const Show *show, const char *name);
 int show_find_counter(const Show *show, const char *name);
 
 /*
- * Checks an action that comes from outside, and so has no object of its own. The result is one
- * block for g_free, valid while the show is.
+ * Checks an action that comes from outside, and so has no object of its own. The result is
+ * valid while the show is.
  */
 Action *show_parse_action(const Show *show, const char *text, GError **error);
+void action_free(Action *action);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Action, action_free)

@@ -3,36 +3,8 @@
 #include "art/clip.h"
 #include "art/mask.h"
 #include "art/text.h"
+#include "show/meaning.h"
 #include "show/problems.h"
-
-/* Interned by its show: two names are the same exactly when the pointers are. */
-typedef const char *Name;
-
-typedef enum {
-    PART_LITERAL,    /* text */
-    PART_COUNTER,    /* {score}: counter */
-    PART_HIGH_SCORE, /* {score.1}: counter and rank */
-    PART_TIME_LEFT,
-    PART_OWN_HP,   /* {hp} */
-    PART_LAYER_HP, /* {LAYER.hp}: text is the layer's Name */
-    PART_PRIZE,
-    PART_PRIZE_CODE,
-} PartKind;
-
-#define HIGH_SCORE_RANKS 10
-
-typedef struct {
-    PartKind kind;
-    const char *text;
-    int counter;
-    int rank; /* from 0, below HIGH_SCORE_RANKS */
-} TemplatePart;
-
-/* A text, cut at its {values}. */
-typedef struct {
-    const TemplatePart *parts;
-    int part_count;
-} Template;
 
 typedef enum {
     SPRITE_CLIP,
@@ -54,7 +26,23 @@ typedef struct {
     Mask *const *masks;
 
     /* One for each language; a `language` outside them picks the first. */
-    const Template *texts;
+    const Formula *const *texts;
+    const char *const *samples; /* of each, much as it reads when the show starts */
     int text_count;
     TextStyle style;
 } Sprite;
+
+/* Whether what it says can change. */
+static inline bool sprite_is_live(const Sprite *sprite)
+{
+    return sprite->text_count > 1 || (sprite->text_count && !formula_constant(sprite->texts[0]));
+}
+
+/* As Formula.reads, for all its texts. */
+static inline uint64_t sprite_reads(const Sprite *sprite)
+{
+    uint64_t reads = 0;
+    for (int i = 0; i < sprite->text_count; i++)
+        reads |= sprite->texts[i]->reads;
+    return reads;
+}

@@ -12,47 +12,18 @@ typedef struct {
     int layer_state_count;
 } Run;
 
-static int64_t read_operand(const Run *run, Operand operand)
+static Value number_of(const Run *run, const Formula *formula)
 {
-    switch (operand.kind) {
-    case OPERAND_NUMBER:
-        return operand.number;
-    case OPERAND_COUNTER:
-        return run->world->counters[operand.number];
-    case OPERAND_HP:
-        return run->object ? run->object->hp : 0;
-    case OPERAND_TIME_LEFT:
-        return scene_seconds_left(run->world);
-    }
-    g_assert_not_reached();
+    return world_number(run->world, run->object, formula, NULL);
 }
 
-static void write_operand(const Run *run, Operand operand, int64_t value)
+static void assign(const Run *run, const Action *action)
 {
-    if (operand.kind == OPERAND_COUNTER)
-        run->world->counters[operand.number] = value;
-    else if (operand.kind == OPERAND_HP && run->object)
-        run->object->hp = MAX(value, 0);
-}
-
-static int64_t add_saturating(int64_t a, int64_t b)
-{
-    int64_t sum;
-    if (__builtin_add_overflow(a, b, &sum))
-        return b > 0 ? INT64_MAX : INT64_MIN;
-    return sum;
-}
-
-static bool holds(const Run *run, const Action *condition)
-{
-    const int64_t left = read_operand(run, condition->target);
-    const int64_t right = read_operand(run, condition->amount);
-    const bool results[] = {
-        [COMPARE_LESS] = (left < right),      [COMPARE_AT_MOST] = (left <= right),
-        [COMPARE_EQUAL] = (left == right),    [COMPARE_UNEQUAL] = (left != right),
-        [COMPARE_AT_LEAST] = (left >= right), [COMPARE_MORE] = (left > right),
-    };
-    return results[condition->comparison];
+    const Value value =
+        action->verb == VERB_ADD
+            ? value_add(number_of(run, action->target), number_of(run, action->amount))
+            : world_evaluate(run->world, run->object, action->amount, NULL);
+    counters_assign(run->world, run->object, action->target->lookups[0], value);
 }
 
 static void change_layer_state(World *world, const Action *action)
@@ -96,7 +67,8 @@ static void defer_layer_state(Run *run, const Action *action)
 
 static void spawn(const Run *run, const Action *action)
 {
-    const int64_t count = action->verb == VERB_BURST ? read_operand(run, action->amount) : 1;
+    const int64_t count =
+        action->verb == VERB_BURST ? value_nearest_whole(number_of(run, action->amount)) : 1;
     if (count > LIMIT_BURST)
         world_drop(run->world, G_STRINGIFY(LIMIT_BURST) " objects in a burst");
     if (run->object)
@@ -109,7 +81,7 @@ static void perform(Run *run, const Action *action)
     World *const world = run->world;
     switch (action->verb) {
     case VERB_IF:
-        if (holds(run, action))
+        if (world_holds(world, run->object, action->amount, NULL))
             perform(run, action->then);
         break;
     case VERB_STATE:
@@ -127,15 +99,11 @@ static void perform(Run *run, const Action *action)
         spawn(run, action);
         break;
     case VERB_SET:
-        write_operand(run, action->target, read_operand(run, action->amount));
-        break;
     case VERB_ADD:
-        write_operand(
-            run, action->target,
-            add_saturating(read_operand(run, action->target), read_operand(run, action->amount)));
+        assign(run, action);
         break;
     case VERB_SCENE:
-        world->next_scene = action->index < 0 ? world->start_scene : action->index;
+        scene_request(world, action->index);
         break;
     case VERB_PLAY:
         world_report(world, (Event){.kind = EVENT_PLAY, .index = action->index});
@@ -187,7 +155,17 @@ void actions_run(World *world, Object *object, Actions actions)
         perform(&run, &actions.items[i]);
     const bool destroyed = was_alive && object->hp == 0;
     change_layer_states(&run);
-    if (object)
+    if (object) {
         conclude(&run, state, destroyed);
+        watch_note_object(world, object);
+    }
     world->depth--;
+    watch_run(world);
+}
+
+void actions_run_meeting(World *world, Object *object, Object *other, Actions actions)
+{
+    world->other = other;
+    actions_run(world, object, actions);
+    world->other = NULL;
 }

@@ -192,7 +192,7 @@ void contacts_step(World *world)
     for (int i = 0; i < contacts->current_count; i++) {
         const Contact *const contact = &contacts->current[i];
         if (contact->actions) {
-            actions_run(world, contact->object, *contact->actions);
+            actions_run_meeting(world, contact->object, contact->other, *contact->actions);
             world->stirred = true;
         }
     }

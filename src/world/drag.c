@@ -136,5 +136,6 @@ void drag_release(World *world, const Finger *lifted)
     }
     Object *const other =
         object->state->drop_count ? find_landing(world, object, lifted->at) : NULL;
-    actions_run(world, object, other ? *drop_actions(object, other) : object->state->on_release);
+    actions_run_meeting(world, object, other,
+                        other ? *drop_actions(object, other) : object->state->on_release);
 }

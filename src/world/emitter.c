@@ -66,6 +66,7 @@ static Object *emit(World *world, int layer, float lot, bool settled)
     const bool falls = state->motion && state->motion->type == MOTION_FALL;
     const bool rains = emitter->placement >= PLACE_ABOVE_AREA;
     const Placement placement = settled && rains && !falls ? PLACE_INSIDE_AREA : emitter->placement;
+    object_start_counters(world, object);
     object->scale = random_in(&world->random, emitter->scale);
     object->spin = random_in(&world->random, emitter->spin);
     object_begin(world, object, state, choose_place(world, object, state, placement));

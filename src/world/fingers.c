@@ -69,7 +69,7 @@ static Object *pick(const World *world, const TapFrame *seen, Point at)
         if (near_miss && target->layer != near_miss->layer)
             break;
         Object *const object = world_find_object(world, &target->figure);
-        if (!object || !takes_fingers(object) ||
+        if (!object || !takes_fingers(object) || !object_is_visible(world, object) ||
             !box_contains(world->scene->layers[target->layer].viewport, at))
             continue;
         const Shape shape = shape_of(&target->figure, target->size, (Point){0, 0});

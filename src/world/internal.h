@@ -4,14 +4,16 @@
 #include "base/limits.h"
 #include "world/agenda.h"
 #include "world/mover.h"
+#include "world/watch.h"
 #include "world/world.h"
 
 #define MAX_CODE_BYTES 64
 
 /* Owners in the agenda. Objects come first, by slot. */
 #define OWNER_FIRST_LAYER LIMIT_OBJECTS
-#define OWNER_SCENE (OWNER_FIRST_LAYER + LIMIT_LAYERS)
-/* At one instant objects act, oldest first, then layers, then the scene. */
+#define OWNER_WATCH (OWNER_FIRST_LAYER + LIMIT_LAYERS)
+#define OWNER_SCENE (OWNER_WATCH + 1)
+/* At one instant objects act, oldest first, then layers, on_change and the scene. */
 #define RANK_OF_OWNER(owner) (UINT64_MAX - OWNER_SCENE + (owner))
 
 /* What every frame needs comes first. */
@@ -39,6 +41,10 @@ typedef struct Object {
     int next_cue;
     int layer;
     int first_contact, contact_count; /* those of the last step */
+    struct Object *next_waiting;      /* see Watch */
+    uint32_t truths; /* a bit for each of its state's on_change tests that held when last run */
+    bool is_waiting;
+    bool is_measured; /* a formula is asking for its place or size */
     uint8_t ride_depth;
     bool spawned, removed, has_riders;
 } Object;
@@ -53,6 +59,7 @@ typedef struct {
     ObjectList lists[2]; /* by Object.spawned */
     int stepped_count;   /* objects whose motion needs the fixed steps */
     int collider_count;
+    bool has_watchers;   /* some object has been in a state with an on_change */
     bool lost_a_carrier; /* an object with riders was removed */
     Point camera;        /* where it was last left */
 } LayerState;
@@ -89,6 +96,7 @@ typedef struct {
     char code[MAX_CODE_BYTES];
 } Award;
 
+typedef struct OwnCounter OwnCounter;
 typedef struct Contacts Contacts;
 typedef struct Crowds Crowds;
 typedef struct ScratchPool ScratchPool;
@@ -115,7 +123,9 @@ struct World {
     int64_t scene_start_usec, transition_end_usec, idle_usec;
     int64_t scene_timed_usec; /* the scene's timers have run up to here */
     int next_scene_cue;
-    int next_scene; /* asked for by actions; -1 for none */
+    int next_scene;                                       /* asked for by actions; -1 for none */
+    bool goes_back;                                       /* it was asked for as `scene back` */
+    int earlier_scenes[LIMIT_SCENES_BACK], earlier_count; /* oldest first */
     int start_scene;
     /* Scenes that set each other off a moment apart would hold up the clock as surely as a loop. */
     int flurry_changes;
@@ -126,7 +136,13 @@ struct World {
     int finger_count;
     int64_t last_input_usec;
 
-    int64_t *counters;
+    Value *counters; /* changed only by world_set_counter */
+    char *counter_texts;
+    OwnCounter *own_counters;
+    Evaluator *evaluator;
+    Watch watch;
+    Object *other; /* what other.NAME reads, while the actions of a meeting run */
+    int64_t clock_usec;
     HighScores *high_scores;
     Award award;
     bool draw_pending, draw_begun, awarding;
@@ -191,6 +207,20 @@ float object_scale(const Object *object, int64_t now_usec);
 /* Returns the time until which the figure will hold. */
 int64_t object_pose(const World *world, Object *object, Figure *figure);
 Shape object_shape(const World *world, Object *object, Point offset);
+bool object_is_visible(const World *world, Object *object);
+/* Its anchor's place and, if `sized`, its width and height, for a formula. */
+Box object_measure(const World *world, Object *object, bool sized, int64_t *until_usec);
+/* Returns whether it is visible, and lowers `*until_usec` to when its formulas may change. */
+bool object_pose_live(const World *world, Object *object, int64_t *until_usec);
+
+/* counters.c */
+void counters_init(World *world);
+void counters_finish(World *world);
+void counters_assign(World *world, Object *object, const Lookup *target, Value value);
+/* For a new object, before anything reads them. */
+void object_start_counters(World *world, Object *object);
+/* Returns false if it has no value of that name. */
+bool object_read(const World *world, const Object *object, Name name, Value *value);
 
 /* timers.c: for timers that count from `start_usec`. `object` is NULL for a scene's. */
 int64_t cues_next_usec(Timers cues, int next_cue, int64_t start_usec);
@@ -202,6 +232,8 @@ void every_run_due(World *world, Object *object, Timers every, int64_t start_use
 
 /* actions.c. `object` may be NULL. */
 void actions_run(World *world, Object *object, Actions actions);
+/* `other` is what they read as other.NAME. */
+void actions_run_meeting(World *world, Object *object, Object *other, Actions actions);
 
 /* emitter.c */
 void emitter_start(World *world, int layer);
@@ -209,6 +241,8 @@ void emitter_keep_appointment(World *world, int layer);
 
 /* scene.c */
 void scene_enter(World *world, int scene);
+/* For the end of the turn. `scene` is as in a VERB_SCENE. */
+void scene_request(World *world, int scene);
 void scene_keep_appointment(World *world);
 /* Someone is there: idling starts again from now. */
 void scene_note_input(World *world);
@@ -261,6 +295,8 @@ void contacts_step(World *world);
 
 /* step.c. The next step is at USEC_NEVER while nothing needs one. */
 int64_t step_next_usec(const World *world);
+/* The time of the first step after that one, whether it is needed or not. */
+int64_t step_after_usec(int64_t time_usec);
 void step_run(World *world);
 
 /* snapshot.c */

@@ -126,6 +126,11 @@ void object_enter_state(World *world, Object *object, const State *state)
     if (!keeps_clip(object->state, state))
         object->clip_start_usec = world->now_usec;
     object->frame_end_usec = INT64_MIN;
+    /* Tests that the states inherit run on through them, so that one may lead to a state. */
+    if (!object->state || object->state->on_change.items != state->on_change.items ||
+        (object->state == state && !world->watch.paused))
+        object->truths = 0;
+    world->layers[object->layer].has_watchers |= state->on_change.count > 0;
     object->state = state;
     object->state_start_usec = world->now_usec;
     object->next_cue = 0;
@@ -133,6 +138,7 @@ void object_enter_state(World *world, Object *object, const State *state)
     const Timers opening_cues = cues_take_due(state->cues, &object->next_cue, 0);
     schedule(world, object);
 
+    watch_note_object(world, object);
     actions_run(world, object, state->on_enter);
     cues_run(world, object, opening_cues);
     if (state->duration_usec == 0 && object->state_serial == serial)
@@ -197,6 +203,7 @@ void object_spawn(World *world, Object *parent, const Actor *actor, int count)
             object->parent_id = parent->id;
             object->ride_depth = (uint8_t)ride_depth;
         }
+        object_start_counters(world, object);
         object_begin(world, object, &actor->states[actor->start], here.at);
     }
 }

@@ -108,5 +108,34 @@ Shape object_shape(const World *world, Object *object, Point offset)
 {
     Figure figure;
     object_pose(world, object, &figure);
-    return shape_of(&figure, figure_size(&figure), offset);
+    Shape shape = shape_of(&figure, figure_size(&figure), offset);
+    if (!object_is_visible(world, object))
+        shape.kind = HIT_NONE;
+    return shape;
+}
+
+bool object_is_visible(const World *world, Object *object)
+{
+    return !object->state->visible || world_holds(world, object, object->state->visible, NULL);
+}
+
+Box object_measure(const World *world, Object *object, bool sized, int64_t *until_usec)
+{
+    if (!object->state)
+        return (Box){0};
+    Figure figure;
+    *until_usec = object_pose(world, object, &figure);
+    const Extent size = sized ? figure_size(&figure) : (Extent){0};
+    return (Box){figure.at.x, figure.at.y, size.width * figure.scale, size.height * figure.scale};
+}
+
+bool object_pose_live(const World *world, Object *object, int64_t *until_usec)
+{
+    const State *const state = object->state;
+    char room[VALUE_NUMBER_BYTES];
+    if (state->visible && !world_holds(world, object, state->visible, until_usec))
+        return false;
+    if (state->sprite && sprite_reads(state->sprite) & READS_TIME)
+        world_spell_text(world, object, state->sprite, room, until_usec);
+    return true;
 }

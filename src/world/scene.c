@@ -1,4 +1,6 @@
 /* Entering a scene, and its countdown, idling and timers. */
+#include <string.h>
+
 #include "world/internal.h"
 
 static int64_t end_usec(const World *world)
@@ -82,9 +84,35 @@ static void clear_stage(World *world)
         world->layers[i] = (LayerState){.camera = world->scene->layers[i].camera.at};
 }
 
+void scene_request(World *world, int scene)
+{
+    world->goes_back = scene == SCENE_BACK;
+    if (world->goes_back && world->earlier_count)
+        world->next_scene = world->earlier_scenes[world->earlier_count - 1];
+    else
+        world->next_scene = scene < 0 ? world->start_scene : scene;
+}
+
+/* Going back again goes further back, as in a browser. A restart is no step forward. */
+static void remember_scene(World *world, int next)
+{
+    const int current = world->scene ? world_status(world).scene : next;
+    if (world->goes_back) {
+        world->earlier_count = MAX(world->earlier_count - 1, 0);
+    } else if (current != next) {
+        if (world->earlier_count == LIMIT_SCENES_BACK)
+            memmove(world->earlier_scenes, world->earlier_scenes + 1,
+                    --world->earlier_count * sizeof *world->earlier_scenes);
+        world->earlier_scenes[world->earlier_count++] = current;
+    }
+    world->goes_back = false;
+}
+
 void scene_enter(World *world, int scene)
 {
     const Scene *const entered = &world->show->scenes[scene];
+    remember_scene(world, scene);
+    watch_pause(world);
     world->transition_end_usec = world->now_usec + (world->scene ? entered->transition_usec : 0);
     world->scene = entered;
     world->scene_serial++;
@@ -103,6 +131,7 @@ void scene_enter(World *world, int scene)
     }
     actions_run(world, NULL, entered->on_enter);
     cues_run(world, NULL, cues_take_due(entered->cues, &world->next_scene_cue, 0));
+    watch_begin_scene(world);
     if (entered->duration_usec == 0)
         finish(world);
     restart_idling(world);

@@ -30,7 +30,10 @@ static void add_objects(World *world, Snapshot *snapshot, const ObjectList *list
     const int first = snapshot->figure_count;
     int64_t steady_until_usec = snapshot->steady_until_usec;
     int next = first;
-    for (Object *object = list->first; object; object = object->next, next++) {
+    for (Object *object = list->first; object; object = object->next) {
+        if (G_UNLIKELY(object->state->is_live) &&
+            !object_pose_live(world, object, &steady_until_usec))
+            continue;
         Figure *const figure = &buffer->figures[next];
         const int64_t until_usec = object_pose(world, object, figure);
         steady_until_usec = MIN(steady_until_usec, until_usec);
@@ -38,6 +41,7 @@ static void add_objects(World *world, Snapshot *snapshot, const ObjectList *list
             buffer->depths[next] = (Depth){depth_key(figure->at.y), (uint32_t)next};
         else
             buffer->order[next] = (uint32_t)next;
+        next++;
     }
     if (by_depth)
         depth_sort(&buffer->depths[first], buffer->spare_depths, next - first,

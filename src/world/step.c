@@ -11,6 +11,11 @@ static int64_t next_beat_usec(int64_t time_usec, int per_second)
 
 G_STATIC_ASSERT(WORLD_STEPS_PER_SECOND % STEERINGS_PER_SECOND == 0);
 
+int64_t step_after_usec(int64_t time_usec)
+{
+    return next_beat_usec(time_usec, WORLD_STEPS_PER_SECOND);
+}
+
 int64_t step_next_usec(const World *world)
 {
     bool steers = false;

@@ -24,6 +24,12 @@ static void inherit(World *world, const World *predecessor, int scene)
     world->finger_count = predecessor->finger_count;
     memcpy(world->fingers, predecessor->fingers, sizeof world->fingers);
     values_inherit(world, predecessor);
+    for (int i = 0; i < predecessor->earlier_count; i++) {
+        const int earlier = show_find_scene(
+            world->show, predecessor->show->scenes[predecessor->earlier_scenes[i]].name);
+        if (earlier >= 0)
+            world->earlier_scenes[world->earlier_count++] = earlier;
+    }
     if (!g_str_equal(world->show->scenes[scene].name, predecessor->scene->name))
         world->award = (Award){0};
 }
@@ -43,7 +49,7 @@ World *world_new(const Show *show, const WorldOptions *options)
         .start_scene = show->start,
         .detail_shed = show->stage.detail == DETAIL_LOW,
         .last_input_usec = -USEC_NEVER,
-        .counters = g_new0(int64_t, show->counter_count + 1),
+        .clock_usec = options->clock_usec,
         .high_scores = g_new0(HighScores, show->counter_count + 1),
         .contacts = contacts_new(show),
         .crowds = crowds_new(),
@@ -51,8 +57,8 @@ World *world_new(const Show *show, const WorldOptions *options)
         .snapshot_buffer = snapshot_buffer_new(),
     };
     agenda_init(&world->agenda, OWNER_SCENE + 1);
-    for (int i = 0; i < show->counter_count; i++)
-        world->counters[i] = show->counters[i].start;
+    counters_init(world);
+    world->evaluator = evaluator_new(world);
     if (options->predecessor)
         inherit(world, options->predecessor, options->scene);
 
@@ -73,7 +79,8 @@ void world_free(World *world)
     g_free(world->scratch_pool);
     g_free(world->objects);
     g_free(world->layers);
-    g_free(world->counters);
+    counters_finish(world);
+    evaluator_free(world->evaluator);
     g_free(world->high_scores);
     g_free(world);
 }
@@ -99,6 +106,7 @@ void world_begin_turn(World *world)
 
 void world_end_turn(World *world)
 {
+    watch_end_turn(world);
     if (world->now_usec >= world->flurry_end_usec)
         world->flurry_changes = 0;
     while (world->next_scene >= 0) {
@@ -121,6 +129,8 @@ static void keep_appointment(World *world, int owner)
 {
     if (owner == OWNER_SCENE)
         scene_keep_appointment(world);
+    else if (owner == OWNER_WATCH)
+        watch_keep_appointment(world);
     else if (owner >= OWNER_FIRST_LAYER)
         emitter_keep_appointment(world, owner - OWNER_FIRST_LAYER);
     else
@@ -156,6 +166,12 @@ void world_perform(World *world, const Action *action)
     world_begin_turn(world);
     actions_run(world, NULL, (Actions){action, 1});
     world_end_turn(world);
+}
+
+void world_set_clock(World *world, int64_t clock_usec)
+{
+    world->clock_usec = clock_usec;
+    watch_again(world);
 }
 
 void world_set_start(World *world, int scene)

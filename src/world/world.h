@@ -18,6 +18,7 @@ typedef struct {
     int scene; /* to begin in */
     /* May be NULL. Its time, counters, fingers and prize carry over. */
     const World *predecessor;
+    int64_t clock_usec; /* see world_set_clock */
     EventHandler *on_event;
     void *event_data;
 } WorldOptions;
@@ -49,6 +50,11 @@ void world_finger_move(World *world, uint32_t finger, Point at);
 void world_finger_up(World *world, uint32_t finger);
 void world_key(World *world, int code);
 void world_perform(World *world, const Action *action);
+
+/* What to add to the show's time to get the local clock's, counted from the start of 1970. */
+void world_set_clock(World *world, int64_t clock_usec);
+/* A text is copied. */
+void world_set_counter(World *world, int counter, Value value);
 
 /* Where idling leads; -1 for the show's own start. */
 void world_set_start(World *world, int scene);
@@ -92,12 +98,24 @@ void world_format_text(const World *world, const Figure *figure, char *text);
 /* What has been rubbed off a `scratched` figure of the last snapshot. */
 const Scratches *world_scratches_of(const World *world, const Figure *figure);
 const Actor *world_actor_of(const World *world, const Figure *figure);
+/* Each value that the figure's object has of its own. */
+typedef void ValueVisitor(void *data, Name name, Value value);
+void world_list_values(const World *world, const Figure *figure, ValueVisitor *visit, void *data);
+
+/* Something that went wrong in a formula, which gave 0 or an empty text instead. */
+typedef struct {
+    const Formula *formula; /* NULL in an action from outside */
+    const char *what;
+} Fault;
+
+/* Gives each formula's first, once. Returns false when there are no more. */
+bool world_take_fault(World *world, Fault *fault);
 
 typedef struct {
     int64_t time_usec;
     int scene;
     int object_count;
-    const int64_t *counters;
+    const Value *counters;
     uint64_t dropped;       /* objects, actions and contacts past a limit */
     const char *last_limit; /* the one last passed, in words */
     bool in_round;          /* someone is playing a timed scene, or is being shown a prize */

@@ -42,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
     g_autoptr(GError) error = NULL;
-    g_autofree Action *action = show_parse_action(plain, text, &error);
+    g_autoptr(Action) action = show_parse_action(plain, text, &error);
     if ((action == NULL) != (error != NULL))
         abort();
     if (action)

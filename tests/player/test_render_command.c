@@ -24,7 +24,7 @@ TEST(dumps_the_last_frame)
         RUN_DIORAMA("render", show(), "--at", "0.1", "--tap", "0.1,50,40", "--dump", "-").out,
         "{ 'time': 0.1, 'scene': 'shop', 'counters': { 'score': 1 }, 'objects': [ { 'id': 1, "
         "'layer': 'gift', 'actor': null, 'state': 'default', 'frame': 0, 'x': 50, 'y': 40, "
-        "'alpha': 1, 'angle': 0, 'scale': 1, 'mirrored': false } ] }\n");
+        "'alpha': 1, 'angle': 0, 'scale': 1, 'mirrored': false, 'values': { } } ] }\n");
 }
 
 TEST(streams_events_in_time_order)

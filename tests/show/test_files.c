@@ -41,8 +41,8 @@ TEST(drop_ins_replace_entries_whole_and_settings_singly)
     assert_near(show->stage.fps, 20);
     assert_int_equal(show->display.rotation, ROTATION_90);
     assert_string_equal(show->display.connector, "DSI-1");
-    assert_int_equal(show->counters[show_find_counter(show, "kept")].start, 1);
-    assert_int_equal(show->counters[show_find_counter(show, "changed")].start, 3);
+    assert_int_equal(show->counters[show_find_counter(show, "kept")].start.whole, 1);
+    assert_int_equal(show->counters[show_find_counter(show, "changed")].start.whole, 3);
     assert_near(first_clip(show, 0)->frames[0].size.width, 3);
     assert_int_equal(show->scenes[1].background, ART_RED);
     assert_int_equal(show->scenes[1].duration_usec, USEC_NEVER);
@@ -86,7 +86,7 @@ TEST(marks_and_line_ends_change_nothing)
         g_string_replace(text, "\n", forms[i][1], 0);
         g_string_prepend(text, forms[i][0]);
         g_autoptr(Show) show = load(show_test_write("d.conf", text->str));
-        assert_string_equal(show->sprites[0]->texts[0].parts[0].text, "é\nb");
+        assert_string_equal(show->sprites[0]->samples[0], "é\nb");
         g_string_append(g_string_append(text, forms[i][1]), "stge = 1;");
         assert_contains(show_test_refusal(text->str), "test.conf:5: ");
     }

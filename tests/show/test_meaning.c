@@ -170,7 +170,8 @@ TEST(one_thing_written_in_different_ways)
         assert_int_equal(emitter->placement, PLACE_ABOVE_AREA);
         assert_int_equal(emitter->count, 10);
         assert_memory_equal(&emitter->area, (&(Box){0, 0, 8, 9}), sizeof(Box));
-        assert_int_equal(emitter->cast[0].actor->states[0].on_tap.items[0].amount.number, 2);
+        assert_int_equal(
+            formula_constant(emitter->cast[0].actor->states[0].on_tap.items[0].amount)->whole, 2);
     }
 }
 

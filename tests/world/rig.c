@@ -86,7 +86,7 @@ void rig_tap(Rig *rig, float x, float y)
 
 void rig_send(Rig *rig, const char *action)
 {
-    g_autofree Action *parsed = show_parse_action(rig->show, action, NULL);
+    g_autoptr(Action) parsed = show_parse_action(rig->show, action, NULL);
     assert_non_null(parsed);
     world_perform(rig->world, parsed);
     rig->snapshot = world_snapshot(rig->world);
@@ -115,7 +115,7 @@ int64_t rig_counter(const Rig *rig, const char *name)
 {
     const int index = show_find_counter(rig->show, name);
     assert_true(index >= 0);
-    return world_status(rig->world).counters[index];
+    return world_status(rig->world).counters[index].whole;
 }
 
 int rig_event_count(const Rig *rig, EventKind kind)

@@ -1,0 +1,112 @@
+/* The show's counters, and those that each object has. Each has room of its own for a text. */
+#include <string.h>
+
+#include "world/internal.h"
+
+struct OwnCounter {
+    Value value;
+    char room[LIMIT_OWN_TEXT_BYTES + 1];
+};
+
+/* A cell or a line that is put in a counter of numbers becomes one, unless it is a code like 007.
+ */
+static Value convert(Value value, FormulaType type, char number[VALUE_NUMBER_BYTES])
+{
+    if (type == FORMULA_TEXT)
+        return value_text(value_spell(value, number));
+    const bool is_code = value.text && value.text[0] == '0' && g_ascii_isdigit(value.text[1]);
+    if (type == FORMULA_NUMBER && value.kind != VALUE_TEXT && !is_code)
+        value.text = NULL;
+    return value;
+}
+
+/* Returns whether that changed it. */
+static bool store(World *world, Value *held, Value value, const Counter *counter, char *room,
+                  size_t room_bytes)
+{
+    char number[VALUE_NUMBER_BYTES];
+    value = convert(value, counter->type, number);
+    if (value_same(*held, value))
+        return false;
+    if (value.text && strlen(value.text) >= room_bytes)
+        world_drop(world, "the length of a counter's text");
+    *held = value_keep(value, room, room_bytes);
+    return true;
+}
+
+void world_set_counter(World *world, int counter, Value value)
+{
+    if (store(world, &world->counters[counter], value, &world->show->counters[counter],
+              world->counter_texts + (size_t)counter * LIMIT_TEXT_BYTES, LIMIT_TEXT_BYTES))
+        world->watch.changed |= READS_COUNTER(counter);
+}
+
+void counters_init(World *world)
+{
+    const Show *const show = world->show;
+    world->counters = g_new(Value, show->counter_count + 1);
+    world->counter_texts = g_malloc_n(show->counter_count + 1, LIMIT_TEXT_BYTES);
+    world->own_counters = g_new(OwnCounter, (size_t)show->most_own_counters * LIMIT_OBJECTS);
+    for (int i = 0; i < show->counter_count; i++)
+        world->counters[i] = show->counters[i].start;
+}
+
+void counters_finish(World *world)
+{
+    g_free(world->counters);
+    g_free(world->counter_texts);
+    g_free(world->own_counters);
+}
+
+static OwnCounter *counters_of(const World *world, const Object *object)
+{
+    return &world->own_counters[(object - world->objects) * world->show->most_own_counters];
+}
+
+static void set_own(World *world, Object *object, int index, Value value)
+{
+    OwnCounter *const own = &counters_of(world, object)[index];
+    store(world, &own->value, value, &object->actor->counters.items[index], own->room,
+          sizeof own->room);
+}
+
+void object_start_counters(World *world, Object *object)
+{
+    const Counters counters = object->actor->counters;
+    for (int i = 0; i < counters.count; i++)
+        counters_of(world, object)[i].value = counters.items[i].start;
+    for (int i = 0; i < counters.count; i++) {
+        if (counters.items[i].start_formula)
+            set_own(world, object, i,
+                    world_evaluate(world, object, counters.items[i].start_formula, NULL));
+    }
+}
+
+bool object_read(const World *world, const Object *object, Name name, Value *value)
+{
+    const int index = actor_counter_index(object->actor, name);
+    if (index >= 0)
+        *value = counters_of(world, object)[index].value;
+    return index >= 0;
+}
+
+void counters_assign(World *world, Object *object, const Lookup *target, Value value)
+{
+    const int own = object && target->own ? actor_counter_index(object->actor, target->name) : -1;
+    if (own >= 0)
+        set_own(world, object, own, value);
+    else if (target->meaning == MEANING_COUNTER)
+        world_set_counter(world, target->index, value);
+    else if (target->meaning == MEANING_HP && object)
+        object->hp = MAX(value_nearest_whole(value), 0);
+}
+
+void world_list_values(const World *world, const Figure *figure, ValueVisitor *visit, void *data)
+{
+    const Object *const object = &world->objects[figure->slot];
+    const Actor *const actor = object->actor;
+    if (actor->hp_given)
+        visit(data, "hp", value_whole(object->hp));
+    for (int i = 0; i < actor->counters.count; i++)
+        visit(data, actor->counters.items[i].name, counters_of(world, object)[i].value);
+}

@@ -1,0 +1,118 @@
+/* Reads what each name in a formula stands for; see show/meaning.h. */
+#include "world/internal.h"
+
+/* Places are rounded as a dump rounds them, so that a text shows 0.1 and not its nearest float. */
+#define PLACE_STEPS_PER_PIXEL 1000
+
+static const ObjectList *find_layer(const World *world, Name name)
+{
+    for (int i = 0; i < world->scene->layer_count; i++) {
+        if (world->scene->layers[i].name == name)
+            return &world->layers[i].lists[false];
+    }
+    return NULL;
+}
+
+/* The object whose value is asked for, or NULL. */
+static Object *find_owner(const Asker *asker, const Lookup *lookup)
+{
+    if (lookup->kind == LOOKUP_NAME)
+        return asker->object;
+    if (lookup->of_other)
+        return asker->world->other;
+    const ObjectList *const list = find_layer(asker->world, lookup->name);
+    Object *oldest = list ? list->first : NULL;
+    while (oldest && oldest->removed)
+        oldest = oldest->next;
+    return oldest;
+}
+
+static Value read_clock(int64_t usec)
+{
+    Value seconds = value_number(usec_to_seconds(usec));
+    seconds.rate = 1;
+    return seconds;
+}
+
+static Value read_place(Evaluation *evaluation, Object *object, Meaning meaning)
+{
+    const Asker *const asker = evaluation->data;
+    const World *const world = asker->world;
+    int64_t until_usec = USEC_NEVER;
+    *asker->scratch = evaluation->scratch;
+    const Box box = object_measure(world, object, meaning >= MEANING_WIDTH, &until_usec);
+    const float sides[] = {box.x, box.y, box.width, box.height};
+    evaluation->steady_seconds =
+        MIN(evaluation->steady_seconds, usec_to_seconds(until_usec - world->now_usec));
+    return value_number(rint((double)sides[meaning - MEANING_X] * PLACE_STEPS_PER_PIXEL) /
+                        PLACE_STEPS_PER_PIXEL);
+}
+
+static Value read_prize(const World *world, Meaning meaning)
+{
+    const Award *const award = &world->award;
+    const Prize *const prize = award->prize;
+    if (meaning == MEANING_PRIZE_INDEX)
+        return value_whole(prize ? prize - award->pool->prizes + 1 : 0);
+    if (meaning == MEANING_PRIZE_CODE)
+        return value_text(award->code);
+    if (!prize)
+        return value_text("");
+    return value_text(meaning == MEANING_PRIZE_NAME
+                          ? prize->name
+                          : prize->labels[world_language(world, prize->label_count)]);
+}
+
+static Value read_high_score(const World *world, const Lookup *lookup)
+{
+    const HighScores *const best = &world->high_scores[lookup->index];
+    return lookup->rank <= best->count ? value_whole(best->values[lookup->rank - 1])
+                                       : value_text("");
+}
+
+Value lookup_read(Evaluation *evaluation, const Lookup *lookup, int64_t row G_GNUC_UNUSED)
+{
+    const Asker *const asker = evaluation->data;
+    const World *const world = asker->world;
+    const Meaning meaning = lookup->meaning;
+    Object *const owner = lookup->own || meaning >= MEANING_HP ? find_owner(asker, lookup) : NULL;
+    Value own;
+    if (owner && lookup->own && object_read(world, owner, lookup->member ?: lookup->name, &own))
+        return own;
+
+    switch (meaning) {
+    case MEANING_UNKNOWN:
+        if (owner)
+            evaluation->fault = "the object has no such value";
+        return value_whole(0);
+    case MEANING_COUNTER:
+        return world->counters[lookup->index];
+    case MEANING_HIGH_SCORE:
+        return read_high_score(world, lookup);
+    case MEANING_LAYER_COUNT: {
+        const ObjectList *const list = find_layer(world, lookup->name);
+        return value_whole(list ? list->count : 0);
+    }
+    case MEANING_TIME_LEFT:
+        return value_whole(scene_seconds_left(world));
+    case MEANING_ELAPSED:
+        return read_clock(world->now_usec - world->scene_start_usec);
+    case MEANING_NOW:
+        return read_clock(world->now_usec + world->clock_usec);
+    case MEANING_PRIZE:
+    case MEANING_PRIZE_CODE:
+    case MEANING_PRIZE_NAME:
+    case MEANING_PRIZE_INDEX:
+        return read_prize(world, meaning);
+    case MEANING_HP:
+        return value_whole(owner ? owner->hp : 0);
+    case MEANING_SCRATCHED:
+        return value_number(owner ? object_scratched(owner) : 0);
+    case MEANING_X:
+    case MEANING_Y:
+    case MEANING_WIDTH:
+    case MEANING_HEIGHT:
+        return owner ? read_place(evaluation, owner, meaning) : value_whole(0);
+    }
+    g_assert_not_reached();
+}
