@@ -2,7 +2,6 @@ AC_INIT([Diorama], [0.1.0], [], [diorama])
 AC_CONFIG_SRCDIR([src/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_HEADERS([config.h])
-AC_CANONICAL_HOST
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar dist-xz no-dist-gzip -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
@@ -19,7 +18,7 @@ AM_CONDITIONAL([HAVE_LOWDOWN], [test -n "$LOWDOWN"])
 PKG_CHECK_MODULES([DEPS], [
     alsa gdk-pixbuf-2.0 gio-2.0 glib-2.0 >= 2.74 json-c libconfig libdrm libevdev libjpeg libpng
     libqrencode librsvg-2.0 libsystemd libwebp libwebpdemux libzstd mtdev pangocairo pangofc
-    pixman-1 sndfile sqlite3 zlib
+    pixman-1 sndfile sqlite3 xkbcommon zlib
     fontconfig freetype2 lcms2 libheif libmpg123 libtiff-4 >= 4.5 libxml-2.0])
 AC_CHECK_LIB([csv], [csv_parse], [DEPS_LIBS="$DEPS_LIBS -lcsv"], [AC_MSG_ERROR([libcsv is missing])])
 AC_CHECK_LIB([gif], [DGifOpen], [DEPS_LIBS="$DEPS_LIBS -lgif"], [AC_MSG_ERROR([giflib is missing])])
@@ -31,8 +30,12 @@ SDL_CFLAGS=$(echo " $SDL_CFLAGS" | $SED 's/ -I/ -isystem /g')
 AM_CONDITIONAL([HAVE_SDL], [test "$have_sdl" = yes])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 
-AM_CONDITIONAL([CPU_X86_64], [test "$host_cpu" = x86_64])
-AM_CONDITIONAL([CPU_ARM32], [case "$host_cpu" in arm64) false ;; arm*) true ;; *) false ;; esac])
+# The compiler is asked, since a Pi's 32-bit system runs on a 64-bit kernel and uname misleads.
+AC_CHECK_DECL([__x86_64__], [cpu=x86_64], [AC_CHECK_DECL([__arm__], [cpu=arm32], [cpu=other])])
+AM_CONDITIONAL([CPU_X86_64], [test "$cpu" = x86_64])
+AM_CONDITIONAL([CPU_ARM32], [test "$cpu" = arm32])
+# ARMv6 has no 64-bit atomic instructions. Elsewhere --as-needed drops this again.
+AC_CHECK_LIB([atomic], [atomic_flag_clear])
 
 AC_ARG_WITH([systemdsystemunitdir],
     [AS_HELP_STRING([--with-systemdsystemunitdir=DIR], [where the unit goes])],
