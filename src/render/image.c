@@ -31,7 +31,7 @@ static void find_masks(Image *image)
 {
     if (image->raster.masks)
         kernels_choose()->find_masks(&image->raster);
-    raster_find_core(&image->raster);
+    image->silhouette = raster_find_silhouette(&image->raster);
 }
 
 /* The smallest part of a picture that holds all that is not clear. */

@@ -7,7 +7,8 @@
 #include "render/raster.h"
 
 struct Image {
-    Raster raster;       /* clear margins trimmed off; may be empty */
+    Raster raster; /* clear margins trimmed off; may be empty */
+    Silhouette silhouette;
     int left, top;       /* the margins, in the panel's orientation */
     Size size;           /* upright and untrimmed */
     uint64_t name;       /* a hash that, unlike the address, no later image has */

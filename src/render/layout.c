@@ -137,6 +137,7 @@ static void add_warped(const Placer *placer, const DrawItem *item, Stamp stamp, 
     } else if (identity) {
         add_raster(placer, stamp, item->image->left, item->image->top);
     } else {
+        warp_place(warp, stamp.x, stamp.y);
         stamp.warp = warp;
         layout->warp_count++;
         add_stamp(layout, stamp, shown);

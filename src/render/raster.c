@@ -65,15 +65,11 @@ static bool is_opaque(const Raster *raster, Rect part)
 }
 
 /* Grows from the middle, a side at a time, until each side meets a pixel that is not opaque. */
-void raster_find_core(Raster *raster)
+static Rect find_core(const Raster *raster)
 {
-    if (!raster->masks) {
-        raster->core = (Rect){0, 0, raster->width, raster->height};
-        return;
-    }
     Rect core = {raster->width / 2, raster->height / 2, 1, 1};
     if (!is_opaque(raster, core))
-        return;
+        return (Rect){0};
     for (unsigned growing = 0xf, side = 0; growing; side = (side + 1) % 4) {
         const Rect edges[] = {{core.x - 1, core.y, 1, core.height},
                               {core.x, core.y - 1, core.width, 1},
@@ -84,5 +80,26 @@ void raster_find_core(Raster *raster)
         else
             growing &= ~(1U << side);
     }
-    raster->core = core;
+    return core;
+}
+
+Silhouette raster_find_silhouette(const Raster *raster)
+{
+    const Point middle = {(float)(raster->width - 1) / 2, (float)(raster->height - 1) / 2};
+    if (!raster->masks)
+        return (Silhouette){{0, 0, raster->width, raster->height}, 0, hypotf(middle.x, middle.y)};
+    float inner = (middle.y + 1) * (middle.y + 1), outer = 0; /* squared */
+    for (int y = 0; y < raster->height; y++) {
+        const uint32_t *const row = raster_row(raster, y), *const last = row + raster->width - 1;
+        const float across = ((float)y - middle.y) * ((float)y - middle.y);
+        /* Both count columns from the edges. */
+        int clear = 0, solid = (raster->width - 1) / 2;
+        while (clear < solid && !(row[clear] | last[-clear]))
+            clear++;
+        while (solid >= 0 && (row[solid] & last[-solid]) >> 24 == 0xff)
+            solid--;
+        outer = MAX(outer, across + (middle.x - (float)clear) * (middle.x - (float)clear));
+        inner = MIN(inner, across + (middle.x - (float)solid) * (middle.x - (float)solid));
+    }
+    return (Silhouette){find_core(raster), sqrtf(inner), sqrtf(outer)};
 }

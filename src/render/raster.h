@@ -25,15 +25,21 @@ typedef struct {
     uint16_t *masks;
     int width, height;
     int stride; /* in pixels */
-    Rect core;  /* a large part that is wholly opaque; may be empty */
 } Raster;
+
+/* Simple shapes that say where a raster is opaque or clear, at any angle and scale. */
+typedef struct {
+    Rect core; /* a large part that is wholly opaque; may be empty */
+    /* From its middle to that of the nearest pixel not opaque, and of the farthest not clear. */
+    float inner_radius, outer_radius;
+} Silhouette;
 
 /* A multiple of CACHE_LINE_BYTES. */
 size_t raster_bytes(Size size, bool opaque);
 /* `memory` is aligned to a cache line. Clears the border; pixels and masks are left to fill. */
 Raster raster_in(void *memory, Size size, bool opaque);
 /* Once the pixels are filled. */
-void raster_find_core(Raster *raster);
+Silhouette raster_find_silhouette(const Raster *raster);
 
 static inline uint32_t *raster_row(const Raster *raster, int y)
 {

@@ -11,6 +11,8 @@
 #define SIGHTINGS_TO_ADMIT 3
 /* No one frame is made late by filling the cache. */
 #define BYTES_PER_FRAME (256 << 10)
+/* Past what a processor's caches hold, it is quicker to scale again than to read a variant. */
+#define CACHED_BYTES (512 << 10)
 #define SWEEP_FRAMES 16
 /* Longer than a walk cycle, whose pictures are each used only part of the time. */
 #define STALE_FRAMES 90
@@ -141,7 +143,8 @@ static bool is_wanted_often(Variants *variants, uint64_t key)
 const Variant *variants_offer(Variants *variants, uint64_t key, const Warp *warp, uint32_t tint)
 {
     const Size size = {warp->bounds.width, warp->bounds.height};
-    if (!is_wanted_often(variants, key) || variants->frame_bytes >= BYTES_PER_FRAME ||
+    if ((warp_only_scales(warp) && variants->used_bytes > CACHED_BYTES) ||
+        !is_wanted_often(variants, key) || variants->frame_bytes >= BYTES_PER_FRAME ||
         variants->entry_count == MAX_ENTRIES ||
         (uint64_t)size.width * size.height * sizeof(uint32_t) > variants->budget_bytes / 4)
         return NULL;

@@ -8,6 +8,8 @@
 /* Below these scales, a halved image is sampled instead. The second only bounds the arithmetic. */
 #define MIN_SMOOTH_SCALE (2.0 / 3)
 #define MIN_CRISP_SCALE (1.0 / 16)
+/* In pixels of the source: more than a float's rounding can come to. */
+#define FOOTPRINT_MARGIN 0.125
 
 typedef struct {
     double x, y;
@@ -55,6 +57,25 @@ static int limit_far(double pixels)
     return (int)CLAMP(pixels, -FAR_PIXELS, FAR_PIXELS);
 }
 
+static double inverse_area(const Warp *warp)
+{
+    return 1 / ((double)warp->u.per_x * warp->v.per_y - (double)warp->u.per_y * warp->v.per_x);
+}
+
+/* Where the middle of the source's raster is drawn. */
+static Vector find_centre(const Warp *warp)
+{
+    const Image *source = warp->source;
+    const WarpAxis u = warp->u;
+    const WarpAxis v = warp->v;
+    const Vector middle = {
+        (source->left + (source->raster.width - 1) / 2.0) * WARP_ONE - (double)u.origin,
+        (source->top + (source->raster.height - 1) / 2.0) * WARP_ONE - (double)v.origin};
+    const double inverse = inverse_area(warp);
+    return (Vector){(middle.x * v.per_y - middle.y * u.per_y) * inverse,
+                    (middle.y * u.per_x - middle.x * v.per_x) * inverse};
+}
+
 /* Maps the corners of the source back through the warp as it was rounded. */
 static Rect find_bounds(const Warp *warp)
 {
@@ -64,12 +85,8 @@ static Rect find_bounds(const Warp *warp)
     const double fringe = warp->filtered ? 1 : 0.501;
     const Vector half = {((source->raster.width - 1) / 2.0 + fringe) * WARP_ONE,
                          ((source->raster.height - 1) / 2.0 + fringe) * WARP_ONE};
-    const Vector middle = {
-        (source->left + (source->raster.width - 1) / 2.0) * WARP_ONE - (double)u.origin,
-        (source->top + (source->raster.height - 1) / 2.0) * WARP_ONE - (double)v.origin};
-    const double inverse = 1 / ((double)u.per_x * v.per_y - (double)u.per_y * v.per_x);
-    const Vector centre = {(middle.x * v.per_y - middle.y * u.per_y) * inverse,
-                           (middle.y * u.per_x - middle.x * v.per_x) * inverse};
+    const double inverse = inverse_area(warp);
+    const Vector centre = find_centre(warp);
     const Vector reach = {(half.x * abs(v.per_y) + half.y * abs(u.per_y)) * fabs(inverse),
                           (half.y * abs(u.per_x) + half.x * abs(v.per_x)) * fabs(inverse)};
     const int left = limit_far(ceil(centre.x - reach.x));
@@ -105,6 +122,42 @@ bool warp_for_item(Warp *warp, const DrawItem *item, Rotation rotation, bool smo
     warp->filtered = smooth && !(is_whole(warp->u) && is_whole(warp->v));
     warp->bounds = find_bounds(warp);
     return !rect_is_empty(warp->bounds);
+}
+
+/* Where the source's coordinate on that axis is within `reach` of `middle`. */
+static Band band_of(WarpAxis axis, int x, int y, double middle, double reach)
+{
+    /* A band that lies along the rows is one that crosses them very slowly. */
+    const double per_x = axis.per_x ?: 0x1p-16;
+    const double start = (middle * WARP_ONE - (double)warp_axis_at(axis, -x, -y)) / per_x;
+    return (Band){(float)start, (float)(-axis.per_y / per_x),
+                  (float)(reach * WARP_ONE / fabs(per_x))};
+}
+
+static Footprint footprint_of(const Warp *warp, int x, int y, Rect part, double fringe)
+{
+    const Vector half = {(part.width - 1) / 2.0, (part.height - 1) / 2.0};
+    return (Footprint){
+        .bands = {band_of(warp->u, x, y, warp->source->left + part.x + half.x, half.x + fringe),
+                  band_of(warp->v, x, y, warp->source->top + part.y + half.y, half.y + fringe)}};
+}
+
+void warp_place(Warp *warp, int x, int y)
+{
+    const Raster *const raster = &warp->source->raster;
+    const Silhouette *const silhouette = &warp->source->silhouette;
+    const Vector centre = find_centre(warp);
+    const double scale = WARP_ONE / sqrt((double)warp->u.per_x * warp->u.per_x +
+                                         (double)warp->u.per_y * warp->u.per_y);
+    /* A filter reads pixels up to one away on each axis. */
+    const double diagonal = G_SQRT2 + FOOTPRINT_MARGIN;
+    warp->shown =
+        footprint_of(warp, x, y, (Rect){0, 0, raster->width, raster->height}, 1 + FOOTPRINT_MARGIN);
+    warp->opaque = footprint_of(warp, x, y, silhouette->core, -FOOTPRINT_MARGIN);
+    warp->shown.centre = warp->opaque.centre =
+        (Point){(float)(centre.x + x), (float)(centre.y + y)};
+    warp->shown.radius = (float)((silhouette->outer_radius + diagonal) * scale);
+    warp->opaque.radius = (float)(MAX(0, silhouette->inner_radius - diagonal) * scale);
 }
 
 bool warp_is_identity(const Warp *warp)

@@ -12,10 +12,22 @@ typedef struct {
     int32_t per_x, per_y;
 } WarpAxis;
 
+/* On the panel, the points within `reach` across of the line x = start + slope × y. */
+typedef struct {
+    float start, slope, reach;
+} Band;
+
+/* On the panel: a turned rectangle, which is where two bands cross, and a circle. */
+typedef struct {
+    Band bands[2];
+    Point centre;
+    float radius;
+} Footprint;
+
 /*
  * Pixels drawn are counted, on the panel, from where the image's corner would be with no angle and
  * a scale of 1. That corner is always on a whole pixel, so moving an item does not change its
- * pixels, and they can be cached. PixelSource coordinates count from the centre of the first pixel
+ * pixels, and they can be cached. Source coordinates count from the centre of the first pixel
  * of the untrimmed `source`.
  */
 typedef struct {
@@ -24,13 +36,24 @@ typedef struct {
     WarpAxis u, v;
     bool filtered; /* false: the nearest pixel */
     Rect bounds;   /* holds every pixel that is not clear */
+    /* See warp_place. All that shows is in both shapes of `shown`; all in either of `opaque` is. */
+    Footprint shown, opaque;
 } Warp;
 
 /* False if there is nothing to see. */
 bool warp_for_item(Warp *warp, const DrawItem *item, Rotation rotation, bool smooth);
+/* Finds its footprints, with its origin at (x, y) on the panel. */
+void warp_place(Warp *warp, int x, int y);
 /* Whether it leaves the image as it is. */
 bool warp_is_identity(const Warp *warp);
 uint64_t warp_hash(const Warp *warp);
+
+/* Smoothly, and with steps of a pixel and a half at most. That is far quicker than turning. */
+static inline bool warp_only_scales(const Warp *warp)
+{
+    return warp->filtered && !warp->u.per_y && !warp->v.per_x &&
+           abs(warp->u.per_x) <= 3 * WARP_ONE / 2;
+}
 
 static inline int64_t warp_axis_at(WarpAxis axis, int x, int y)
 {

@@ -12,12 +12,23 @@
 #ifdef __ARM_NEON
 typedef uint8x8x4_t Span;
 typedef uint8_t ColumnMask;
+typedef uint16x8x2_t WideRow;
 #else
 typedef struct {
     Pixels parts[SPAN_VECTORS];
 } Span;
 typedef uint32_t ColumnMask;
+/* LANES pixels with sixteen bits for each channel, in whatever order suits the processor. */
+typedef struct {
+    Words val[2];
+} WideRow;
 #endif
+
+/* Where LANES pixels come from in any row of an upright warp. */
+typedef struct {
+    _Alignas(VECTOR_BYTES) uint32_t offsets[LANES];
+    Pixels weights[2], orders[2];
+} Columns;
 
 INLINE Span load_span(const uint32_t *from);
 INLINE void store_span(uint32_t *to, Span span);
@@ -36,6 +47,13 @@ INLINE void pack_rgb565(void *to, const uint32_t *from);
  */
 INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offsets[LANES],
                      Pixels fractions);
+/*
+ * `filter` in its two steps, so that rows can share the first. The offsets rise or fall evenly, by
+ * at most a pixel and a half.
+ */
+INLINE Columns columns_for(const uint32_t offsets[LANES], Pixels fractions);
+INLINE WideRow filter_row(const char *row, const Columns *columns);
+INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t fraction);
 
 #ifdef __ARM_NEON
 #include "render/simd/colors_neon.h"

@@ -93,14 +93,8 @@ INLINE uint16x8x2_t filter_across(const char *pixels, const uint32_t *offsets, B
     return weigh((Bytes)sides.val[0], (1 << ACROSS_BITS) - across, (Bytes)sides.val[1], across);
 }
 
-INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offsets[LANES],
-                     Pixels fractions)
+INLINE Pixels filter_down(WideRow top, WideRow bottom, uint32x4x2_t downs)
 {
-    const Bytes across = (Bytes)((fractions >> (32 - ACROSS_BITS)) * 0x01010101);
-    const Pixels down = (Pixels)((Words)vsliq_n_u32(fractions, fractions, 16) >> 1);
-    const uint32x4x2_t downs = vzipq_u32(down, down);
-    const uint16x8x2_t top = filter_across(upper, offsets, across);
-    const uint16x8x2_t bottom = filter_across(lower, offsets, across);
     uint8x8_t halves[2];
     UNROLLED
     for (int i = 0; i < 2; i++) {
@@ -109,4 +103,36 @@ INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offset
         halves[i] = vrshrn_n_u16(top.val[i] + (Words)rise, ACROSS_BITS);
     }
     return (Pixels)vcombine_u8(halves[0], halves[1]);
+}
+
+INLINE Bytes weights_across(Pixels fractions)
+{
+    return (Bytes)((fractions >> (32 - ACROSS_BITS)) * 0x01010101);
+}
+
+INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offsets[LANES],
+                     Pixels fractions)
+{
+    const Bytes across = weights_across(fractions);
+    const Pixels down = (Pixels)((Words)vsliq_n_u32(fractions, fractions, 16) >> 1);
+    return filter_down(filter_across(upper, offsets, across), filter_across(lower, offsets, across),
+                       vzipq_u32(down, down));
+}
+
+INLINE Columns columns_for(const uint32_t offsets[LANES], Pixels fractions)
+{
+    Columns columns = {.weights = {(Pixels)weights_across(fractions)}};
+    store(columns.offsets, load(offsets));
+    return columns;
+}
+
+INLINE WideRow filter_row(const char *row, const Columns *columns)
+{
+    return filter_across(row, columns->offsets, (Bytes)columns->weights[0]);
+}
+
+INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t fraction)
+{
+    const Pixels down = (Pixels)vdupq_n_u16(fraction >> 1);
+    return filter_down(upper, lower, (uint32x4x2_t){{down, down}});
 }

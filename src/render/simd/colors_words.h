@@ -187,6 +187,47 @@ INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offset
     return (Pixels)_mm256_packus_epi16((Native)halves[0], (Native)halves[1]);
 }
 
+/* Each four pixels come from eight that lie together, so one load and a permutation find them. */
+INLINE Columns columns_for(const uint32_t offsets[LANES], Pixels fractions)
+{
+    Columns columns;
+    const Pixels weights = ((fractions >> (32 - ACROSS_BITS)) * 255 + (1 << ACROSS_BITS)) * 0x10001;
+    UNROLLED
+    for (int i = 0; i < 2; i++) {
+        const Native twice = (Native)((LANE_NUMBERS >> 1) + 4 * i);
+        columns.offsets[i] = MIN(offsets[4 * i], offsets[4 * i + 3]);
+        columns.weights[i] = (Pixels)_mm256_permutevar8x32_epi32((Native)weights, twice);
+        const Pixels places = (load(offsets) - columns.offsets[i]) / (uint32_t)sizeof(uint32_t);
+        columns.orders[i] =
+            (Pixels)_mm256_permutevar8x32_epi32((Native)places, twice) + (LANE_NUMBERS & 1);
+    }
+    return columns;
+}
+
+INLINE WideRow filter_row(const char *row, const Columns *columns)
+{
+    const Native by_channel =
+        (Native)((Pixels){0, 2, 8, 10, 0, 2, 8, 10} * 0x01010101 + 0x05010400);
+    WideRow wide;
+    UNROLLED
+    for (int i = 0; i < 2; i++) {
+        const Native pairs = _mm256_permutevar8x32_epi32((Native)load(row + columns->offsets[i]),
+                                                         (Native)columns->orders[i]);
+        wide.val[i] = (Words)_mm256_maddubs_epi16(_mm256_shuffle_epi8(pairs, by_channel),
+                                                  (Native)columns->weights[i]);
+    }
+    return wide;
+}
+
+INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t fraction)
+{
+    const Words down = (Words){0} + (uint16_t)(fraction >> 1);
+    return (Pixels)_mm256_permute4x64_epi64(
+        _mm256_packus_epi16((Native)filter_down(upper.val[0], lower.val[0], down),
+                            (Native)filter_down(upper.val[1], lower.val[1], down)),
+        0xd8);
+}
+
 #else
 
 INLINE Channels filter_across(const char *pixels, const uint32_t *offsets, Words across)
@@ -212,6 +253,27 @@ INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offset
     const Channels bottom = filter_across(lower, offsets, across);
     return join((Channels){filter_down(top.blue_red, bottom.blue_red, down),
                            filter_down(top.green_alpha, bottom.green_alpha, down)});
+}
+
+INLINE Columns columns_for(const uint32_t offsets[LANES], Pixels fractions)
+{
+    Columns columns = {
+        .weights = {(Pixels)(spread_high_words((Words)fractions) >> (16 - ACROSS_BITS))}};
+    store(columns.offsets, load(offsets));
+    return columns;
+}
+
+INLINE WideRow filter_row(const char *row, const Columns *columns)
+{
+    const Channels wide = filter_across(row, columns->offsets, (Words)columns->weights[0]);
+    return (WideRow){{wide.blue_red, wide.green_alpha}};
+}
+
+INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t fraction)
+{
+    const Words down = (Words){0} + (uint16_t)(fraction >> 1);
+    return join((Channels){filter_down(upper.val[0], lower.val[0], down),
+                           filter_down(upper.val[1], lower.val[1], down)});
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* Occlusion: finds what shows of each stamp, for all the rows of a tile at once. */
-#include "render/simd/sampler.h"
+#include "render/simd/footprint.h"
 #include "render/simd/simd.h"
 
 #define ROWS_PER_VECTOR (VECTOR_BYTES / 2)
@@ -75,69 +75,6 @@ INLINE void read_masks(Strips strips, size_t tile, Mask *shown, Mask *opaque)
     }
 }
 
-/* Finds the spans whose first coordinate is at least `least` and less than `end`. */
-typedef struct {
-    Pixels offsets; /* of the next LANES spans, from `least`, biased for a signed comparison */
-    uint32_t step;
-    int32_t limit;
-} SpanTest;
-
-INLINE SpanTest span_test(SamplerAxis axis, int32_t least, int32_t end)
-{
-    const uint32_t width = end > least ? (uint32_t)end - (uint32_t)least : 0;
-    return (SpanTest){span_offsets(axis) + (axis.origin - (uint32_t)least + (uint32_t)INT32_MIN),
-                      axis.per_y * (LANES / 2), (int32_t)(width + (uint32_t)INT32_MIN)};
-}
-
-INLINE Ints test_next_spans(SpanTest *test)
-{
-    const Ints passed = (Ints)test->offsets < test->limit;
-    test->offsets += test->step;
-    return passed;
-}
-
-/* Along one axis: spans that reach into a raster of this size. */
-INLINE SpanTest reaching_test(SamplerAxis axis, int size)
-{
-    const int32_t length = (SPAN_WIDTH - 1) * (int32_t)axis.per_x;
-    return span_test(axis, (RASTER_BORDER - 1) * WARP_ONE - MAX(length, 0),
-                     (RASTER_BORDER + size) * WARP_ONE - MIN(length, 0));
-}
-
-/* Spans that stay within this part of it. */
-INLINE SpanTest within_test(SamplerAxis axis, int start, int size)
-{
-    const int32_t length = (SPAN_WIDTH - 1) * (int32_t)axis.per_x;
-    return span_test(axis, (RASTER_BORDER + start) * WARP_ONE - MIN(length, 0),
-                     (RASTER_BORDER + start + size - 1) * WARP_ONE - MAX(length, 0));
-}
-
-INLINE Mask mask_where(SpanTest u, SpanTest v)
-{
-    Mask mask;
-    for (int i = 0; i < LINE_VECTORS; i++) {
-        Ints passed[4];
-        UNROLLED
-        for (int part = 0; part < 4; part++)
-            passed[part] = test_next_spans(&u) & test_next_spans(&v);
-        mask.rows[i] = (Words)narrow_to_bytes(passed);
-    }
-    return mask;
-}
-
-/* Errs towards shown and not opaque, a whole span at a time. */
-static void estimate_masks(const Stamp *stamp, int x, int y, Mask *shown, Mask *opaque)
-{
-    const Sampler sampler = sampler_at(stamp->warp, x, y);
-    const Raster *raster = stamp->raster;
-    const Rect core = raster->core;
-    *shown = mask_where(reaching_test(sampler.u, raster->width),
-                        reaching_test(sampler.v, raster->height));
-    if (stamp->tint >> 24 == 0xff)
-        *opaque = mask_where(within_test(sampler.u, core.x, core.width),
-                             within_test(sampler.v, core.y, core.height));
-}
-
 /* A culler's counts, kept apart so that they can stay in registers. */
 typedef struct {
     Stroke *strokes;
@@ -197,6 +134,11 @@ INLINE void cull_stamp(Culler *restrict culler, Tally *tally, const Stamp *stamp
     const size_t last_tile = (placed.right - 1) / TILE_WIDTH - area.x / TILE_WIDTH;
     const uint16_t first_columns = UINT16_MAX << (placed.left & (TILE_WIDTH - 1));
     const uint16_t last_columns = UINT16_MAX >> (-placed.right & (TILE_WIDTH - 1));
+    Edges shown_edges, opaque_edges;
+    if (shape == SHAPE_WARPED) {
+        find_edges(&shown_edges, &stamp->warp->shown, area, false);
+        find_edges(&opaque_edges, &stamp->warp->opaque, area, true);
+    }
     for (; tiles; tiles &= tiles - 1) {
         const size_t tile = lowest_bit(tiles);
         const uint16_t columns =
@@ -211,9 +153,11 @@ INLINE void cull_stamp(Culler *restrict culler, Tally *tally, const Stamp *stamp
         Mask opaque = rows;
         if (shape == SHAPE_MASKED)
             read_masks(strips, tile, &shown, &opaque);
-        else if (shape == SHAPE_WARPED)
-            estimate_masks(stamp, area.x + (int)tile * TILE_WIDTH - placed.x, area.y - placed.y,
-                           &shown, &opaque);
+        UNROLLED
+        for (int i = 0; shape == SHAPE_WARPED && i < LINE_VECTORS; i++) {
+            shown.rows[i] = bits_between(&shown_edges, i, tile);
+            opaque.rows[i] = bits_between(&opaque_edges, i, tile);
+        }
 
         Bytes seen[LINE_VECTORS];
         Bytes covered[LINE_VECTORS];

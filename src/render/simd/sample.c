@@ -8,6 +8,7 @@
 static_assert(WARP_BITS == 16, "a coordinate's halves are its pixel and its fraction");
 
 #define TILE_SPANS (2 * TILE_HEIGHT)
+#define MAX_UPRIGHT_ROWS (3 * TILE_HEIGHT / 2 + 2)
 
 /* Where LANES pixels come from. */
 typedef struct {
@@ -61,11 +62,60 @@ INLINE const Taps *sample_spans(Tile *tile, const Sampler *sampler, const Taps *
     return taps;
 }
 
+/* The row that a coordinate falls in. It is within the border, for a pixel that may show. */
+INLINE int row_at(const Sampler *sampler, unsigned y)
+{
+    const int row = (int32_t)(sampler->v.origin + sampler->v.per_y * y) >> WARP_BITS;
+    return CLAMP(row, 0, sampler->last[1]);
+}
+
+/* One side of a tile. Each row of the source is filtered across once, for all that use it. */
+INLINE void scale_spans(const Sampler *sampler, unsigned side, const Spans spans[2],
+                        Tile *const tiles[2])
+{
+    const Spans wanted = (spans[0] | spans[1]) & SPANS_LEFT << side;
+    if (!wanted)
+        return;
+    const int ends[] = {row_at(sampler, lowest_bit(wanted) / 2),
+                        row_at(sampler, (63 - __builtin_clzll(wanted)) / 2)};
+    const int top = MIN(ends[0], ends[1]), count = abs(ends[1] - ends[0]) + 2;
+    const ptrdiff_t stride_bytes = sampler->stride * (ptrdiff_t)sizeof(uint32_t);
+    WideRow rows[MAX_UPRIGHT_ROWS][SPAN_VECTORS];
+    for (int i = 0; i < SPAN_VECTORS; i++) {
+        Taps taps;
+        find_taps(&taps, sampler, lane_offsets(sampler->u, side * SPAN_WIDTH + i * LANES),
+                  (Pixels){0});
+        const Columns columns = columns_for(taps.offsets, taps.fractions);
+        const char *row = (const char *)sampler->corner + top * stride_bytes;
+        for (int y = 0; y < count; y++, row += stride_bytes) {
+            /* A photograph is too large for the caches, and is read in no order they foresee. */
+            __builtin_prefetch(row + columns.offsets[0] + 2 * CACHE_LINE_BYTES);
+            rows[y][i] = filter_row(row, &columns);
+        }
+    }
+    for (int set = 0; set < 2; set++) {
+        for (Spans left = spans[set] & wanted; left; left &= left - 1) {
+            const unsigned span = lowest_bit(left);
+            const uint32_t v = sampler->v.origin + sampler->v.per_y * (span / 2);
+            const int y = row_at(sampler, span / 2) - top;
+            UNROLLED
+            for (int i = 0; i < SPAN_VECTORS; i++)
+                store(tile_span(tiles[set], span) + i * LANES,
+                      filter_between(rows[y][i], rows[y + 1][i], (uint16_t)v));
+        }
+    }
+}
+
 /* In two passes, so that no load waits on the arithmetic that finds its address. */
 void SIMD(kernel_warp_spans)(const Warp *warp, int x, int y, const Spans spans[2],
                              Tile *const tiles[2])
 {
     const Sampler sampler = sampler_at(warp, x, y);
+    if (warp_only_scales(warp)) {
+        for (unsigned side = 0; side < 2; side++)
+            scale_spans(&sampler, side, spans, tiles);
+        return;
+    }
     uint32_t u_offsets[TILE_SPANS];
     uint32_t v_offsets[TILE_SPANS];
     list_span_offsets(sampler.u, u_offsets);

@@ -53,6 +53,7 @@ typedef uint16_t Words __attribute__((vector_size(VECTOR_BYTES)));
 typedef int16_t Shorts __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t Pixels __attribute__((vector_size(VECTOR_BYTES)));
 typedef int32_t Ints __attribute__((vector_size(VECTOR_BYTES)));
+typedef float Floats __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t Pairs __attribute__((vector_size(VECTOR_BYTES)));
 
 #if LANES == 8
@@ -210,6 +211,46 @@ INLINE Pixels offsets_within(Shorts places, Shorts last, int stride)
     const Pixels within = (Pixels)((places ^ ((places ^ last) & (places > last))) & (places > 0));
 #endif
     return ((within & 0xffff) + (within >> 16) * (uint32_t)stride) * (uint32_t)sizeof(uint32_t);
+#endif
+}
+
+INLINE Floats choose_floats(Ints chosen, Floats first, Floats second)
+{
+    return (Floats)(((Ints)first & chosen) | ((Ints)second & ~chosen));
+}
+
+INLINE Floats lesser(Floats a, Floats b)
+{
+#if defined(X86)
+    return X86(min_ps)(a, b);
+#elif defined(__ARM_NEON)
+    return vminq_f32(a, b);
+#else
+    return choose_floats(a < b, a, b);
+#endif
+}
+
+INLINE Floats greater(Floats a, Floats b)
+{
+#if defined(X86)
+    return X86(max_ps)(a, b);
+#elif defined(__ARM_NEON)
+    return vmaxq_f32(a, b);
+#else
+    return choose_floats(a > b, a, b);
+#endif
+}
+
+INLINE Floats square_roots(Floats squares)
+{
+#if defined(X86)
+    return X86(sqrt_ps)(squares);
+#elif defined(__aarch64__)
+    return vsqrtq_f32(squares);
+#else
+    for (int i = 0; i < LANES; i++)
+        squares[i] = __builtin_sqrtf(squares[i]);
+    return squares;
 #endif
 }
 
