@@ -1,9 +1,11 @@
 /* Crowds with a mind: what each walker wants and sees, and where a newcomer finds room. */
+#include <float.h>
+
 #include "world/grid.h"
 #include "world/internal.h"
 #include "world/steering.h"
 
-#define MAX_NEIGHBOURS 32
+#define MAX_NEIGHBOURS 64
 #define MAX_NEAR_OBSTACLES 16
 /* Of a walker's width. */
 #define USUAL_SPACING 0.6F
@@ -15,9 +17,9 @@
 /* Of its own speed: a walker stands rather than go slower, and waits until it can go faster. */
 #define STOPPING_PACE 0.12F
 #define STARTING_PACE 0.15F
-/* Having turned round, or stopped, it keeps to that for a while. */
+/* Having turned round it keeps to that for a while. Standing, it only now and then looks to go. */
 #define TURN_USEC (700 * USEC_PER_MSEC)
-#define PAUSE_USEC (500 * USEC_PER_MSEC)
+#define PAUSE_USEC (300 * USEC_PER_MSEC)
 #define TRIES_FOR_ROOM 40
 
 /* What a walker remembers from one steering to the next. */
@@ -30,6 +32,10 @@ typedef struct {
 } Intent;
 
 typedef struct {
+    Point at, velocity;
+} Place;
+
+typedef struct {
     Grid grid;
     int count;
     GridEntry entries[LIMIT_OBJECTS], sorted[LIMIT_OBJECTS];
@@ -40,14 +46,14 @@ typedef struct {
 struct Crowds {
     Intent intents[LIMIT_OBJECTS]; /* by slot */
     Object *members[LIMIT_OBJECTS];
-    Neighbour places[LIMIT_OBJECTS];
+    Place places[LIMIT_OBJECTS];
     Obstacle obstacles[LIMIT_OBJECTS];
     Index member_index, obstacle_index;
     int found[LIMIT_OBJECTS];
     Point fingers[LIMIT_FINGERS];
     int finger_count;
     const Mind *mind;
-    float spacing, berth, scatter_radius;
+    float spacing, farthest_sight, berth, scatter_radius;
 };
 
 Crowds *crowds_new(void)
@@ -104,7 +110,7 @@ static void survey_members(World *world, int layer)
         const Point at = mover_place(mover, world->now_usec);
         crowds->members[index->count] = object;
         crowds->places[index->count] =
-            (Neighbour){at, mover->type == MOTION_WANDER ? mover->velocity : (Point){0, 0}};
+            (Place){at, mover->type == MOTION_WANDER ? mover->velocity : (Point){0, 0}};
         index->entries[index->count] = (GridEntry){{at.x, at.y, 0, 0}, index->count};
         index->count++;
     }
@@ -132,9 +138,11 @@ static bool survey(World *world, int layer)
     const Limits ground = ground_of(world, oldest);
     const float width = MAX(object_outline(oldest, oldest->state).width, 1);
     const Size stage = world->show->stage.size;
-    crowds->spacing =
-        MIN(mind->spacing ?: USUAL_SPACING * width,
-            roomy_spacing(point_subtract(ground.high, ground.low), crowds->member_index.count));
+    const float widest =
+        roomy_spacing(point_subtract(ground.high, ground.low), crowds->member_index.count);
+    crowds->spacing = MIN(mind->spacing ?: USUAL_SPACING * width, widest);
+    /* So each sees only a few others, however many there are. */
+    crowds->farthest_sight = STEERING_SIGHT * widest;
     crowds->berth = BERTH * width;
     crowds->scatter_radius = SCATTER_RADIUS * (float)MIN(stage.width, stage.height);
 
@@ -153,14 +161,22 @@ static bool survey(World *world, int layer)
     return true;
 }
 
-static int find_neighbours(Crowds *crowds, int member, Neighbour *neighbours)
+static int find_neighbours(Crowds *crowds, int member, float speed, Neighbour *neighbours)
 {
-    const int found = index_find(&crowds->member_index, crowds->places[member].at,
-                                 STEERING_SIGHT * crowds->spacing, crowds->found);
+    const Point at = crowds->places[member].at;
+    const float two_steps = 2 * STEERING_HURRY * speed / STEERINGS_PER_SECOND;
+    const float sight = CLAMP(crowds->spacing + two_steps, STEERING_SIGHT * crowds->spacing,
+                              crowds->farthest_sight);
+    const int found = sight > 0 ? index_find(&crowds->member_index, at, sight, crowds->found) : 0;
     int count = 0;
+    /* With no branch: those out of sight are overwritten, and so is the walker itself. */
     for (int i = 0; i < found && count < MAX_NEIGHBOURS; i++) {
-        neighbours[count] = crowds->places[crowds->found[i]];
-        count += crowds->found[i] != member;
+        const Place *const other = &crowds->places[crowds->found[i]];
+        const Point apart = point_subtract(other->at, at);
+        const float distance = point_length(apart);
+        neighbours[count] =
+            (Neighbour){point_scale(apart, 1 / (distance + FLT_MIN)), distance, other->velocity};
+        count += (distance > 0) & (distance < sight);
     }
     return count;
 }
@@ -203,17 +219,13 @@ static Intent *update_intent(World *world, Object *object, Point at)
 {
     Mover *const mover = &object->mover;
     Intent *const intent = &world->crowds->intents[object - world->objects];
-    if (intent->id != object->id || intent->steered_usec != mover->start_usec) {
-        *intent = (Intent){.id = object->id,
-                           .leftward = mover->velocity.x < 0,
-                           .next_turn_usec = mover->start_usec + TURN_USEC};
-    } else if (world->now_usec >= intent->leg_end_usec) {
+    if (intent->id != object->id || intent->steered_usec != mover->start_usec)
+        *intent = (Intent){.id = object->id, .leftward = mover->mirrored};
+    if (world->now_usec >= MAX(intent->leg_end_usec, intent->pause_end_usec)) {
         mover_start(mover, mover->motion, at, object->turn, world->now_usec);
-    } else {
-        return intent;
+        intent->stroll = mover->velocity;
+        intent->leg_end_usec = mover->end_usec;
     }
-    intent->stroll = mover->velocity;
-    intent->leg_end_usec = mover->end_usec;
     return intent;
 }
 
@@ -225,16 +237,14 @@ static Point make_natural(Intent *intent, const Walker *walker, Point velocity, 
         backward > STOPPING_PACE * walker->speed && now_usec >= intent->next_turn_usec;
     if (backward > 0 && !turns)
         velocity.x = 0;
+    velocity = steering_brake(walker, velocity);
 
     const float pace = point_length(velocity);
-    const bool slows = pace <= point_length(walker->velocity);
-    const bool stands =
-        intent->standing
-            ? now_usec < intent->pause_end_usec || pace <= STARTING_PACE * walker->speed
-            : slows && pace < STOPPING_PACE * walker->speed && backward <= 0;
-    if (stands || steering_is_blocked(walker, velocity)) {
-        if (!intent->standing)
-            intent->pause_end_usec = now_usec + PAUSE_USEC;
+    const bool stands = intent->standing ? pace <= STARTING_PACE * walker->speed
+                                         : MAX(pace, point_length(walker->velocity)) <=
+                                               STOPPING_PACE * walker->speed;
+    if (stands) {
+        intent->pause_end_usec = now_usec + PAUSE_USEC;
         intent->standing = true;
         return (Point){0, 0};
     }
@@ -260,8 +270,10 @@ static void steer(World *world, int member)
 {
     Crowds *const crowds = world->crowds;
     Object *const object = crowds->members[member];
-    const Neighbour place = crowds->places[member];
+    const Place place = crowds->places[member];
     Intent *const intent = update_intent(world, object, place.at);
+    if (world->now_usec < intent->pause_end_usec)
+        return;
     Neighbour neighbours[MAX_NEIGHBOURS];
     Obstacle obstacles[MAX_NEAR_OBSTACLES + LIMIT_FINGERS];
     Walker walker = {
@@ -273,9 +285,9 @@ static void steer(World *world, int member)
         .berth = crowds->berth,
         .limits = object->mover.limits,
         .neighbours = neighbours,
-        .neighbour_count = crowds->spacing > 0 ? find_neighbours(crowds, member, neighbours) : 0,
         .obstacles = obstacles,
     };
+    walker.neighbour_count = find_neighbours(crowds, member, walker.speed, neighbours);
     walker.obstacle_count = find_obstacles(crowds, &walker, obstacles);
     if (crowds->mind->finger == FINGER_GATHER && crowds->finger_count)
         walker.wish = wish_to_gather(crowds, &walker);
@@ -336,7 +348,7 @@ static bool find_room(World *world, int member, int tries)
             *at = other;
         }
     }
-    if (room > first_room && object->mover.motion)
+    if (room > first_room && object->mover.motion && object->mover.type != MOTION_WANDER)
         mover_start(&object->mover, object->mover.motion, *at, object->turn, world->now_usec);
     else if (room > first_room)
         object->mover.origin = *at;
@@ -361,4 +373,5 @@ void crowd_place_all(World *world, int layer)
         for (int i = 0; i < world->crowds->member_index.count; i++)
             moved |= find_room(world, i, TRIES_FOR_ROOM / rounds);
     }
+    crowd_steer(world, layer);
 }

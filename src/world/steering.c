@@ -5,8 +5,8 @@
 #define AGILITY 0.3F
 /* A gap is closed, or an overlap opened, in no less than this. */
 #define CLOSING_SECONDS 0.25F
-/* Keeping clear of one neighbour may lead into another, so all are looked at again. */
-#define CLEARING_PASSES 2
+/* The share of their spacing that two walkers may squeeze down to. */
+#define LEAST_SPACING 0.85F
 
 typedef struct {
     Point outward; /* a unit vector */
@@ -91,7 +91,7 @@ static Point give_way(const Walker *walker, Point wish)
     float swerve = 0;
     for (int i = 0; i < walker->neighbour_count; i++) {
         const Neighbour *const other = &walker->neighbours[i];
-        const Point way = point_scale(point_subtract(other->at, walker->at), per_spacing);
+        const Point way = point_scale(other->way, other->distance * per_spacing);
         const float aside = point_dot(way, left);
         const float closing = pace - point_dot(other->velocity, ahead);
         const bool in_the_way = (point_dot(way, ahead) > 0) & (fabsf(aside) < 1) & (closing > 0);
@@ -109,30 +109,27 @@ static Point limit_along(Point velocity, Point way, float most)
     return point_subtract(velocity, point_scale(way, (excess + fabsf(excess)) / 2));
 }
 
-static Point keep_distance(const Walker *walker, Point velocity)
+/* From one that is too near, it backs off at up to `retreat`. */
+static Point keep_distance(const Walker *walker, Point velocity, float retreat)
 {
     for (int i = 0; i < walker->neighbour_count; i++) {
         const Neighbour *const other = &walker->neighbours[i];
-        const Point apart = point_subtract(other->at, walker->at);
-        const float distance = point_length(apart);
-        if (distance == 0)
-            continue;
-        const Point way = point_scale(apart, 1 / distance);
         /* One that is walking away may be followed, but might stop. */
-        const float receding = point_dot(other->velocity, way);
-        const float most =
-            (distance - walker->spacing) / CLOSING_SECONDS + (receding + fabsf(receding)) * 0.4F;
-        velocity = limit_along(velocity, way, MAX(most, -walker->speed));
+        const float receding = point_dot(other->velocity, other->way);
+        const float most = (other->distance - walker->spacing) * (1 / CLOSING_SECONDS) +
+                           (receding + fabsf(receding)) * 0.4F;
+        velocity = limit_along(velocity, other->way, MAX(most, -retreat));
     }
     return velocity;
 }
 
 static Point keep_within(const Walker *walker, Point velocity)
 {
-    const Point least = point_subtract(walker->limits.low, walker->at);
-    const Point most = point_subtract(walker->limits.high, walker->at);
-    return (Point){CLAMP(velocity.x, least.x / STEP_SECONDS, most.x / STEP_SECONDS),
-                   CLAMP(velocity.y, least.y / STEP_SECONDS, most.y / STEP_SECONDS)};
+    const Point least =
+        point_scale(point_subtract(walker->limits.low, walker->at), STEERINGS_PER_SECOND);
+    const Point most =
+        point_scale(point_subtract(walker->limits.high, walker->at), STEERINGS_PER_SECOND);
+    return (Point){CLAMP(velocity.x, least.x, most.x), CLAMP(velocity.y, least.y, most.y)};
 }
 
 static Point keep_out(const Walker *walker, Point velocity)
@@ -156,22 +153,33 @@ Point steering_choose(const Walker *walker)
     if (walker->neighbour_count)
         wish = give_way(walker, wish);
 
-    for (int pass = 0; pass < CLEARING_PASSES; pass++)
-        wish = keep_within(walker, keep_distance(walker, wish));
-    const float pace = point_length(wish);
+    wish = keep_within(walker, keep_distance(walker, wish, walker->speed));
+    /* It is slow to take up a new way, but not to keep clear. */
+    Point velocity = keep_distance(walker, point_between(walker->velocity, wish, AGILITY), 0);
+    const float pace = point_length(velocity);
     const float top_pace = walker->speed * STEERING_HURRY;
     if (pace > top_pace)
-        wish = point_scale(wish, top_pace / pace);
-    return keep_within(walker, keep_out(walker, point_between(walker->velocity, wish, AGILITY)));
+        velocity = point_scale(velocity, top_pace / pace);
+    return keep_within(walker, keep_out(walker, velocity));
 }
 
-bool steering_is_blocked(const Walker *walker, Point velocity)
+Point steering_brake(const Walker *walker, Point velocity)
 {
-    const Point next = point_add(walker->at, point_scale(velocity, STEP_SECONDS));
+    const Point step = point_scale(velocity, STEP_SECONDS);
+    float share = 1;
+    for (int i = 0; i < walker->neighbour_count; i++) {
+        const float distance = walker->neighbours[i].distance;
+        const float approach = point_dot(step, walker->neighbours[i].way);
+        /* Each of the two may take half of the gap. Some is always left, to edge out of a crush. */
+        const float gap = MAX(distance - LEAST_SPACING * walker->spacing, distance * 0.02F);
+        if (share * approach > gap / 2)
+            share = gap / 2 / approach;
+    }
+    const Point next = point_add(walker->at, point_scale(step, share));
     for (int i = 0; i < walker->obstacle_count; i++) {
         if (obstacle_distance(&walker->obstacles[i], next) < 0 &&
             obstacle_distance(&walker->obstacles[i], walker->at) >= 0)
-            return true;
+            return (Point){0, 0};
     }
-    return false;
+    return point_scale(velocity, share);
 }

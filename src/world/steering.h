@@ -5,13 +5,15 @@
 
 /* Walkers choose a velocity this often, and go straight in between. */
 #define STEERINGS_PER_SECOND 15
-/* A walker sees others within this many spacings. */
+/* A walker sees others within at least this many spacings. */
 #define STEERING_SIGHT 1.7F
 /* To or from a finger, or out of something's way, it goes this many times its own speed. */
 #define STEERING_HURRY 1.5F
 
 typedef struct {
-    Point at, velocity;
+    Point way; /* to it: a unit vector */
+    float distance;
+    Point velocity;
 } Neighbour;
 
 /* A box, grown by `radius` all round. A circle is a box of no size. */
@@ -45,5 +47,5 @@ float obstacle_distance(const Obstacle *obstacle, Point at);
 /* Its next velocity: near the last, towards its wish, and into nobody and nothing. */
 Point steering_choose(const Walker *walker);
 
-/* Whether a step at `velocity` would take it into an obstacle that it is now outside. */
-bool steering_is_blocked(const Walker *walker, Point velocity);
+/* `velocity`, slowed until a step at it is sure to bump into nothing, whatever the others do. */
+Point steering_brake(const Walker *walker, Point velocity);
