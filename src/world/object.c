@@ -106,7 +106,12 @@ static void start_motion(World *world, Object *object, const State *state)
     mover->limits = object_limits(world, object, state, motion);
     if (mover->type == MOTION_DRAG && motion->type != MOTION_DRAG)
         drag_let_go(world, object);
+    const bool leftward = mover->mirrored;
     mover_start(mover, motion, at, object->turn, world->now_usec);
+    /* One that steers waits until it has looked where it is going. */
+    if (motion->type == MOTION_WANDER && !object->spawned &&
+        world->scene->layers[object->layer].mind)
+        mover_steer(mover, mover->origin, (Point){0, 0}, leftward, world->now_usec);
     if (motion->type == MOTION_RIDE)
         mount(world, object);
     if (motion->type == MOTION_RETURN)
