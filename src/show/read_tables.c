@@ -96,7 +96,7 @@ static void read_table(Loader *loader, const Node *node, TableSpec *spec)
     arena_adopt(loader->keep, spec->first, (GDestroyNotify)table_unref);
     if (spec->first->left_out && loader->thorough)
         loader_fail(loader, node->origin,
-                    "%s/%s is left out of the table; save it as JPEG or PNG, under a plain name",
+                    "%s/%s is left out of the table, as its name is not UTF-8; rename it",
                     spec->source.path, spec->first->left_out);
 }
 

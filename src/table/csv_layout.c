@@ -5,11 +5,13 @@
 #include "table/number.h"
 
 #define SAMPLE_ROWS 40
+/* For a file of one column: no text holds this. */
+#define NO_SEPARATOR '\x1f'
 
 typedef struct {
     int line;
-    int filled;      /* cells that are not blank */
-    bool is_divided; /* by the separator */
+    int field_count;
+    int filled; /* cells that are not blank */
     bool has_number;
     bool is_remark; /* "# Exported..." or "Date:" */
 } RowShape;
@@ -36,7 +38,7 @@ int csv_record_extent(const CsvRecord *record)
 static bool add_to_sample(void *data, const CsvRecord *record)
 {
     Sample *sample = data;
-    RowShape row = {record->line, .is_divided = record->field_count > 1};
+    RowShape row = {record->line, .field_count = record->field_count};
     for (int i = 0; i < record->field_count; i++) {
         const char *field = record->fields[i];
         row.filled += !is_blank(field);
@@ -69,7 +71,11 @@ static int usual_filling(const Sample *sample)
 /* Whether a row that is full enough to be the header only stands above it. */
 static bool is_title(const RowShape *row, int rows_after)
 {
-    if (rows_after == 0 || row[1].has_number)
+    if (rows_after == 0)
+        return false;
+    if (row->is_remark && (row[1].is_remark || row[1].field_count != row->field_count))
+        return true;
+    if (row[1].has_number)
         return false;
     const bool stands_apart = row[1].line > row->line + 1;
     if (row[1].filled > row->filled)
@@ -93,29 +99,43 @@ static int find_header(const Sample *sample)
     return is_data ? MAX(header - 1, 0) : header;
 }
 
-CsvLayout csv_layout_find(const char *text)
+/* How many rows the separator divides; 0 if it only happens to be in cells of a single column. */
+static int count_divided(const Sample *sample)
 {
-    /* Excel's hint. */
-    if (g_ascii_strncasecmp(text, "sep=", 4) == 0 && text[4] && strchr("\t;,|", text[4])) {
-        Sample sample = {0};
-        csv_records_read(text + 5, text[4], add_to_sample, &sample);
-        return (CsvLayout){text[4], sample.count ? sample.rows[find_header(&sample)].line : 0};
+    const RowShape *first = NULL;
+    int count = 0;
+    for (const RowShape *row = sample->rows; row < sample->rows + sample->count; row++) {
+        if (row->field_count > 1 && count++ == 0)
+            first = row;
     }
-    CsvLayout best = {0};
-    int most_divided = -1;
+    const bool may_lead = !first || first == sample->rows || first[-1].is_remark ||
+                          (first->line > first[-1].line + 1 && first - sample->rows <= 2);
+    return may_lead || (count > 1 && 2 * count >= sample->count) ? count : 0;
+}
+
+static char find_separator(const char *text)
+{
+    char best = NO_SEPARATOR;
+    int most_divided = 0;
     /* Cells often hold commas, so a comma is the separator only if nothing else does as well. */
     for (const char *separator = "\t;,"; *separator; separator++) {
         Sample sample = {0};
-        const int broken_line = csv_records_read(text, *separator, add_to_sample, &sample);
-        int divided = 0;
-        for (int i = 0; i < sample.count; i++)
-            divided += sample.rows[i].is_divided;
-        /* A single column counts as parted by commas. */
-        if (divided <= most_divided && (most_divided > 0 || *separator != ','))
-            continue;
-        most_divided = divided;
-        best = (CsvLayout){*separator,
-                           sample.count ? sample.rows[find_header(&sample)].line : broken_line};
+        csv_records_read(text, *separator, add_to_sample, &sample);
+        if (count_divided(&sample) > most_divided) {
+            most_divided = count_divided(&sample);
+            best = *separator;
+        }
     }
     return best;
+}
+
+CsvLayout csv_layout_find(const char *text)
+{
+    /* Excel's hint. */
+    const bool is_stated =
+        g_ascii_strncasecmp(text, "sep=", 4) == 0 && text[4] && strchr("\t;,|", text[4]);
+    const char separator = is_stated ? text[4] : find_separator(text);
+    Sample sample = {0};
+    csv_records_read(is_stated ? text + 5 : text, separator, add_to_sample, &sample);
+    return (CsvLayout){separator, sample.count ? sample.rows[find_header(&sample)].line : 0};
 }

@@ -109,7 +109,7 @@ Table *table_parse_csv(const char *path, const char *text, size_t length, GError
         return NULL;
     }
 
-    const char usual_mark = layout.separator == ';' ? ',' : layout.separator == ',' ? '.' : '\0';
+    const char usual_mark = layout.separator == ';' ? ',' : layout.separator == '\t' ? '\0' : '.';
     Table *table = table_builder_end(builder, usual_mark, error);
     if (!table)
         return NULL;

@@ -14,10 +14,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 
-static const char *const picture_endings[] = {"png", "jpg",  "jpeg", "jfif", "gif",
-                                              "svg", "svgz", "webp", NULL};
-static const char *const other_photo_endings[] = {"heic", "heif", "avif", "tif",
-                                                  "tiff", "bmp",  NULL};
+static const char *const picture_endings[] = {"png",  "jpg",  "jpeg", "jfif", "gif",
+                                              "svg",  "svgz", "webp", "heic", "heif",
+                                              "avif", "tif",  "tiff", "bmp",  NULL};
 
 static bool has_ending(const char *name, const char *const *endings)
 {
@@ -125,8 +124,7 @@ static Table *read_folder(const TableSource *source, GError **error)
         const bool is_taken = is_row(source, folder, name, &(struct stat){0});
         if (is_taken && g_utf8_validate(name, -1, NULL))
             g_array_append_vals(files, &(Listed){g_strdup(name), g_utf8_casefold(name, -1)}, 1);
-        else if (!left_out &&
-                 (is_taken || (matches(source, name) && has_ending(name, other_photo_endings))))
+        else if (is_taken && !left_out)
             left_out = g_utf8_make_valid(name, -1);
     }
     g_array_sort(files, compare_listed);

@@ -51,7 +51,7 @@ typedef struct {
     TableKind kind;
     /* Signs that a CSV was caught half-written. */
     bool lacks_line_end, last_row_is_short;
-    char *left_out; /* of a folder: a photo whose format or name cannot be used, or NULL */
+    char *left_out; /* of a folder: a file whose name is not UTF-8, or NULL */
 } Table;
 
 /* Any thread. */
