@@ -69,7 +69,7 @@ static bool read_rect(json_object *frame, const char *key, Rect *rect, GError **
            read_number(object, "h", 0, side, &rect->height, error);
 }
 
-static bool read_cutout(json_object *frame, Source *sheet, Cutout *cutout, GError **error)
+static bool read_cutout(json_object *frame, Original *sheet, Cutout *cutout, GError **error)
 {
     Rect packed = {-1, -1, -1, -1}, trim = {0}, whole = {0};
     int duration_msec = 0;
@@ -87,7 +87,7 @@ static bool read_cutout(json_object *frame, Source *sheet, Cutout *cutout, GErro
         return error_set(error, "lies outside %s, which is %d×%d; export the two together",
                          sheet->path, sheet->size.width, sheet->size.height);
     *cutout = (Cutout){
-        .source = sheet,
+        .original = sheet,
         .size = {whole.width ?: MAX(1, trim.x + packed.width),
                  whole.height ?: MAX(1, trim.y + packed.height)},
         .content = {trim.x, trim.y, packed.width, packed.height},
@@ -99,7 +99,7 @@ static bool read_cutout(json_object *frame, Source *sheet, Cutout *cutout, GErro
     return true;
 }
 
-static bool add_frame(Atlas *atlas, const char *name, json_object *object, Source *sheet,
+static bool add_frame(Atlas *atlas, const char *name, json_object *object, Original *sheet,
                       GError **error)
 {
     Frame frame = {.name = name ?: ""};
@@ -144,12 +144,12 @@ static bool read_page(Atlas *atlas, ArtLoader *loader, json_object *page, const 
         return error_set(error, "has no \"frames\"; export it from Aseprite or TexturePacker as "
                                 "JSON (hash or array)");
     g_autofree char *path = find_sheet(atlas->path, image);
-    Source *sheet = art_loader_source(loader, path, error);
+    Original *sheet = art_loader_file(loader, path, error);
     if (!sheet) {
         g_prefix_error(error, "its picture: ");
         return false;
     }
-    if (sheet->codec == &codec_svg)
+    if (sheet->vector)
         return error_set(error, "its picture %s is an SVG; export it as a PNG", path);
 
     for (size_t i = 0; i < length_of(list); i++) {

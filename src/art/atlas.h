@@ -2,6 +2,7 @@
 #pragma once
 
 #include "art/cutout.h"
+#include "art/loader.h"
 
 typedef struct Atlas Atlas;
 

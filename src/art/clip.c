@@ -4,15 +4,14 @@
 #include <string.h>
 
 #include "art/loader_private.h"
+#include "art/remote.h"
 #include "base/error.h"
 #include "base/limits.h"
 
 #define PALETTE_LETTERS 128
 
 struct ClipContent {
-    GArray *cutouts; /* one for each frame, each holding a reference to its source */
-    Picture **ahead; /* for each frame, what clip_paint_ahead left, or NULL */
-    ArtScale ahead_scale;
+    GArray *cutouts; /* one for each frame, each holding a reference to its original */
 };
 
 static Cutout *cutout_at(GArray *cutouts, guint index)
@@ -20,7 +19,7 @@ static Cutout *cutout_at(GArray *cutouts, guint index)
     return &g_array_index(cutouts, Cutout, index);
 }
 
-static Source *source_from_rows(const ClipSpec *spec, GError **error)
+static Original *open_rows(ArtLoader *loader, const ClipSpec *spec, GError **error)
 {
     const size_t height = g_strv_length((char **)spec->rows);
     const size_t width = height ? strlen(spec->rows[0]) : 0;
@@ -36,28 +35,26 @@ static Source *source_from_rows(const ClipSpec *spec, GError **error)
                 *picture_at(picture, x, y) = pixel_premultiply(spec->palette[(uint8_t)letter]);
         }
     }
-    Source *source = source_new_from_picture(picture);
-    source->blocky = true;
-    return source;
+    return art_loader_open_pixels(loader, picture);
 }
 
-static bool too_many_frames(const Source *source, GError **error)
+static bool too_many_frames(const Original *original, GError **error)
 {
-    return error_set(error, "%s: gives more than the limit of %d frames", source_name(source),
-                     MAX_FRAMES);
+    return error_set(error, "%s: gives more than the limit of %d frames", original_name(original),
+                     MAX_CLIP_FRAMES);
 }
 
 static bool gather_files(ArtLoader *loader, const char *const *paths, GArray *pictures,
                          GError **error)
 {
     for (; *paths; paths++) {
-        Source *source = art_loader_source(loader, *paths, error);
-        if (!source)
+        Original *original = art_loader_file(loader, *paths, error);
+        if (!original)
             return false;
-        if (pictures->len + source->patches->len > MAX_FRAMES)
-            return too_many_frames(source, error);
-        for (guint i = 0; i < source->patches->len; i++) {
-            const Cutout cutout = cutout_whole(source, i);
+        if (pictures->len + original->frame_count > MAX_CLIP_FRAMES)
+            return too_many_frames(original, error);
+        for (int i = 0; i < original->frame_count; i++) {
+            const Cutout cutout = cutout_whole(original, i);
             g_array_append_val(pictures, cutout);
         }
     }
@@ -65,7 +62,7 @@ static bool gather_files(ArtLoader *loader, const char *const *paths, GArray *pi
 }
 
 /* Every picture that the spec names, before `cell` and `frames`. `written` is for the caller. */
-static bool gather(ArtLoader *loader, const ClipSpec *spec, GArray *pictures, Source **written,
+static bool gather(ArtLoader *loader, const ClipSpec *spec, GArray *pictures, Original **written,
                    GError **error)
 {
     if (spec->source == CLIP_SOURCE_FILES)
@@ -74,8 +71,8 @@ static bool gather(ArtLoader *loader, const ClipSpec *spec, GArray *pictures, So
         const Atlas *atlas = art_loader_atlas(loader, spec->paths[0], error);
         return atlas && atlas_select(atlas, spec->tag, pictures, error);
     }
-    *written = spec->source == CLIP_SOURCE_SVG ? source_new_from_svg(spec->svg, error)
-                                               : source_from_rows(spec, error);
+    *written = spec->source == CLIP_SOURCE_SVG ? art_loader_open_svg(loader, spec->svg, error)
+                                               : open_rows(loader, spec, error);
     if (!*written)
         return false;
     const Cutout cutout = cutout_whole(*written, 0);
@@ -105,11 +102,11 @@ static bool pick_frames(GArray *pictures, const ClipSpec *spec, GArray *frames, 
         const int64_t cells = (int64_t)(size.width / cell.width) * (size.height / cell.height);
         if (cells == 0)
             return error_set(error, "%s: is %d×%d pixels, too small for a cell of %d×%d",
-                             source_name(picture->source), size.width, size.height, cell.width,
+                             original_name(picture->original), size.width, size.height, cell.width,
                              cell.height);
         for (int64_t n = MAX(first, total); n < MIN(end, total + cells); n++) {
-            if (frames->len == MAX_FRAMES)
-                return too_many_frames(picture->source, error);
+            if (frames->len == MAX_CLIP_FRAMES)
+                return too_many_frames(picture->original, error);
             const Cutout frame = cut_cell(*picture, cell, n - total);
             g_array_append_val(frames, frame);
         }
@@ -118,7 +115,7 @@ static bool pick_frames(GArray *pictures, const ClipSpec *spec, GArray *frames, 
     if (frames->len == 0 || (int)frames->len < spec->frame_count)
         return error_set(error,
                          "%s: has frames 0 to %" PRId64 ", but \"frames\" asks for frame %" PRId64,
-                         source_name(cutout_at(pictures, 0)->source), total - 1,
+                         original_name(cutout_at(pictures, 0)->original), total - 1,
                          first + MAX(spec->frame_count, 1) - 1);
     return true;
 }
@@ -137,13 +134,10 @@ static bool admit(ArtLoader *loader, const Cutout *cutout, Extent size, GError *
 {
     if (!(size.width <= LIMIT_PICTURE_SIDE && size.height <= LIMIT_PICTURE_SIDE))
         return error_set(error, "%s: would be %.0f×%.0f pixels, and the limit is %d a side",
-                         source_name(cutout->source), size.width, size.height, LIMIT_PICTURE_SIDE);
-    uint64_t pixels = (uint64_t)ceilf(size.width) * (uint64_t)ceilf(size.height);
-    /* An atlas can pad a frame far beyond its picture, and that is decoded before it is scaled. */
-    const Size sheet = cutout->source->size;
-    if (cutout->size.width > sheet.width || cutout->size.height > sheet.height)
-        pixels = MAX(pixels, (uint64_t)cutout->size.width * cutout->size.height);
-    return art_loader_charge(loader, cutout->source, pixels, error);
+                         original_name(cutout->original), size.width, size.height,
+                         LIMIT_PICTURE_SIDE);
+    return art_loader_admit(loader, original_name(cutout->original),
+                            (double)ceilf(size.width) * ceilf(size.height), error);
 }
 
 static double frame_usec(const Cutout *cutout, float fps)
@@ -158,8 +152,7 @@ static Clip *clip_new(ArtLoader *loader, const ClipSpec *spec, GArray *cutouts, 
     g_autoptr(Clip) clip = g_atomic_rc_box_new0(Clip);
     clip->frames = g_new(ClipFrame, cutouts->len);
     clip->content = g_new(struct ClipContent, 1);
-    *clip->content = (struct ClipContent){.cutouts = g_array_ref(cutouts),
-                                          .ahead = g_new0(Picture *, cutouts->len)};
+    *clip->content = (struct ClipContent){.cutouts = g_array_ref(cutouts)};
     double end_usec = 0;
     for (guint i = 0; i < cutouts->len; i++) {
         const Cutout *cutout = cutout_at(cutouts, i);
@@ -168,7 +161,7 @@ static Clip *clip_new(ArtLoader *loader, const ClipSpec *spec, GArray *cutouts, 
             return NULL;
         end_usec += frame_usec(cutout, spec->fps);
         clip->frames[clip->frame_count++] = (ClipFrame){size, llround(end_usec)};
-        source_ref(cutout->source)->uses++;
+        original_ref(cutout->original)->uses++;
     }
     return g_steal_pointer(&clip);
 }
@@ -196,7 +189,7 @@ Clip *clip_open(ArtLoader *loader, const ClipSpec *spec, GError **error)
     g_autofree char *key = describe(spec);
     Clip *clip = g_hash_table_lookup(art_loader_clips(loader), key);
     if (!clip) {
-        g_autoptr(Source) written = NULL;
+        g_autoptr(Original) written = NULL;
         g_autoptr(GArray) pictures = g_array_new(false, false, sizeof(Cutout));
         g_autoptr(GArray) frames = g_array_new(false, false, sizeof(Cutout));
         if (gather(loader, spec, pictures, &written, error) &&
@@ -209,14 +202,17 @@ Clip *clip_open(ArtLoader *loader, const ClipSpec *spec, GError **error)
     return g_atomic_rc_box_acquire(clip);
 }
 
+Clip *clip_ref(const Clip *clip)
+{
+    return g_atomic_rc_box_acquire((Clip *)clip);
+}
+
 static void clip_finish(void *data)
 {
     Clip *clip = data;
     for (int i = 0; i < clip->frame_count; i++) {
-        source_unref(cutout_at(clip->content->cutouts, i)->source);
-        picture_free(clip->content->ahead[i]);
+        original_unref(cutout_at(clip->content->cutouts, i)->original);
     }
-    g_free(clip->content->ahead);
     g_array_unref(clip->content->cutouts);
     g_free(clip->content);
     g_free(clip->frames);
@@ -230,24 +226,42 @@ void clip_free(Clip *clip)
 
 const char *clip_path(const Clip *clip, int frame)
 {
-    return cutout_at(clip->content->cutouts, frame)->source->path;
+    return cutout_at(clip->content->cutouts, frame)->original->path;
+}
+
+const Original *clip_original(const Clip *clip, int frame)
+{
+    return cutout_at(clip->content->cutouts, frame)->original;
+}
+
+Size clip_natural_size(const Clip *clip, int frame)
+{
+    return cutout_at(clip->content->cutouts, frame)->size;
+}
+
+bool clip_is_opaque(const Clip *clip, int frame)
+{
+    const Cutout *cutout = cutout_at(clip->content->cutouts, frame);
+    const Rect whole = {0, 0, cutout->size.width, cutout->size.height};
+    const Rect covered = rect_intersect(cutout->content, whole);
+    return cutout->original->opaque && covered.width == whole.width &&
+           covered.height == whole.height;
+}
+
+char *clip_frame_key(const Clip *clip, int frame)
+{
+    const Cutout *cutout = cutout_at(clip->content->cutouts, frame);
+    const Rect content = cutout->content;
+    const Extent size = clip->frames[frame].size;
+    return g_strdup_printf("%s %d %d %d %d %d %d %d %d %d %d %a %a", cutout->original->key,
+                           cutout->original_frame, cutout->size.width, cutout->size.height,
+                           content.x, content.y, content.width, content.height, cutout->x,
+                           cutout->y, cutout->turned, size.width, size.height);
 }
 
 Picture *clip_paint(const Clip *clip, int frame, ArtPainter *painter, GError **error)
 {
     g_assert(frame >= 0 && frame < clip->frame_count);
-    const ArtScale scale = art_painter_scale(painter), earlier = clip->content->ahead_scale;
-    Picture *ahead = g_atomic_pointer_exchange(&clip->content->ahead[frame], NULL);
-    if (ahead && scale.x == earlier.x && scale.y == earlier.y && scale.smooth == earlier.smooth)
-        return ahead;
-    picture_free(ahead);
-    return cutout_paint(cutout_at(clip->content->cutouts, frame), clip->frames[frame].size, painter,
-                        error);
-}
-
-const Picture *clip_paint_ahead(const Clip *clip, int frame, ArtPainter *painter, GError **error)
-{
-    Picture *picture = clip_paint(clip, frame, painter, error);
-    clip->content->ahead_scale = art_painter_scale(painter);
-    return clip->content->ahead[frame] = picture;
+    return remote_cutout_paint(cutout_at(clip->content->cutouts, frame), clip->frames[frame].size,
+                               painter, error);
 }

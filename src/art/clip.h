@@ -1,8 +1,8 @@
 /* A clip is one or more pictures with their timing, from any kind of source. */
 #pragma once
 
-#include "art/painter.h"
-#include "art/picture.h"
+#include "art/loader.h"
+#include "art/original.h"
 #include "base/color.h"
 
 #define CLIP_DEFAULT_FPS 16
@@ -41,19 +41,23 @@ typedef struct {
 
 /*
  * Reads headers only, so damage deep in a file shows when it is painted. Equal specs give the same
- * Clip, which is counted against the budget once; free it as often as it was opened.
+ * Clip; free it as often as it was opened.
  */
 Clip *clip_open(ArtLoader *loader, const ClipSpec *spec, GError **error);
+Clip *clip_ref(const Clip *clip);
 void clip_free(Clip *clip);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Clip, clip_free)
 
 /* The picture file that a frame is cut from; NULL if it was written in the show. */
 const char *clip_path(const Clip *clip, int frame);
 
+const Original *clip_original(const Clip *clip, int frame);
+/* In the original's pixels. */
+Size clip_natural_size(const Clip *clip, int frame);
+/* Whether its header shows that it has no clear pixel. */
+bool clip_is_opaque(const Clip *clip, int frame);
+/* The same for two frames, of any clips, only if they paint alike. Free with g_free. */
+char *clip_frame_key(const Clip *clip, int frame);
+
 /* One frame, at its size times the painter's scale, rounded. Fastest in rising order. */
 Picture *clip_paint(const Clip *clip, int frame, ArtPainter *painter, GError **error);
-/*
- * As clip_paint, but the picture stays the clip's. The next clip_paint of that frame hands it over
- * if the scale is the same, and else frees it. Use one painter, before other threads have the clip.
- */
-const Picture *clip_paint_ahead(const Clip *clip, int frame, ArtPainter *painter, GError **error);

@@ -1,21 +1,36 @@
 /* Where one frame of a clip comes from. */
 #pragma once
 
-#include "art/painter.h"
-#include "art/source.h"
+#include "art/original.h"
 
 typedef struct {
-    Source *source; /* borrowed */
-    int source_frame;
+    Original *original; /* borrowed; NULL in the helper */
+    int original_frame;
     Size size;             /* of the frame, with the clear margins that an atlas trims off */
-    Rect content;          /* where the source's pixels lie in the frame; may overhang it */
-    int x, y;              /* their top left corner in the source */
-    bool turned;           /* the source holds them a quarter turn clockwise */
+    Rect content;          /* where the original's pixels lie in the frame; may overhang it */
+    int x, y;              /* their top left corner in the original */
+    bool turned;           /* the original holds them a quarter turn clockwise */
     int64_t duration_usec; /* 0 if it has no timing of its own */
 } Cutout;
 
-/* One whole frame of a source. */
-Cutout cutout_whole(Source *source, int frame);
+/* One whole frame of an original. */
+static inline Cutout cutout_whole(Original *original, int frame)
+{
+    return (Cutout){
+        .original = original,
+        .original_frame = frame,
+        .size = original->size,
+        .content = {0, 0, original->size.width, original->size.height},
+        .duration_usec = original->frame_count > 1 ? original->durations_usec[frame] : 0,
+    };
+}
 
-/* Cut out first and scaled afterwards, so that its neighbours on a sheet never bleed into it. */
-Picture *cutout_paint(const Cutout *cutout, Extent on_stage, ArtPainter *painter, GError **error);
+/* How the helper is to paint a cutout. It is sent as it lies in memory. */
+typedef struct {
+    Cutout cutout;
+    Size original_size; /* as it was when the show was loaded */
+    Extent on_stage;
+    Size size;
+    bool smooth;
+    bool shares_source; /* other frames are cut from the same file, so it is worth keeping */
+} CutoutOrder;

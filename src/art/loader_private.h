@@ -1,18 +1,16 @@
-/* What a loader offers the rest of this folder. It holds everything that it returns. */
+/* What a loader offers the rest of this folder. */
 #pragma once
 
 #include "art/atlas.h"
 #include "art/clip.h"
 
-/* Each file is read once, however its path is spelled. */
-Source *art_loader_source(ArtLoader *loader, const char *path, GError **error);
+/* The loader holds these. Each file is opened once, however its path is spelled. */
+Original *art_loader_file(ArtLoader *loader, const char *path, GError **error);
 const Atlas *art_loader_atlas(ArtLoader *loader, const char *path, GError **error);
+
+/* The caller holds these. */
+Original *art_loader_open_svg(ArtLoader *loader, const char *markup, GError **error);
+Original *art_loader_open_pixels(ArtLoader *loader, const Picture *picture);
 
 /* Clips by a description of their ClipSpec. */
 GHashTable *art_loader_clips(ArtLoader *loader);
-
-/*
- * Counts a frame of `pixels` that is cut from `source` against the budget. A source costs its
- * decoded size or that of all the frames cut from it, whichever is more.
- */
-bool art_loader_charge(ArtLoader *loader, Source *source, uint64_t pixels, GError **error);

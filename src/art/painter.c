@@ -1,27 +1,61 @@
-#include "art/painter_private.h"
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "art/painter_state.h"
 #include "base/error.h"
 #include "base/limits.h"
 
 /* 256 MB, or eight 4K screens. */
 #define MAX_ENLARGED_PIXELS (64 << 20)
+#define DEFAULT_PATIENCE_SECONDS 60
+/* An older helper might not know of a font that has since been installed. */
+#define SPARE_HELPER_USEC (2 * G_USEC_PER_SEC)
 
-struct ArtPainter {
-    ArtScale scale;
-    GHashTable *decoders; /* by Source */
-    GHashTable *shelf;
-    PangoContext *fonts;
-    Glyphs *glyphs;
-};
+/* Loading a show and then baking it would otherwise start a process each. */
+static struct {
+    pthread_mutex_t lock;
+    Helper *helper;
+    int64_t left_usec;
+} spare = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* Returns the spare that there was, if it is still of use. */
+static Helper *swap_spare(Helper *helper)
+{
+    const int64_t now_usec = g_get_monotonic_time();
+    pthread_mutex_lock(&spare.lock);
+    g_autoptr(Helper) earlier = spare.helper;
+    const bool fresh = now_usec - spare.left_usec < SPARE_HELPER_USEC;
+    spare.helper = helper;
+    spare.left_usec = now_usec;
+    pthread_mutex_unlock(&spare.lock);
+    return fresh ? g_steal_pointer(&earlier) : NULL;
+}
+
+void art_painter_end_spare_helper(void)
+{
+    helper_free(swap_spare(NULL));
+}
+
+Helper *art_painter_helper(ArtPainter *painter)
+{
+    if (!painter->helper) {
+        painter->helper = swap_spare(NULL) ?: helper_new("diorama-art");
+        helper_share_priority(painter->helper);
+    }
+    return painter->helper;
+}
 
 ArtPainter *art_painter_new(ArtScale scale)
 {
-    ArtPainter *painter = g_new0(ArtPainter, 1);
-    painter->scale = scale;
-    painter->decoders =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)source_decoder_free);
-    painter->shelf =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    painter->glyphs = glyphs_new(scale);
+    static atomic_uint painters_made;
+    ArtPainter *painter = g_new(ArtPainter, 1);
+    *painter = (ArtPainter){
+        .scale = scale,
+        .shared =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref),
+        .serial = ++painters_made,
+        .patience_seconds = DEFAULT_PATIENCE_SECONDS,
+    };
     return painter;
 }
 
@@ -29,10 +63,11 @@ void art_painter_free(ArtPainter *painter)
 {
     if (!painter)
         return;
-    g_hash_table_unref(painter->decoders);
-    g_hash_table_unref(painter->shelf);
-    glyphs_free(painter->glyphs);
-    g_clear_object(&painter->fonts);
+    if (painter->helper)
+        helper_free(swap_spare(painter->helper));
+    if (painter->fonts)
+        painter->free_fonts(painter->fonts);
+    g_hash_table_unref(painter->shared);
     g_free(painter);
 }
 
@@ -41,58 +76,25 @@ ArtScale art_painter_scale(const ArtPainter *painter)
     return painter->scale;
 }
 
-GHashTable *art_painter_shelf(ArtPainter *painter)
+void art_painter_set_scale(ArtPainter *painter, ArtScale scale)
 {
-    return painter->shelf;
+    painter->scale = scale;
 }
 
-void art_painter_trim(ArtPainter *painter)
+void art_painter_set_patience(ArtPainter *painter, int seconds)
 {
-    g_hash_table_remove_all(painter->shelf);
-    g_hash_table_remove_all(painter->decoders);
+    painter->patience_seconds = seconds;
 }
 
-SourceDecoder *art_painter_decoder(ArtPainter *painter, Source *source)
+GHashTable *art_painter_shared(ArtPainter *painter)
 {
-    SourceDecoder *decoder = g_hash_table_lookup(painter->decoders, source);
-    if (!decoder) {
-        decoder = source_decoder_new(source);
-        g_hash_table_insert(painter->decoders, source, decoder);
-    }
-    return decoder;
+    return painter->shared;
 }
 
-PangoContext *art_painter_fonts(ArtPainter *painter)
+bool art_scale_measure(ArtScale scale, Extent extent, Size *size, GError **error)
 {
-    if (painter->fonts)
-        return painter->fonts;
-    /* The default font map belongs to one thread, and painters move between threads. */
-    g_autoptr(PangoFontMap) map = pango_cairo_font_map_new();
-    painter->fonts = pango_font_map_create_context(map);
-    pango_cairo_context_set_resolution(painter->fonts, 72);
-    /* With any other direction, "left" would mean right for Arabic and Hebrew. */
-    pango_context_set_base_dir(painter->fonts, PANGO_DIRECTION_NEUTRAL);
-
-    /* Nothing is fitted to the pixel grid, so a text has one size and shape on every screen. */
-    cairo_font_options_t *options = cairo_font_options_create();
-    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
-    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
-    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
-    pango_cairo_context_set_font_options(painter->fonts, options);
-    cairo_font_options_destroy(options);
-    pango_context_set_round_glyph_positions(painter->fonts, false);
-    return painter->fonts;
-}
-
-Glyphs *art_painter_glyphs(ArtPainter *painter)
-{
-    return painter->glyphs;
-}
-
-bool art_painter_measure(const ArtPainter *painter, Extent extent, Size *size, GError **error)
-{
-    const float width = fmaxf(1, roundf(extent.width * painter->scale.x));
-    const float height = fmaxf(1, roundf(extent.height * painter->scale.y));
+    const float width = fmaxf(1, roundf(extent.width * scale.x));
+    const float height = fmaxf(1, roundf(extent.height * scale.y));
     /* Up to its size on the stage, it has been judged against the show's own budget. */
     const float max_pixels = fmaxf(MAX_ENLARGED_PIXELS, ceilf(extent.width) * ceilf(extent.height));
     if (width > LIMIT_PICTURE_SIDE || height > LIMIT_PICTURE_SIDE || width * height > max_pixels)
@@ -102,4 +104,9 @@ bool art_painter_measure(const ArtPainter *painter, Extent extent, Size *size, G
                          width, height, LIMIT_PICTURE_SIDE, MAX_ENLARGED_PIXELS / 1000000);
     *size = (Size){(int)width, (int)height};
     return true;
+}
+
+bool art_painter_measure(const ArtPainter *painter, Extent extent, Size *size, GError **error)
+{
+    return art_scale_measure(painter->scale, extent, size, error);
 }

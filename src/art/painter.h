@@ -1,23 +1,12 @@
 /*
- * Art is used in two steps. An ArtLoader *opens* it: reads the files, learns sizes and timing and
- * keeps the compressed bytes. An ArtPainter later *paints* it at some panel's scale. So a new
- * screen needs no file, and no decoded original stays in memory.
+ * Paints art at one scale. In diorama it does so by asking a helper process of its own
+ * (art/remote.h); in that helper it holds the fonts (art/painter_private.h).
  */
 #pragma once
 
 #include <glib.h>
 
 #include "base/geometry.h"
-
-typedef struct ArtLoader ArtLoader;
-
-/* Art that would decode to more than `budget_bytes` in all is refused before it is decoded. */
-ArtLoader *art_loader_new(uint64_t budget_bytes);
-/* What it opened outlives it. */
-void art_loader_free(ArtLoader *loader);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArtLoader, art_loader_free)
-/* Counts a picture that is not a clip's against the budget. `name` starts the error. */
-bool art_loader_spend(ArtLoader *loader, const char *name, uint64_t pixels, GError **error);
 
 typedef struct {
     float x, y;  /* screen pixels to a stage pixel */
@@ -28,13 +17,20 @@ typedef struct {
 typedef struct ArtPainter ArtPainter;
 
 ArtPainter *art_painter_new(ArtScale scale);
+/* Its helper is left for the next painter, if there is one soon. */
 void art_painter_free(ArtPainter *painter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArtPainter, art_painter_free)
+/* Ends the helper that a painter has left, if any. */
+void art_painter_end_spare_helper(void);
 
 ArtScale art_painter_scale(const ArtPainter *painter);
+/* Not in the helper, where glyphs are kept at one scale. */
+void art_painter_set_scale(ArtPainter *painter, ArtScale scale);
+/* How long the helper may take over one picture. */
+void art_painter_set_patience(ArtPainter *painter, int seconds);
+
 /* A size on the stage in whole screen pixels, at least one each way. Refuses an absurd one. */
+bool art_scale_measure(ArtScale scale, Extent extent, Size *size, GError **error);
 bool art_painter_measure(const ArtPainter *painter, Extent extent, Size *size, GError **error);
 /* Where its users leave what they painted for one another: GBytes, by a name from g_malloc. */
-GHashTable *art_painter_shelf(ArtPainter *painter);
-/* Lets go of its shelf, and of the sheets that it keeps between frames. Fonts stay warm. */
-void art_painter_trim(ArtPainter *painter);
+GHashTable *art_painter_shared(ArtPainter *painter);

@@ -204,8 +204,8 @@ void source_blame(const Source *source, GError **error)
 
 bool source_add_patch(Source *source, Patch patch, GError **error)
 {
-    if (source->patches->len == MAX_FRAMES)
-        return error_set(error, "it has more than the limit of %d frames", MAX_FRAMES);
+    if (source->patches->len == MAX_CLIP_FRAMES)
+        return error_set(error, "it has more than the limit of %d frames", MAX_CLIP_FRAMES);
     /* Animations are made to look right in browsers, which all slow down such short frames. */
     if (patch.duration_usec <= 10000)
         patch.duration_usec = 100000;

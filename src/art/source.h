@@ -1,7 +1,7 @@
 /* A picture as its file holds it: the compressed bytes, and what its headers say. */
 #pragma once
 
-#include "art/picture.h"
+#include "art/original.h"
 
 typedef enum {
     DISPOSAL_KEEP,
@@ -32,7 +32,7 @@ typedef struct {
 extern const Codec codec_bmp, codec_gif, codec_heif, codec_jpeg, codec_png, codec_svg, codec_tiff,
     codec_webp;
 
-/* Shared by every clip that uses it, and unchanged once they are open. */
+/* Lives in the helper; diorama knows it as an Original. */
 struct Source {
     char *path;        /* NULL if it was written in the show */
     char *show_folder; /* an SVG may use the pictures and fonts in it; or NULL */
@@ -48,7 +48,6 @@ struct Source {
     bool plain;       /* a PNG or JPEG with no profile or turn, which any decoder draws alike */
     uint64_t inner_pixels; /* of the bitmaps that an SVG holds or links to */
     bool blocky;           /* pixel art, whose own `size` enlarges it crisply on any stage */
-    int uses;              /* frames of clips that are cut from it */
 };
 
 /* Tells the kind of file from its content. */
@@ -75,8 +74,6 @@ void source_blame(const Source *source, GError **error);
 /* For codecs. */
 #define MAX_FILE_BYTES (256 << 20)
 #define SOURCE_CUT_SHORT "the file is cut short"
-/* The most frames in a file or a clip. */
-#define MAX_FRAMES 65536
 bool source_add_patch(Source *source, Patch patch, GError **error);
 /* The one patch of a picture that does not move. */
 bool source_add_still(Source *source, GError **error);

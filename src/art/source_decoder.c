@@ -33,6 +33,11 @@ void source_decoder_free(SourceDecoder *decoder)
     g_free(decoder);
 }
 
+const Source *source_decoder_source(const SourceDecoder *decoder)
+{
+    return decoder->source;
+}
+
 static void dispose(SourceDecoder *decoder, const Patch *patch)
 {
     if (patch->disposal == DISPOSAL_RESTORE) {

@@ -7,6 +7,7 @@ typedef struct SourceDecoder SourceDecoder;
 
 SourceDecoder *source_decoder_new(Source *source);
 void source_decoder_free(SourceDecoder *decoder);
+const Source *source_decoder_source(const SourceDecoder *decoder);
 
 /*
  * Borrowed until the next call. It may be smaller than the source, but is never less than

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/error.h"
+#include "base/random.h"
 
 static bool check_readable(const char *path, size_t max_bytes, GError **error)
 {
@@ -30,4 +32,39 @@ GBytes *file_read(const char *path, size_t max_bytes, GError **error)
         return NULL;
     }
     return g_bytes_new_take(data, size);
+}
+
+GBytes *file_map(const char *path, size_t max_bytes, GError **error)
+{
+    if (!check_readable(path, max_bytes, error))
+        return NULL;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    if (!file)
+        error_set(error, "%s: %s", path, g_strerror(errno));
+    return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+uint64_t file_version(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) < 0)
+        return 0;
+    /* Copying can keep a file's time of modification, but never its time of change. */
+    const uint64_t facts[] = {status.st_dev, status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                              status.st_ctim.tv_nsec};
+    uint64_t version = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
+        version = random_next(&(Random){version ^ facts[i]});
+    return version | 1;
+}
+
+/* In a build folder it lies beside the running program. The tests say where that is. */
+char *file_find_program(const char *name)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self ?: PKGLIBEXECDIR "/");
+    g_autofree char *beside =
+        g_build_filename(g_getenv("DIORAMA_HELPER_DIR") ?: folder, name, NULL);
+    return access(beside, X_OK) == 0 ? g_steal_pointer(&beside)
+                                     : g_build_filename(PKGLIBEXECDIR, name, NULL);
 }

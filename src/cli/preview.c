@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/file.h"
 
 #define PROGRAM "diorama-preview"
 
@@ -23,15 +24,6 @@ bool preview_parse(PlayOptions *options, int *argc, char ***argv)
     return command_parse(&usage, argc, argv);
 }
 
-/* In a build folder it lies beside this program. */
-static char *find_program(void)
-{
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ?: PKGLIBEXECDIR "/");
-    g_autofree char *beside = g_build_filename(folder, PROGRAM, NULL);
-    return g_strdup(access(beside, X_OK) == 0 ? beside : PKGLIBEXECDIR "/" PROGRAM);
-}
-
 int command_preview(int argc, char **argv)
 {
     g_autofree char **arguments = g_memdup2(argv, sizeof *argv * (argc + 1));
@@ -39,7 +31,7 @@ int command_preview(int argc, char **argv)
     if (!preview_parse(&options, &argc, &argv))
         return EXIT_USAGE;
 
-    g_autofree char *program = find_program();
+    g_autofree char *program = file_find_program(PROGRAM);
     g_autoptr(GError) error = NULL;
     arguments[0] = program;
     execv(program, arguments);

@@ -60,15 +60,15 @@ static Rect whole(const Picture *picture)
 }
 
 /* Maps that share a tileset or a sprite share its picture, so each costs its memory once. */
-static GBytes *paint_sheet(const Sheet *sheet, ArtPainter *painter, GHashTable *shelf,
-                           GError **error)
+static GBytes *paint_sheet(const Sheet *sheet, ArtPainter *painter, GError **error)
 {
     if (sheet->painted)
         return g_bytes_new_static(sheet->painted, sizeof(Picture));
     const ArtScale scale = art_painter_scale(painter);
-    g_autofree char *name = g_strdup_printf("%p %d %x %a %a", (const void *)sheet->clip,
-                                            sheet->frame, sheet->key, scale.x, scale.y);
-    GBytes *shared = g_hash_table_lookup(shelf, name);
+    g_autofree char *frame = clip_frame_key(sheet->clip, sheet->frame);
+    g_autofree char *name =
+        g_strdup_printf("%s %x %a %a %d", frame, sheet->key, scale.x, scale.y, scale.smooth);
+    GBytes *shared = g_hash_table_lookup(art_painter_shared(painter), name);
     if (shared)
         return g_bytes_ref(shared);
     Picture *picture = clip_paint(sheet->clip, sheet->frame, painter, error);
@@ -80,16 +80,14 @@ static GBytes *paint_sheet(const Sheet *sheet, ArtPainter *painter, GHashTable *
     }
     shared =
         g_bytes_new_with_free_func(picture, sizeof *picture, (GDestroyNotify)picture_free, picture);
-    g_hash_table_insert(shelf, g_steal_pointer(&name), g_bytes_ref(shared));
+    g_hash_table_insert(art_painter_shared(painter), g_steal_pointer(&name), g_bytes_ref(shared));
     return shared;
 }
 
-static bool paint_sheets(MapCanvas *canvas, GHashTable *shelf, GError **error)
+static bool paint_sheets(MapCanvas *canvas, ArtPainter *painter, GError **error)
 {
-    g_autoptr(ArtPainter) painter = art_painter_new(canvas->scale);
     for (guint i = 0; i < canvas->map->sheets->len; i++) {
-        GBytes *sheet =
-            paint_sheet(&g_array_index(canvas->map->sheets, Sheet, i), painter, shelf, error);
+        GBytes *sheet = paint_sheet(&g_array_index(canvas->map->sheets, Sheet, i), painter, error);
         if (!sheet)
             return false;
         g_ptr_array_add(canvas->sheets, sheet);
@@ -114,7 +112,10 @@ MapCanvas *map_canvas_new(const TileMap *map, ArtPainter *screen, GError **error
         .sheets = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
         .cuts = g_new0(pixman_image_t *, map->frames->len + 1),
     };
-    if (!paint_sheets(canvas, art_painter_shelf(screen), error)) {
+    art_painter_set_scale(screen, canvas->scale);
+    const bool painted = paint_sheets(canvas, screen, error);
+    art_painter_set_scale(screen, screen_scale);
+    if (!painted) {
         map_canvas_free(canvas);
         return NULL;
     }

@@ -226,7 +226,7 @@ static TileMap *read_map(ArtLoader *loader, TiledNode root)
 
     g_autoptr(TileMap) map = reader.map = tilemap_new(projection, cell);
     g_autoptr(TiledTiles) tiles = reader.tiles = tiled_tiles_new(map, loader);
-    g_autoptr(ArtPainter) painter = art_painter_new((ArtScale){1, 1, true});
+    ArtPainter *const painter = art_loader_painter(loader);
     reader.objects = (TiledObjects){.root = root, .map = map, .tiles = tiles, .painter = painter};
     const int order = tiled_word(root, "renderorder",
                                  TILED_WORDS("right-down", "right-up", "left-down", "left-up"));

@@ -1,6 +1,6 @@
 #include "map/tiled_object.h"
 
-#include "art/text.h"
+#include "art/remote.h"
 #include "base/limits.h"
 
 #define MAX_TEXT_PIXELS (16 << 20) /* of all text objects together */
@@ -92,7 +92,9 @@ static void read_text(TiledObjects *objects, const Object *object, Prop *prop)
     const char *string = tiled_text(text, "text", "");
     if (strlen(string) > LIMIT_TEXT_BYTES)
         tiled_fail(object->own, "the text is past the limit of %d bytes", LIMIT_TEXT_BYTES);
-    const Extent size = text_measure(&style, string, objects->painter);
+    g_autoptr(GError) error = NULL;
+    Extent size = {0};
+    remote_text_measure(&style, string, objects->painter, &size, &error);
     objects->text_pixels += (double)size.width * size.height;
     if (objects->text_pixels > MAX_TEXT_PIXELS)
         tiled_fail(object->own, "the text objects are past the limit of %d pixels",
@@ -100,7 +102,11 @@ static void read_text(TiledObjects *objects, const Object *object, Prop *prop)
     if (tiled_failed(text))
         return;
 
-    Picture *picture = text_paint(&style, string, objects->painter);
+    Picture *picture = error ? NULL : remote_text_paint(&style, string, objects->painter, &error);
+    if (!picture) {
+        tiled_fail(object->own, "%s", error->message);
+        return;
+    }
     const int sheet = tilemap_add_sheet(objects->map, (Sheet){.painted = picture});
     prop->art =
         tiled_tiles_still(objects->tiles, sheet, (Size){picture->width, picture->height}, text);

@@ -43,9 +43,10 @@ BakedShow *baked_show_new(Show *show, Panel panel, Problems *problems)
     sprite_baker_run(show, baked->painter, panel.rotation, baked->sprites, problems);
     for (int i = 0; i < show->scene_count; i++)
         bake_maps(baked, &show->scenes[i], problems);
-    art_painter_trim(baked->painter);
-    baked->sounds = sound_bank_new(show, problems);
-    return problems->len == known_problems && baked->sounds ? g_steal_pointer(&baked) : NULL;
+    g_hash_table_remove_all(art_painter_shared(baked->painter));
+    baked->sounds = sound_bank_new(show);
+    sound_bank_prove(baked->sounds, show, problems);
+    return problems->len == known_problems ? g_steal_pointer(&baked) : NULL;
 }
 
 void baked_show_free(BakedShow *baked)

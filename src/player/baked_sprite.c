@@ -1,6 +1,6 @@
 #include "player/baked_sprite.h"
 
-#include "art/qr.h"
+#include "art/remote.h"
 #include "art/resample.h"
 #include "base/limits.h"
 #include "base/log.h"
@@ -38,14 +38,16 @@ static Picture *paint_words(const BakedSprite *baked, const char *text, GError *
 {
     const Sprite *const sprite = baked->sprite;
     Size box = {0};
-    if (sprite->kind == SPRITE_QR)
-        return qr_paint(text, sprite->size, baked->painter, error);
+    if (sprite->kind == SPRITE_QR) {
+        g_autoptr(GVariant) order = remote_order_qr(text, sprite->size);
+        return remote_paint(order, baked->painter, error);
+    }
     if (sprite->size_given && !art_painter_measure(baked->painter, sprite->size, &box, error)) {
         g_prefix_error(error, "the text ");
         return NULL;
     }
-    Picture *const words = text_paint(&sprite->style, text, baked->painter);
-    return sprite->size_given ? put_in_box(words, box, sprite->style.align) : words;
+    Picture *const words = remote_text_paint(&sprite->style, text, baked->painter, error);
+    return words && sprite->size_given ? put_in_box(words, box, sprite->style.align) : words;
 }
 
 /* Painting each language once loads its fonts now, rather than in the middle of a frame. */

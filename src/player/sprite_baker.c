@@ -61,7 +61,6 @@ static void bake_batches(void *data, int member G_GNUC_UNUSED)
             baked_sprite_init(&baker->sprites[sprite->index], sprite, next ? own : baker->painter,
                               baker->rotation, &baker->errors[sprite->index]);
         }
-        art_painter_trim(own);
     }
 }
 

@@ -1,6 +1,6 @@
 #include "preview/overlay.h"
 
-#include "art/text.h"
+#include "art/remote.h"
 
 #define MARGIN 12
 
@@ -21,7 +21,8 @@ static Picture *paint_band(Overlay *overlay, int width)
     };
     if (!overlay->painter)
         overlay->painter = art_painter_new((ArtScale){1, 1, true});
-    g_autoptr(Picture) letters = text_paint(&style, overlay->text, overlay->painter);
+    g_autoptr(Picture) letters =
+        remote_text_paint(&style, overlay->text, overlay->painter, NULL) ?: picture_new(1, 1);
     Picture *band = picture_new(width, letters->height + 2 * MARGIN);
     picture_fill(band, picture_bounds(band), pixel_premultiply(overlay->background));
     picture_blend(band, letters, MARGIN, MARGIN);

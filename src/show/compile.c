@@ -113,6 +113,9 @@ static void list_counters(Loader *loader)
 
 static void list_files(Loader *loader)
 {
+    g_autoptr(GPtrArray) pictures = art_loader_list_files(loader->art);
+    for (guint i = 0; i < pictures->len; i++)
+        paths_note(loader, pictures->pdata[i]);
     loader->show.files =
         arena_adopt(loader->keep, g_hash_table_get_keys_as_array(loader->files, NULL), g_free);
 }
@@ -126,7 +129,11 @@ void compile_finish(Loader *loader, const char *path)
                     "\"picture.png\"; }); }; };");
     if (loader->start)
         read_scene_name(loader, loader->start, NULL, &show->start);
+    art_loader_free(loader->art);
     loader->art = art_loader_new((uint64_t)show->stage.art_megabytes << 20);
+    g_autofree char *folder = g_path_get_dirname(path);
+    art_loader_set_show_folder(loader->art, folder);
+    art_painter_set_scale(loader_painter(loader), (ArtScale){1, 1, show->stage.smooth});
     read_tables(loader);
     read_hours(loader);
     read_pools(loader);

@@ -37,10 +37,10 @@ static void decode(Loader *loader, Sprite *sprite, bool masked)
     sprite->masks = masks;
     for (int i = 0; i < clip->frame_count; i++) {
         g_autoptr(GError) error = NULL;
-        ArtPainter *painter = loader_painter(loader);
-        /* A frame that needs a mask is going to be shown, so its picture is worth keeping. */
-        g_autoptr(Picture) trial = masked ? NULL : clip_paint(clip, i, painter, &error);
-        const Picture *picture = masked ? clip_paint_ahead(clip, i, painter, &error) : trial;
+        /* With no mask, a figure is hit as a box. */
+        if (masked && clip_is_opaque(clip, i))
+            continue;
+        g_autoptr(Picture) picture = clip_paint(clip, i, loader_painter(loader), &error);
         if (!picture) {
             loader_fail(loader, sprite->origin, "%s", error->message);
             return;

@@ -53,16 +53,16 @@ void loader_init(Loader *loader, Arena *keep, Problems *problems)
 
 void loader_finish(Loader *loader)
 {
-    g_clear_pointer(&loader->painter, art_painter_free);
     g_clear_pointer(&loader->art, art_loader_free);
     g_clear_pointer(&loader->scratch, arena_free);
 }
 
 ArtPainter *loader_painter(Loader *loader)
 {
-    if (!loader->painter)
-        loader->painter = art_painter_new((ArtScale){1, 1, loader->show.stage.smooth});
-    return loader->painter;
+    /* The names of colours are read before there is any art to open. */
+    if (!loader->art)
+        loader->art = art_loader_new(0);
+    return art_loader_painter(loader->art);
 }
 
 Name loader_name(Loader *loader, const char *name)

@@ -52,7 +52,6 @@ typedef struct {
     int64_t cast_size;      /* their states and actions; see LIMIT_CAST_SIZE */
 
     ArtLoader *art;
-    ArtPainter *painter;       /* at scale 1; see loader_painter */
     GPtrArray *opened_sprites; /* every Sprite, shown or not */
     GHashTable *sprites_by_recipe;
     GHashTable *initial_nodes; /* by Key */
@@ -65,6 +64,7 @@ void loader_init(Loader *loader, Arena *keep, Problems *problems);
 void loader_finish(Loader *loader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loader, loader_finish)
 
+/* At a scale of 1. */
 ArtPainter *loader_painter(Loader *loader);
 Name loader_name(Loader *loader, const char *name);
 /* The one Sprite for a description of its looks. It is blank when that is new. */

@@ -1,8 +1,8 @@
 #include "show/read_text.h"
 
-#include <pango/pango.h>
 #include <string.h>
 
+#include "art/remote.h"
 #include "show/formulas.h"
 #include "show/references.h"
 #include "show/values.h"
@@ -30,11 +30,9 @@ bool read_font(Loader *loader, const Node *node, const Key *key, void *field)
     Name font;
     if (!read_string(loader, node, key, &font))
         return false;
-    PangoFontDescription *description = pango_font_description_from_string(font);
-    const bool sized = pango_font_description_get_set_fields(description) & PANGO_FONT_MASK_SIZE;
-    const int size = pango_font_description_get_size(description);
-    pango_font_description_free(description);
-    if (sized && (size < PANGO_SCALE || size > LIMIT_FONT_SIZE * PANGO_SCALE))
+    const double size = remote_font_size(font, loader_painter(loader));
+    const bool sized = size >= 0;
+    if (sized && (size < 1 || size > LIMIT_FONT_SIZE))
         return loader_expected(loader, node,
                                "like \"Sans Bold 64\", with a size from 1 up to the "
                                "limit of %d",
@@ -74,7 +72,7 @@ void text_check_characters(Loader *loader, const TextStyle *style, const Node *t
         return;
     const TextStyle plain = {.font = DEFAULT_FONT};
     g_autofree char *missing =
-        text_missing_characters(style ?: &plain, text->string, loader_painter(loader));
+        remote_text_missing_characters(style ?: &plain, text->string, loader_painter(loader));
     if (!missing)
         return;
     g_autofree char *quoted = quote_excerpt(missing);
@@ -84,25 +82,21 @@ void text_check_characters(Loader *loader, const TextStyle *style, const Node *t
                 quoted, g_utf8_get_char(missing), *g_utf8_next_char(missing) ? " and on" : "");
 }
 
-/* Finds the sprite's size, and counts its picture in each language as art. */
+/* Finds the sprite's size, in its first language. */
 static bool measure_sprite(Loader *loader, Sprite *sprite, Extent asked)
 {
     const bool is_text = sprite->kind == SPRITE_TEXT;
     const float side = MAX(asked.width, asked.height) ?: MIN(DEFAULT_QR_SIDE, shorter_side(loader));
     sprite->size_given = asked.width > 0 && asked.height > 0;
     sprite->size = sprite->size_given ? asked : (Extent){side, side};
-    for (int i = 0; i < sprite->text_count; i++) {
-        const Extent drawn =
-            is_text ? text_measure(&sprite->style, sprite->samples[i], loader_painter(loader))
-                    : sprite->size;
-        if (i == 0 && !sprite->size_given)
-            sprite->size = drawn;
-        const float pixels = MAX(drawn.width * drawn.height, asked.width * asked.height);
-        g_autoptr(GError) error = NULL;
-        if (!art_loader_spend(loader->art, is_text ? "text" : "qr", (uint64_t)pixels, &error))
-            return loader_fail(loader, sprite->origin, "%s", error->message);
-    }
-    return true;
+    g_autoptr(GError) error = NULL;
+    if (is_text && !sprite->size_given)
+        remote_text_measure(&sprite->style, sprite->samples[0], loader_painter(loader),
+                            &sprite->size, &error);
+    if (!error)
+        art_loader_admit(loader->art, is_text ? "text" : "qr",
+                         (double)sprite->size.width * sprite->size.height, &error);
+    return !error || loader_fail(loader, sprite->origin, "%s", error->message);
 }
 
 static char *describe_text(SpriteKind kind, const TextStyle *style, Extent size, const Node *texts)

@@ -1,7 +1,8 @@
 #include "show/values.h"
 
-#include <pango/pango.h>
 #include <string.h>
+
+#include "art/remote.h"
 
 bool read_node(Loader *loader G_GNUC_UNUSED, const Node *node, const Key *key G_GNUC_UNUSED,
                void *field)
@@ -56,20 +57,31 @@ bool read_word(Loader *loader, const Node *node, const Key *key, void *field)
                        node->key, list, found, choices.nearest.best);
 }
 
-static bool parse_color(const char *text, Color *color)
+/* #rgb, #rgba, #rrggbb or #rrggbbaa */
+static bool parse_hex_color(const char *text, Color *color)
 {
-    PangoColor rgb;
-    guint16 alpha;
+    const size_t length = strlen(text + 1), digits = length > 4 ? 2 : 1;
+    if (length < 3 || length > 8 || length % digits ||
+        strspn(text + 1, "0123456789abcdefABCDEF") != length)
+        return false;
+    uint32_t rgba = 0;
+    for (size_t i = 0; i < 8; i++) {
+        const size_t at = i * digits / 2;
+        rgba = rgba << 4 | (at < length ? g_ascii_xdigit_value(text[1 + at]) : 0xf);
+    }
+    *color = rgba >> 8 | rgba << 24;
+    return true;
+}
+
+static bool parse_color(Loader *loader, const char *text, Color *color)
+{
     if (g_ascii_strcasecmp(text, "transparent") == 0) {
         *color = COLOR_CLEAR;
         return true;
     }
-    if (strlen(text) > (*text == '#' ? strlen("#rrggbbaa") : 32) ||
-        !pango_color_parse_with_alpha(&rgb, &alpha, text))
-        return false;
-    *color = (Color)(alpha >> 8) << 24 | (Color)(rgb.red >> 8) << 16 | (rgb.green & 0xff00U) |
-             (Color)(rgb.blue >> 8);
-    return true;
+    if (*text == '#')
+        return parse_hex_color(text, color);
+    return strlen(text) <= 32 && remote_color_named(text, loader_painter(loader), color);
 }
 
 bool read_color(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
@@ -81,13 +93,13 @@ bool read_color(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, 
         "pink",     "purple",      "red",       "salmon", "silver", "skyblue", "teal",
         "tomato",   "transparent", "turquoise", "violet", "white",  "yellow"};
     static const char forms[] = "a colour: \"#rgb\", \"#rrggbb\", \"#rrggbbaa\" or a CSS name";
-    if (node->string && parse_color(node->string, field))
+    if (node->string && parse_color(loader, node->string, field))
         return true;
     Nearest nearest = {.typed = node->string};
     for (size_t i = 0; node->string && i < G_N_ELEMENTS(common); i++)
         nearest_offer(&nearest, common[i]);
     g_autofree char *marked = g_strconcat("#", node->string, NULL);
-    if (parse_color(marked, &(Color){0}))
+    if (parse_hex_color(marked, &(Color){0}))
         nearest.best = marked;
     if (!nearest.best)
         return loader_expected(loader, node, "%s", forms);

@@ -111,12 +111,6 @@ double sound_decoder_seconds(const SoundDecoder *decoder)
     return (double)decoder->info.frames / decoder->info.samplerate;
 }
 
-int16_t sound_sample_from(float value)
-{
-    /* A file of floats may hold anything. */
-    return isnan(value) ? 0 : (int16_t)lrintf(CLAMP(value, (float)INT16_MIN, (float)INT16_MAX));
-}
-
 /* The Catmull-Rom spline through a window. */
 static int16_t interpolate(const float *w, float t)
 {

@@ -1,15 +1,9 @@
 /* Reads a sound file of any rate and number of channels in the one format that is mixed. */
 #pragma once
 
-#include <glib.h>
 #include <stdbool.h>
-#include <stdint.h>
 
-#define SOUND_RATE_HZ 48000
-
-typedef struct {
-    int16_t left, right;
-} SoundFrame;
+#include "sound/frame.h"
 
 typedef struct SoundDecoder SoundDecoder;
 
@@ -22,6 +16,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SoundDecoder, sound_decoder_free)
 double sound_decoder_seconds(const SoundDecoder *decoder);
 /* Returns fewer than `count` only at the end. */
 int sound_decoder_read(SoundDecoder *decoder, SoundFrame *frames, int count);
-
-/* Rounds, and clips to what a sample holds. */
-int16_t sound_sample_from(float value);

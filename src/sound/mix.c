@@ -7,11 +7,13 @@
 
 #define FADE_PER_FRAME (1 / (0.2F * SOUND_RATE_HZ))
 #define LIMITER_RECOVERY_PER_BLOCK 0.02F
+#define RETRY_BLOCKS (SOUND_RATE_HZ / 2 / MIX_BLOCK_FRAMES)
 
 typedef struct {
-    Sound *sound;          /* NULL: not playing */
-    SoundDecoder *decoder; /* for a sound that is not in memory */
-    int position;          /* in one that is */
+    Sound *sound;           /* NULL: not playing */
+    SoundStream *stream;    /* for a sound that is not in memory */
+    int position;           /* in one that is */
+    int blocks_until_retry; /* for music whose file cannot be read */
     bool loop;
     float gain, fade_per_frame;
 } Voice;
@@ -19,33 +21,54 @@ typedef struct {
 struct Mix {
     Voice effects[MIX_EFFECTS]; /* oldest first */
     int effect_count;
-    Sound *wanted_music; /* kept if it cannot be played, so as not to try for every block */
+    Helper *helper;
     Voice music, old_music;
     float limiter_gain;
 };
 
-static Voice voice_start(Sound *sound, bool loop)
+static Voice voice_start(Mix *mix, Sound *sound, bool loop)
 {
-    g_autoptr(GError) error = NULL;
-    SoundDecoder *decoder = sound->frames ? NULL : sound_decoder_new(sound->path, loop, &error);
-    if (error) {
-        log_warning("sound: %s", error->message);
-        return (Voice){0};
-    }
-    return (Voice){.sound = sound_ref(sound), .decoder = decoder, .loop = loop, .gain = 1};
+    SoundStream *stream = sound->frames ? NULL : sound_stream_new(mix->helper, sound->path, loop);
+    return (Voice){.sound = sound_ref(sound), .stream = stream, .loop = loop, .gain = 1};
+}
+
+static void voice_hand_over(Voice *voice, Sound *same)
+{
+    sound_ref(same);
+    sound_unref(voice->sound);
+    voice->sound = same;
 }
 
 static void voice_stop(Voice *voice)
 {
+    sound_stream_free(voice->stream);
     sound_unref(voice->sound);
-    sound_decoder_free(voice->decoder);
     *voice = (Voice){0};
+}
+
+/* Music goes on in silence until its file is back. */
+static int voice_read_stream(Voice *voice, SoundFrame *frames)
+{
+    int count = 0;
+    if (voice->blocks_until_retry > 0) {
+        voice->blocks_until_retry--;
+    } else {
+        g_autoptr(GError) error = NULL;
+        count = sound_stream_read(voice->stream, frames, MIX_BLOCK_FRAMES, &error);
+        sound_set_fault(voice->sound, error);
+        if (error) {
+            log_warning("sound: %s", error->message);
+            voice->blocks_until_retry = RETRY_BLOCKS;
+        }
+    }
+    memset(frames + count, 0, (MIX_BLOCK_FRAMES - count) * sizeof *frames);
+    return voice->loop ? MIX_BLOCK_FRAMES : count;
 }
 
 static int voice_read(Voice *voice, SoundFrame *frames)
 {
-    if (voice->decoder)
-        return sound_decoder_read(voice->decoder, frames, MIX_BLOCK_FRAMES);
+    if (voice->stream)
+        return voice_read_stream(voice, frames);
     const Sound *sound = voice->sound;
     int done = 0;
     while (done < MIX_BLOCK_FRAMES && voice->position < sound->frame_count) {
@@ -78,13 +101,16 @@ Mix *mix_new(void)
 {
     Mix *mix = g_new0(Mix, 1);
     mix->limiter_gain = 1;
+    mix->helper = sound_helper_new();
     return mix;
 }
 
 void mix_free(Mix *mix)
 {
-    if (mix)
-        mix_stop(mix);
+    if (!mix)
+        return;
+    mix_stop(mix);
+    helper_free(mix->helper);
     g_free(mix);
 }
 
@@ -104,21 +130,23 @@ void mix_play(Mix *mix, Sound *effect)
         voice_stop(&mix->effects[0]);
         drop_finished_effects(mix);
     }
-    mix->effects[mix->effect_count++] = voice_start(effect, false);
+    mix->effects[mix->effect_count++] = voice_start(mix, effect, false);
 }
 
 void mix_set_music(Mix *mix, Sound *music)
 {
-    if (sound_is_same(music, mix->wanted_music))
+    if (sound_is_same(music, mix->music.sound)) {
+        /* Its faults are to show in the status of the show that now plays. */
+        if (music && mix->music.stream)
+            voice_hand_over(&mix->music, music);
         return;
-    sound_unref(mix->wanted_music);
-    mix->wanted_music = sound_ref(music);
+    }
     if (mix->music.sound) {
         voice_stop(&mix->old_music);
         mix->old_music = mix->music;
         mix->old_music.fade_per_frame = FADE_PER_FRAME;
     }
-    mix->music = music ? voice_start(music, true) : (Voice){0};
+    mix->music = music ? voice_start(mix, music, true) : (Voice){0};
 }
 
 void mix_stop(Mix *mix)

@@ -1,38 +1,21 @@
 #include "sound/sound.h"
 
-#include <sys/stat.h>
+#include "base/file.h"
 
-#define MAX_SECONDS_IN_MEMORY 5
+#define MAX_FRAMES_IN_MEMORY (5 * SOUND_RATE_HZ)
 
-static void keep_in_memory(Sound *sound, SoundDecoder *decoder, size_t *budget_bytes)
+Sound *sound_load(Helper *helper, const char *path, size_t *budget_bytes)
 {
-    const double seconds = sound_decoder_seconds(decoder);
-    if (seconds > MAX_SECONDS_IN_MEMORY)
-        return;
-    /* With some to spare, as the length of an MP3 can be a guess. */
-    const int capacity = (int)((seconds + 0.1) * SOUND_RATE_HZ);
-    if (capacity * sizeof(SoundFrame) > *budget_bytes)
-        return;
-    g_autofree SoundFrame *frames = g_new(SoundFrame, capacity);
-    const int count = sound_decoder_read(decoder, frames, capacity);
-    if (count == capacity)
-        return;
-    sound->frames = g_renew(SoundFrame, g_steal_pointer(&frames), count);
-    sound->frame_count = count;
-    *budget_bytes -= count * sizeof(SoundFrame);
-}
-
-Sound *sound_load(const char *path, size_t *budget_bytes, GError **error)
-{
-    g_autoptr(SoundDecoder) decoder = sound_decoder_new(path, false, error);
-    if (!decoder)
-        return NULL;
-    Sound *sound = g_new0(Sound, 1);
-    struct stat status;
-    sound->references = 1;
-    sound->path = g_strdup(path);
-    sound->modified_unix = stat(path, &status) == 0 ? status.st_mtime : 0;
-    keep_in_memory(sound, decoder, budget_bytes);
+    Sound *const sound = g_new(Sound, 1);
+    *sound = (Sound){.references = 1,
+                     .path = g_strdup(path),
+                     .version = file_version(path),
+                     .lock = PTHREAD_MUTEX_INITIALIZER};
+    const int max_frames = (int)MIN(MAX_FRAMES_IN_MEMORY, *budget_bytes / sizeof(SoundFrame));
+    g_autoptr(GError) error = NULL;
+    sound_helper_load(helper, path, max_frames, &sound->frames, &sound->frame_count, &error);
+    sound_set_fault(sound, error);
+    *budget_bytes -= sound->frame_count * sizeof(SoundFrame);
     return sound;
 }
 
@@ -47,6 +30,8 @@ void sound_unref(Sound *sound)
 {
     if (!sound || --sound->references > 0)
         return;
+    pthread_mutex_destroy(&sound->lock);
+    g_free(sound->fault);
     g_free(sound->path);
     g_free(sound->frames);
     g_free(sound);
@@ -56,5 +41,24 @@ bool sound_is_same(const Sound *a, const Sound *b)
 {
     if (!a || !b)
         return a == b;
-    return a->modified_unix == b->modified_unix && g_str_equal(a->path, b->path);
+    return a->version == b->version && g_str_equal(a->path, b->path);
+}
+
+void sound_set_fault(Sound *sound, const GError *error)
+{
+    const uint64_t version = error ? file_version(sound->path) : 0;
+    pthread_mutex_lock(&sound->lock);
+    g_free(sound->fault);
+    sound->fault = error ? g_strdup(error->message) : NULL;
+    sound->faulty_version = version;
+    pthread_mutex_unlock(&sound->lock);
+}
+
+char *sound_fault(Sound *sound)
+{
+    pthread_mutex_lock(&sound->lock);
+    g_autofree char *fault = g_strdup(sound->fault);
+    const uint64_t version = sound->faulty_version;
+    pthread_mutex_unlock(&sound->lock);
+    return fault && version == file_version(sound->path) ? g_steal_pointer(&fault) : NULL;
 }

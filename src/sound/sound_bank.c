@@ -3,7 +3,7 @@
 /* About 40 seconds. Sounds past this are read from the disk as they play. */
 #define BANK_MEMORY_BYTES (8 << 20)
 
-SoundBank *sound_bank_new(const Show *show, Problems *problems)
+SoundBank *sound_bank_new(const Show *show)
 {
     SoundBank *bank = g_malloc0(sizeof *bank + show->sound_count * sizeof(Sound *));
     bank->references = 1;
@@ -11,20 +11,20 @@ SoundBank *sound_bank_new(const Show *show, Problems *problems)
     bank->volume = show->sound.volume;
     bank->count = show->sound_count;
 
-    bool usable = true;
+    g_autoptr(Helper) helper = sound_helper_new();
     size_t budget_bytes = BANK_MEMORY_BYTES;
-    for (int i = 0; i < show->sound_count; i++) {
-        g_autoptr(GError) error = NULL;
-        bank->sounds[i] = sound_load(show->sounds[i].path, &budget_bytes, &error);
-        if (!bank->sounds[i]) {
-            problems_add(problems, show->sounds[i].origin, "%s", error->message);
-            usable = false;
-        }
+    for (int i = 0; i < show->sound_count; i++)
+        bank->sounds[i] = sound_load(helper, show->sounds[i].path, &budget_bytes);
+    return bank;
+}
+
+void sound_bank_prove(const SoundBank *bank, const Show *show, Problems *problems)
+{
+    for (int i = 0; i < bank->count; i++) {
+        g_autofree char *fault = sound_fault(bank->sounds[i]);
+        if (fault)
+            problems_add(problems, show->sounds[i].origin, "%s", fault);
     }
-    if (usable)
-        return bank;
-    sound_bank_unref(bank);
-    return NULL;
 }
 
 SoundBank *sound_bank_ref(SoundBank *bank)

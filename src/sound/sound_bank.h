@@ -14,7 +14,8 @@ typedef struct {
     Sound *sounds[]; /* as in Show.sounds */
 } SoundBank;
 
-/* Returns NULL exactly when it adds to `problems`. */
-SoundBank *sound_bank_new(const Show *show, Problems *problems);
+SoundBank *sound_bank_new(const Show *show);
+/* Adds a problem for each sound that has a fault. */
+void sound_bank_prove(const SoundBank *bank, const Show *show, Problems *problems);
 SoundBank *sound_bank_ref(SoundBank *bank);
 void sound_bank_unref(SoundBank *bank);

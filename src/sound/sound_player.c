@@ -70,6 +70,8 @@ json_object *sound_player_describe(SoundPlayer *player)
         return status;
     }
     g_autofree char *trouble = speaker_trouble(player->speaker);
+    for (int i = 0; !trouble && i < player->bank->count; i++)
+        trouble = sound_fault(player->bank->sounds[i]);
     const char *state = player->muted ? "muted" : trouble ? "failing" : "ok";
     json_object_object_add(status, "state", json_object_new_string(state));
     json_object_object_add(status, "device", json_object_new_string(player->bank->device));

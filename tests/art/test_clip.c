@@ -156,13 +156,12 @@ static void sample_svgs_draw_something(G_GNUC_UNUSED void **state)
     }
 }
 
-static void a_file_is_read_and_counted_once(G_GNUC_UNUSED void **state)
+static void a_file_is_opened_once(G_GNUC_UNUSED void **state)
 {
     const char *path = art_save("once.png", LIST("rg", "bb"));
     g_autoptr(ArtLoader) loader = art_loader_new(4 * sizeof(uint32_t));
     ClipSpec spec = {.paths = LIST(path), .cell = {2, 1}, .frame_count = 1};
     g_autoptr(Clip) top = clip_open(loader, &spec, NULL);
-    g_unlink(path);
     g_autoptr(Clip) same = clip_open(loader, &spec, NULL);
     assert_ptr_equal(same, top);
     assert_string_equal(clip_path(top, 0), path);
@@ -219,18 +218,6 @@ static void premultiplying_many_pixels_equals_doing_each(G_GNUC_UNUSED void **st
     }
 }
 
-static void a_frame_painted_ahead_serves_only_its_own_scale(G_GNUC_UNUSED void **state)
-{
-    g_autoptr(Clip) clip = art_open((ClipSpec){.paths = LIST(art_save("ahead.png", LIST("rg")))});
-    g_autoptr(ArtPainter) painter = art_painter_new((ArtScale){1, 1, true});
-    const Picture *ahead = clip_paint_ahead(clip, 0, painter, NULL);
-    g_autoptr(Picture) same = clip_paint(clip, 0, painter, NULL);
-    assert_ptr_equal(same, ahead);
-    assert_ptr_not_equal(clip_paint_ahead(clip, 0, painter, NULL), same);
-    g_autoptr(Picture) larger = art_paint(clip, 0, 2);
-    assert_int_equal(larger->width, 4);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -245,11 +232,10 @@ int main(void)
         cmocka_unit_test(an_svg_has_the_size_that_a_browser_gives_it),
         cmocka_unit_test(an_svg_reaches_only_into_its_own_folder),
         cmocka_unit_test(sample_svgs_draw_something),
-        cmocka_unit_test(a_file_is_read_and_counted_once),
+        cmocka_unit_test(a_file_is_opened_once),
         cmocka_unit_test(an_absurd_size_is_refused),
         cmocka_unit_test(a_mask_leaves_out_what_is_nearly_clear),
         cmocka_unit_test(premultiplying_many_pixels_equals_doing_each),
-        cmocka_unit_test(a_frame_painted_ahead_serves_only_its_own_scale),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -144,9 +144,8 @@ static void limits_are_judged_from_the_header(G_GNUC_UNUSED void **state)
     assert_contains(refusal_of_edit("own/RGB.png", 16, "\0\0\x40\x01", 4),
                     "16385×40 pixels, and the limit is 16384");
     assert_contains(refusal_of_edit("own/RGB.png", 16, "\0\0\x40\0\0\0\x40\0", 8),
-                    "1024 MB or more, and the limit is 256 MB");
-    assert_contains(refusal_of_edit("own/moving-0.gif", 6, "\0\x20\0\x20", 4),
-                    "stage.art_megabytes");
+                    "1024 MB by itself, and the limit is 256 MB");
+    assert_contains(refusal_of_edit("own/moving-0.gif", 6, "\0\x30\0\x30", 4), "576 MB by itself");
 }
 
 static void frames_can_be_painted_in_any_order(G_GNUC_UNUSED void **state)
@@ -162,7 +161,6 @@ static void frames_can_be_painted_in_any_order(G_GNUC_UNUSED void **state)
             g_autoptr(Picture) again = clip_paint(clip, frame, painter, NULL);
             assert_int_equal(art_difference(fresh->pixels, again->pixels, 24 * 16), 0);
         }
-        art_painter_trim(painter);
     }
 }
 

@@ -140,9 +140,6 @@ TEST(art_is_judged_before_it_is_decoded)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(too_much); i++)
         assert_refused(too_much[i], "stage.art_megabytes");
-    assert_refused(repeat(LAYERS_START, "{ sprite = { text = 'WWWW@'; font = 'Sans 2000'; }; },",
-                          100, LAYERS_END),
-                   "stage.art_megabytes");
     assert_loads("stage = { art_megabytes = 1; }; sprites = { a = { file = 'dot.png'; size = 512; "
                  "}; };" A_SCENE);
 }

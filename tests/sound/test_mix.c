@@ -9,6 +9,12 @@
 
 #define TENTH (SOUND_RATE_HZ / 10)
 
+static Sound *load(const char *path, size_t budget_bytes)
+{
+    g_autoptr(Helper) helper = sound_helper_new();
+    return sound_load(helper, path, &budget_bytes);
+}
+
 static SoundFrame *render(Mix *mix, float volume, int count)
 {
     SoundFrame *frames = g_new(SoundFrame, count);
@@ -41,7 +47,7 @@ static void a_sound_from_disk_equals_one_from_memory(void **state G_GNUC_UNUSED)
     const int formats[] = {TONE_WAV, TONE_OGG, TONE_MP3};
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         g_autoptr(Sound) kept = tone_load((Tone){formats[i], 48000, 2, 0.125, 400, 0.5, 800});
-        g_autoptr(Sound) streamed = sound_load(kept->path, &(size_t){0}, NULL);
+        g_autoptr(Sound) streamed = load(kept->path, 0);
         assert_non_null(kept->frames);
         assert_null(streamed->frames);
         g_autoptr(Mix) a = mix_new();
@@ -66,7 +72,33 @@ static void long_sounds_stay_on_the_disk(void **state G_GNUC_UNUSED)
     mix_play(mix, music);
     mix_set_music(mix, music);
     assert_near(next_level(mix, 500), 0, 0);
-    assert_true(mix_is_silent(mix));
+    assert_contains(music->fault, "No such file");
+}
+
+static void overwrite(const char *path, const char *bytes, size_t size)
+{
+    assert_true(g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0644, NULL));
+}
+
+static void music_that_is_overwritten_plays_again_when_it_returns(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Sound) music = tone_load((Tone){TONE_OGG, 8000, 1, 6, 500, 0.5, 0});
+    g_autoptr(Mix) mix = mix_new();
+    mix_set_music(mix, music);
+    assert_near(next_level(mix, 500), 0.5, 0.05);
+
+    overwrite(music->path, "noise", 5);
+    g_free(render(mix, 1, TENTH));
+    assert_near(next_level(mix, 500), 0, 0);
+    assert_contains(music->fault, music->path);
+
+    g_autofree char *bytes = NULL;
+    size_t size;
+    g_file_get_contents(tone_write((Tone){TONE_OGG, 8000, 1, 7, 900, 0.5, 0}), &bytes, &size, NULL);
+    overwrite(music->path, bytes, size);
+    g_free(render(mix, 1, 6 * TENTH));
+    assert_near(next_level(mix, 900), 0.5, 0.05);
+    assert_null(sound_fault(music));
 }
 
 static void effects_add_to_the_music_and_end(void **state G_GNUC_UNUSED)
@@ -86,7 +118,7 @@ static void effects_add_to_the_music_and_end(void **state G_GNUC_UNUSED)
 static void the_same_music_runs_on_and_another_takes_over(void **state G_GNUC_UNUSED)
 {
     g_autoptr(Sound) first = tone_load((Tone){TONE_WAV, 48000, 1, 1, 333, 0.4, 0});
-    g_autoptr(Sound) reloaded = sound_load(first->path, &(size_t){0}, NULL);
+    g_autoptr(Sound) reloaded = load(first->path, 0);
     g_autoptr(Sound) second = tone_load((Tone){TONE_WAV, 48000, 1, 0.1, 1000, 0.4, 0});
     g_autoptr(Mix) mix = mix_new();
     mix_set_music(mix, first);
@@ -121,10 +153,11 @@ static void a_pile_of_effects_is_turned_down_not_clipped(void **state G_GNUC_UNU
 
 static void assert_refused(const char *path, const char *cause)
 {
-    g_autoptr(GError) error = NULL;
-    assert_null(sound_load(path, &(size_t){SIZE_MAX}, &error));
-    assert_true(g_str_has_prefix(error->message, path));
-    assert_contains(error->message, cause);
+    g_autoptr(Sound) sound = load(path, SIZE_MAX);
+    g_autofree char *fault = sound_fault(sound);
+    assert_non_null(fault);
+    assert_true(g_str_has_prefix(fault, path));
+    assert_contains(fault, cause);
 }
 
 static void bad_files_are_refused_with_their_cause(void **state G_GNUC_UNUSED)
@@ -154,8 +187,8 @@ static void files_cut_short_or_full_of_nonsense_do_no_harm(void **state G_GNUC_U
         assert_int_equal(stat(path, &status), 0);
         for (off_t size = status.st_size; size > 0; size = size * 2 / 3) {
             assert_int_equal(truncate(path, size), 0);
-            g_autoptr(Sound) sound = sound_load(path, &(size_t){i % 2 ? 0 : SIZE_MAX}, NULL);
-            if (!sound)
+            g_autoptr(Sound) sound = load(path, i % 2 ? 0 : SIZE_MAX);
+            if (sound->fault)
                 continue;
             g_autoptr(Mix) mix = mix_new();
             mix_play(mix, sound);
@@ -175,6 +208,7 @@ int main(void)
         cmocka_unit_test(any_rate_keeps_its_pitch_and_length),
         cmocka_unit_test(a_sound_from_disk_equals_one_from_memory),
         cmocka_unit_test(long_sounds_stay_on_the_disk),
+        cmocka_unit_test(music_that_is_overwritten_plays_again_when_it_returns),
         cmocka_unit_test(effects_add_to_the_music_and_end),
         cmocka_unit_test(the_same_music_runs_on_and_another_takes_over),
         cmocka_unit_test(a_pile_of_effects_is_turned_down_not_clipped),

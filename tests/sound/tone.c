@@ -27,8 +27,9 @@ const char *tone_write(Tone tone)
 
 Sound *tone_load(Tone tone)
 {
-    Sound *sound = sound_load(tone_write(tone), &(size_t){SIZE_MAX}, NULL);
-    assert_non_null(sound);
+    g_autoptr(Helper) helper = sound_helper_new();
+    Sound *sound = sound_load(helper, tone_write(tone), &(size_t){SIZE_MAX});
+    assert_null(sound->fault);
     return sound;
 }
 

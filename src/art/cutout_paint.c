@@ -1,22 +1,9 @@
-#include "art/cutout.h"
+#include "art/cutout_paint.h"
 
-#include "art/painter_private.h"
 #include "art/resample.h"
 
-Cutout cutout_whole(Source *source, int frame)
+static bool is_whole(const Cutout *cutout, Size whole)
 {
-    return (Cutout){
-        .source = source,
-        .source_frame = frame,
-        .size = source->size,
-        .content = {0, 0, source->size.width, source->size.height},
-        .duration_usec = source->patches->len > 1 ? source_patch(source, frame)->duration_usec : 0,
-    };
-}
-
-static bool is_whole(const Cutout *cutout)
-{
-    const Size whole = cutout->source->size;
     const Rect content = cutout->content;
     return !cutout->turned && content.x == 0 && content.y == 0 && content.width == whole.width &&
            content.height == whole.height && cutout->size.width == whole.width &&
@@ -53,39 +40,35 @@ static Picture *fit(Picture *picture, Size size, bool smooth)
     return fitted;
 }
 
-static Picture *paint_pixels(const Cutout *cutout, SourceDecoder *decoder, Size size, bool smooth,
-                             GError **error)
+static Picture *paint_pixels(const CutoutOrder *order, SourceDecoder *decoder, Size size,
+                             bool smooth, GError **error)
 {
-    const Source *source = cutout->source;
-    const bool whole = is_whole(cutout);
+    const Cutout *cutout = &order->cutout;
+    const Source *source = source_decoder_source(decoder);
+    const bool whole = is_whole(cutout, source->size);
     const Picture *sheet =
-        source_decoder_frame(decoder, cutout->source_frame, whole ? size : source->size, error);
+        source_decoder_frame(decoder, cutout->original_frame, whole ? size : source->size, error);
     if (!sheet)
         return NULL;
     if (!whole)
         return fit(cut(cutout, sheet), size, smooth);
-    if (source->uses == 1)
+    if (!order->shares_source)
         return fit(source_decoder_take_frame(decoder), size, smooth);
     return resample(sheet, size, smooth);
 }
 
-Picture *cutout_paint(const Cutout *cutout, Extent on_stage, ArtPainter *painter, GError **error)
+Picture *cutout_paint(const CutoutOrder *order, SourceDecoder *decoder, GError **error)
 {
-    Size size;
-    if (!art_painter_measure(painter, on_stage, &size, error)) {
-        g_prefix_error(error, "%s: ", source_name(cutout->source));
-        return NULL;
-    }
-    SourceDecoder *decoder = art_painter_decoder(painter, cutout->source);
-    const bool smooth = art_painter_scale(painter).smooth;
-    if (cutout->source->codec == &codec_svg) {
+    const Cutout *cutout = &order->cutout;
+    const Source *source = source_decoder_source(decoder);
+    if (source->codec == &codec_svg) {
         const Rect area = {-cutout->content.x, -cutout->content.y, cutout->size.width,
                            cutout->size.height};
-        return source_decoder_paint_svg(decoder, area, size, error);
+        return source_decoder_paint_svg(decoder, area, order->size, error);
     }
-    if (cutout->source->blocky && smooth) {
-        const Size blocks = {(int)ceilf(on_stage.width), (int)ceilf(on_stage.height)};
-        return fit(paint_pixels(cutout, decoder, blocks, false, error), size, true);
+    if (source->blocky && order->smooth) {
+        const Size blocks = {(int)ceilf(order->on_stage.width), (int)ceilf(order->on_stage.height)};
+        return fit(paint_pixels(order, decoder, blocks, false, error), order->size, true);
     }
-    return paint_pixels(cutout, decoder, size, smooth, error);
+    return paint_pixels(order, decoder, order->size, order->smooth, error);
 }

@@ -1,0 +1,150 @@
+#include "art/remote.h"
+
+#include "art/messages.h"
+#include "art/painter_state.h"
+#include "base/error.h"
+
+#define TEXT_MEGABYTES (DECODER_OWN_MEGABYTES + 160)
+
+/* `subject` starts an error that would not otherwise say what it is about. */
+static bool ask(ArtPainter *painter, const char *subject, HelperRequest request, HelperReply *reply,
+                GError **error)
+{
+    const ArtScale scale = painter->scale;
+    request.arguments = g_variant_new("(" PAINTER_TYPE "@*)", painter->serial, scale.x, scale.y,
+                                      scale.smooth, request.arguments);
+    request.megabytes = request.megabytes ?: TEXT_MEGABYTES;
+    request.seconds = painter->patience_seconds;
+    if (helper_call(art_painter_helper(painter), request, reply, error))
+        return true;
+    if (error && (*error)->domain == HELPER_LOST)
+        g_prefix_error(error, "%s: ", subject);
+    return false;
+}
+
+static Picture *ask_for_picture(ArtPainter *painter, const char *subject, HelperRequest request,
+                                GError **error)
+{
+    g_auto(HelperReply) reply = {0};
+    request.reply_type = PICTURE_TYPE;
+    if (!ask(painter, subject, request, &reply, error))
+        return NULL;
+    Picture picture;
+    g_variant_get(reply.value, PICTURE_TYPE, &picture.width, &picture.height);
+    if (picture.width < 1 || picture.height < 1 ||
+        (uint64_t)picture.width * picture.height * sizeof(uint32_t) != reply.data_size) {
+        error_set(error, "%s: confuses its decoder", subject);
+        return NULL;
+    }
+    picture.pixels = g_steal_pointer(&reply.data);
+    return g_memdup2(&picture, sizeof picture);
+}
+
+bool remote_probe(Original *original, ArtPainter *painter, GError **error)
+{
+    g_auto(HelperReply) reply = {0};
+    if (!ask(painter, original_name(original),
+             (HelperRequest){"probe", original->address, HEADER_TYPE,
+                             .megabytes = original->decoder_megabytes},
+             &reply, error))
+        return false;
+    gboolean vector, opaque;
+    g_autoptr(GVariant) durations = NULL;
+    g_variant_get(reply.value, "(iibbt@ax^aay^aay)", &original->size.width, &original->size.height,
+                  &vector, &opaque, &original->decoded_pixels, &durations, &original->links,
+                  &original->flaws);
+    gsize count;
+    const int64_t *const times = g_variant_get_fixed_array(durations, &count, sizeof *times);
+    original->durations_usec = g_memdup2(times, count * sizeof *times);
+    original->frame_count = (int)count;
+    original->vector = vector;
+    original->opaque = opaque;
+    return true;
+}
+
+Picture *remote_cutout_paint(const Cutout *cutout, Extent on_stage, ArtPainter *painter,
+                             GError **error)
+{
+    const Original *const original = cutout->original;
+    CutoutOrder order = {*cutout, original->size, on_stage, .smooth = painter->scale.smooth,
+                         .shares_source = original->uses > 1};
+    order.cutout.original = NULL;
+    if (!art_painter_measure(painter, on_stage, &order.size, error)) {
+        g_prefix_error(error, "%s: ", original_name(original));
+        return NULL;
+    }
+    GVariant *const arguments =
+        g_variant_new("(s@" ADDRESS_TYPE "@ay)", original->key, original->address,
+                      g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, &order, sizeof order, 1));
+    return ask_for_picture(
+        painter, original_name(original),
+        (HelperRequest){"cutout", arguments, .megabytes = original->decoder_megabytes}, error);
+}
+
+GVariant *remote_order_text(const TextStyle *style, const char *string)
+{
+    return g_variant_ref_sink(g_variant_new("(sv)", "text", text_pack(style, string)));
+}
+
+GVariant *remote_order_qr(const char *string, Extent size)
+{
+    return g_variant_ref_sink(
+        g_variant_new("(sv)", "qr", g_variant_new("(^aydd)", string, size.width, size.height)));
+}
+
+Picture *remote_paint(GVariant *order, ArtPainter *painter, GError **error)
+{
+    const char *name;
+    g_autoptr(GVariant) arguments = NULL;
+    g_variant_get(order, "(&sv)", &name, &arguments);
+    return ask_for_picture(painter, name, (HelperRequest){name, .arguments = arguments}, error);
+}
+
+Picture *remote_text_paint(const TextStyle *style, const char *string, ArtPainter *painter,
+                           GError **error)
+{
+    g_autoptr(GVariant) order = remote_order_text(style, string);
+    return remote_paint(order, painter, error);
+}
+
+bool remote_text_measure(const TextStyle *style, const char *string, ArtPainter *painter,
+                         Extent *size, GError **error)
+{
+    g_auto(HelperReply) reply = {0};
+    if (!ask(painter, "text",
+             (HelperRequest){"measure", text_pack(style, string), .reply_type = "(dd)"}, &reply,
+             error))
+        return false;
+    double width, height;
+    g_variant_get(reply.value, "(dd)", &width, &height);
+    *size = (Extent){(float)width, (float)height};
+    return true;
+}
+
+char *remote_text_missing_characters(const TextStyle *style, const char *string,
+                                     ArtPainter *painter)
+{
+    g_auto(HelperReply) reply = {0};
+    char *missing = NULL;
+    if (ask(painter, "text",
+            (HelperRequest){"missing", text_pack(style, string), .reply_type = "ms"}, &reply, NULL))
+        g_variant_get(reply.value, "ms", &missing);
+    return missing;
+}
+
+double remote_font_size(const char *font, ArtPainter *painter)
+{
+    g_auto(HelperReply) reply = {0};
+    const HelperRequest request = {"font size", g_variant_new_bytestring(font), .reply_type = "d"};
+    return ask(painter, font, request, &reply, NULL) ? g_variant_get_double(reply.value) : -1;
+}
+
+bool remote_color_named(const char *name, ArtPainter *painter, Color *color)
+{
+    g_auto(HelperReply) reply = {0};
+    const HelperRequest request = {"color", g_variant_new_bytestring(name), .reply_type = "u"};
+    if (!ask(painter, name, request, &reply, NULL))
+        return false;
+    *color = g_variant_get_uint32(reply.value);
+    return true;
+}

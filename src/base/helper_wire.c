@@ -1,0 +1,63 @@
+#include "base/helper_wire.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+
+/* The largest picture there can be. */
+#define MAX_MESSAGE_BYTES (1U << 30)
+
+typedef struct {
+    uint32_t value_size, data_size;
+} Sizes;
+
+/* Sends or receives the whole of `parts`, which it uses up. */
+static bool transfer(int fd, bool sending, struct iovec *parts, size_t count)
+{
+    for (size_t done = 0;;) {
+        for (; count > 0 && done >= parts->iov_len; parts++, count--)
+            done -= parts->iov_len;
+        if (count == 0)
+            return true;
+        *parts = (struct iovec){(char *)parts->iov_base + done, parts->iov_len - done};
+        struct msghdr message = {.msg_iov = parts, .msg_iovlen = count};
+        errno = 0;
+        const ssize_t moved =
+            sending ? sendmsg(fd, &message, MSG_NOSIGNAL) : recvmsg(fd, &message, MSG_WAITALL);
+        if (moved <= 0 && errno != EINTR)
+            return false;
+        done = (size_t)MAX(moved, 0);
+    }
+}
+
+bool wire_send(int fd, GVariant *value, const void *data, size_t data_size)
+{
+    Sizes sizes = {(uint32_t)g_variant_get_size(value), (uint32_t)data_size};
+    struct iovec parts[] = {{&sizes, sizeof sizes},
+                            {(void *)g_variant_get_data(value), sizes.value_size},
+                            {(void *)data, data_size}};
+    return transfer(fd, true, parts, G_N_ELEMENTS(parts));
+}
+
+bool wire_receive(int fd, const char *type, HelperReply *message)
+{
+    Sizes sizes;
+    if (!transfer(fd, false, &(struct iovec){&sizes, sizeof sizes}, 1) ||
+        MAX(sizes.value_size, sizes.data_size) > MAX_MESSAGE_BYTES)
+        return false;
+    g_autofree void *value = g_malloc(sizes.value_size);
+    message->data = g_malloc(sizes.data_size);
+    message->data_size = sizes.data_size;
+    struct iovec parts[] = {{value, sizes.value_size}, {message->data, sizes.data_size}};
+    if (!transfer(fd, false, parts, G_N_ELEMENTS(parts)))
+        return false;
+    g_autoptr(GBytes) bytes = g_bytes_new_take(g_steal_pointer(&value), sizes.value_size);
+    message->value =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(type), bytes, false));
+    return true;
+}
+
+void helper_reply_finish(HelperReply *reply)
+{
+    g_clear_pointer(&reply->value, g_variant_unref);
+    g_clear_pointer(&reply->data, g_free);
+}
