@@ -1,4 +1,7 @@
-/* Whether the date can be believed. Most Pis have no clock that runs while the power is off. */
+/*
+ * Whether the date can be believed. Most Pis have no clock that runs while the power is off, and
+ * boot with a plausible date that is stale: that of the last shutdown, or of systemd's build.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -6,14 +9,26 @@
 
 /* What is known about the system's clock. */
 typedef struct {
-    int64_t now_seconds;     /* since 1970, like the next */
-    int64_t battery_seconds; /* what a hardware clock says; 0 if there is none */
-    bool restored;           /* booting sets it to the last time that was saved, however old */
-    bool set;                /* the network or a person has set it since */
+    int64_t now_seconds;        /* since 1970, like the next */
+    int64_t battery_seconds;    /* what a hardware clock says; 0 if there is none */
+    int64_t utc_offset_seconds; /* a hardware clock may be kept in local time */
+    bool confirmed; /* since boot, the network or a person has set it, or vouched for it */
 } ClockEvidence;
 
-/* Believed, unless it is older than this program or is only the time of the last shutdown. */
+/* Believed only if it has been confirmed or a hardware clock agrees, and it is not ancient. */
 bool wall_clock_judge(const ClockEvidence *evidence);
+
+/*
+ * Starts to watch for the clock being set. What is learnt is kept in the file `path`, if that is
+ * not NULL, for this boot's later runs.
+ */
+void wall_clock_watch(const char *path);
 
 /* The judgement on this machine, now. Any thread. It looks at a few files: not for every frame. */
 bool wall_clock_is_trusted(void);
+
+/* The local date, time and zone, for a person to check; for g_free. */
+char *wall_clock_describe(void);
+
+/* A person says that the clock is right. Returns false, and does nothing, if it cannot be. */
+bool wall_clock_vouch(void);

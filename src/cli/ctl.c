@@ -235,7 +235,8 @@ int command_ctl(int argc, char **argv)
                    "  send ACTION      Run an action, as a show would\n"
                    "  tap X Y          Tap a point, in stage pixels\n"
                    "  events           Print each event as a line of JSON, until interrupted\n"
-                   "  calibrate        Show targets to touch, and store the result",
+                   "  calibrate        Show targets to touch, and store the result\n"
+                   "  trust-clock      Vouch that the date and time are right, until the next boot",
         .examples = "  diorama ctl status\n"
                     "  diorama ctl send \"scene shop\"\n"
                     "  diorama ctl screenshot now.png\n",

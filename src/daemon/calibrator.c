@@ -2,13 +2,11 @@
 
 #include <stdlib.h>
 
-#include "base/alarm.h"
+#include "base/clock.h"
 #include "base/log.h"
-#include "daemon/cards.h"
-#include "daemon/screen.h"
+#include "daemon/notices.h"
 
 #define IDLE_USEC (60 * USEC_PER_SEC)
-#define CHECK_USEC (250 * USEC_PER_MSEC)
 #define MAX_SAMPLES 64
 /* A touch this near the last one, in fractions of the device's range, is that finger bouncing. */
 #define BOUNCE_DISTANCE 0.02F
@@ -19,9 +17,8 @@ static const Point targets[] = {
 #define TARGET_COUNT ((int)G_N_ELEMENTS(targets))
 
 struct Calibrator {
-    Daemon *daemon;
-    Client *client;
-    Alarm *alarm;
+    CalibratorOptions options;
+    bool has_succeeded;
     int64_t touched_usec;
 
     char *device; /* the one that touched the first target */
@@ -76,27 +73,18 @@ static void report_result(void *data)
     g_free(result);
 }
 
-static void stop(Calibrator *calibrator)
-{
-    Daemon *daemon = calibrator->daemon;
-    g_clear_pointer(&daemon->calibrator, calibrator_free);
-    input_set_raw(daemon->input, false);
-    screen_refresh(daemon);
-}
-
 static void succeed(Calibrator *calibrator, Calibration calibration)
 {
-    Daemon *daemon = calibrator->daemon;
-    const Show *show = screen_show(daemon);
+    const CalibratorOptions *options = &calibrator->options;
     Result *result = g_new(Result, 1);
-    *result = (Result){.client = client_ref(calibrator->client),
-                       .state_dir = daemon->options->state_dir,
+    *result = (Result){.client = client_ref(options->client),
+                       .state_dir = options->state_dir,
                        .device = g_steal_pointer(&calibrator->device),
                        .calibration = calibration,
-                       .is_overridden = show && show->touch.calibration_given};
-    input_set_calibration(daemon->input, result->device, calibration);
-    worker_submit(daemon->worker, store_result, report_result, result);
-    stop(calibrator);
+                       .is_overridden = options->is_overridden};
+    calibrator->has_succeeded = true;
+    input_set_calibration(options->input, result->device, calibration);
+    worker_submit(options->worker, store_result, report_result, result);
 }
 
 static int compare_floats(const void *a, const void *b)
@@ -129,19 +117,16 @@ static void take_point(Calibrator *calibrator, Point at, Rotation rotation)
 
     Calibration calibration;
     if (calibrator->step == 0 &&
-        calibration_solve(calibrator->touched, calibrator->wanted, TARGET_COUNT, &calibration)) {
+        calibration_solve(calibrator->touched, calibrator->wanted, TARGET_COUNT, &calibration))
         succeed(calibrator, calibration);
-        return;
-    }
     calibrator->is_retry = calibrator->step == 0;
-    screen_refresh(calibrator->daemon);
 }
 
 static bool follow_finger(Calibrator *calibrator, const Touch *touch)
 {
     if (calibrator->sample_count)
         return touch->finger == calibrator->finger;
-    const char *device = input_finger_device(calibrator->daemon->input, touch->finger);
+    const char *device = input_finger_device(calibrator->options.input, touch->finger);
     if (touch->phase != TOUCH_DOWN || !device)
         return false;
     if (calibrator->step == 0) {
@@ -152,16 +137,16 @@ static bool follow_finger(Calibrator *calibrator, const Touch *touch)
     return g_str_equal(device, calibrator->device);
 }
 
-void calibrator_touch(Calibrator *calibrator, const Touch *touch)
+bool calibrator_touch(Calibrator *calibrator, const Touch *touch, const Panel *panel)
 {
-    if (!follow_finger(calibrator, touch))
-        return;
+    if (calibrator->has_succeeded || !follow_finger(calibrator, touch))
+        return false;
     calibrator->touched_usec = g_get_monotonic_time();
     const int count = calibrator->sample_count;
-    const Panel *panel = display_panel(calibrator->daemon->display);
+    const int step = calibrator->step;
     if (touch->phase == TOUCH_UP) {
         calibrator->sample_count = 0;
-        if (panel && input_finger_device(calibrator->daemon->input, touch->finger))
+        if (panel && input_finger_device(calibrator->options.input, touch->finger))
             take_point(calibrator,
                        (Point){median(calibrator->xs, count), median(calibrator->ys, count)},
                        panel->rotation);
@@ -170,64 +155,42 @@ void calibrator_touch(Calibrator *calibrator, const Touch *touch)
         calibrator->ys[count] = touch->at.y;
         calibrator->sample_count++;
     }
+    return calibrator->step != step;
 }
 
-Player *calibrator_new_card(const Calibrator *calibrator, Panel panel)
+Player *calibrator_new_notice(const Calibrator *calibrator, Panel panel)
 {
     g_autofree char *caption =
         g_strdup_printf("%sTouch the centre of the target\n%d of %d",
                         calibrator->is_retry ? "Those did not line up. Once more:\n" : "",
                         calibrator->step + 1, TARGET_COUNT);
-    return card_new_target(targets[calibrator->step], caption, panel);
+    return notice_new_target(targets[calibrator->step], caption, panel);
 }
 
-static void on_check(void *data)
+bool calibrator_is_over(const Calibrator *calibrator, int64_t now_usec)
 {
-    Calibrator *calibrator = data;
-    const int64_t now_usec = g_get_monotonic_time();
-    if (client_is_connected(calibrator->client) &&
-        now_usec - calibrator->touched_usec < IDLE_USEC) {
-        alarm_set(calibrator->alarm, now_usec + CHECK_USEC);
-        return;
-    }
-    client_fail(calibrator->client, "nobody touched the target for a minute; nothing has changed");
-    stop(calibrator);
+    return calibrator->has_succeeded || !client_is_connected(calibrator->options.client) ||
+           now_usec - calibrator->touched_usec >= IDLE_USEC;
 }
 
-static const char *obstacle(const Daemon *daemon)
+Calibrator *calibrator_new(const CalibratorOptions *options)
 {
-    if (daemon->calibrator)
-        return "the screen is being calibrated already";
-    if (!display_panel(daemon->display))
-        return "there is no screen to show the targets on";
-    if (!input_has_touch(daemon->input))
-        return "there is no touch screen to calibrate; \"diorama ctl status\" lists the devices";
-    return NULL;
-}
-
-void calibrator_start(Daemon *daemon, Client *client)
-{
-    if (obstacle(daemon)) {
-        client_fail(client, obstacle(daemon));
-        return;
-    }
     Calibrator *calibrator = g_new(Calibrator, 1);
-    *calibrator = (Calibrator){.daemon = daemon,
-                               .client = client_ref(client),
-                               .alarm = alarm_new(daemon->loop, on_check, calibrator),
-                               .touched_usec = g_get_monotonic_time()};
-    alarm_set(calibrator->alarm, 0);
-    daemon->calibrator = calibrator;
-    input_set_raw(daemon->input, true);
-    screen_refresh(daemon);
+    *calibrator = (Calibrator){.options = *options, .touched_usec = g_get_monotonic_time()};
+    client_ref(options->client);
+    input_set_raw(options->input, true);
+    return calibrator;
 }
 
 void calibrator_free(Calibrator *calibrator)
 {
     if (!calibrator)
         return;
-    alarm_free(calibrator->alarm);
-    client_unref(calibrator->client);
+    input_set_raw(calibrator->options.input, false);
+    if (!calibrator->has_succeeded)
+        client_fail(calibrator->options.client,
+                    "the targets were not all touched in time; nothing has changed");
+    client_unref(calibrator->options.client);
     g_free(calibrator->device);
     g_free(calibrator);
 }

@@ -2,26 +2,26 @@
 
 #include <stdlib.h>
 
-#include "base/alarm.h"
+#include "base/clock.h"
 
 /* A show that cannot be drawn is still stepped this often, or its time would slip. */
 #define UNSEEN_STEP_USEC (200 * USEC_PER_MSEC)
 /* Longer than the largest show takes to bake for a new screen, on the slowest Pi. */
 #define MAX_BAKE_USEC (120 * USEC_PER_SEC)
+/* Frames this slow, one after another for so long, are no longer a show. */
+#define CRAWL_FRAME_USEC USEC_PER_SEC
+#define MAX_CRAWL_USEC (10 * USEC_PER_SEC)
 #define RECENT_FRAMES 512
 
 struct Frames {
-    Display *display;
     Player *player;
-    Alarm *alarm;
-    void (*after_step)(void *data);
-    void *data;
 
     int64_t wanted_usec;  /* when the picture may next differ */
     int64_t stepped_usec; /* when the player last ran */
     int64_t beat_usec;    /* the refresh at which the screen could take a frame after the last */
     int64_t cap_usec;     /* when `stage.fps` allows another */
     int64_t unfit_usec;   /* since when the art has been for another screen, or USEC_NEVER */
+    int64_t crawl_usec;   /* spent in slow frames since the last quick one, or rest */
     int own_draws;        /* by this player; older buffers hold another's picture */
 
     bool in_flight;
@@ -31,31 +31,30 @@ struct Frames {
     int32_t recent_usec[RECENT_FRAMES];
 };
 
-bool frames_are_visible(const Frames *frames)
+static bool fits(const Frames *frames, const FrameTarget *target)
 {
-    const Panel *panel = display_panel(frames->display);
-    return frames->player && panel &&
-           panel_equal(*panel, baked_show_panel(player_baked_show(frames->player)));
+    return target->panel &&
+           panel_equal(*target->panel, baked_show_panel(player_baked_show(frames->player)));
 }
 
-static const Surface *free_surface(const Frames *frames)
+static bool can_draw(const Frames *frames, const FrameTarget *target)
 {
-    return frames_are_visible(frames) ? display_surface(frames->display) : NULL;
+    return target->surface && fits(frames, target);
 }
 
 /* 0 where the screen is the tighter limit. */
-static int64_t cap_interval_usec(const Frames *frames)
+static int64_t cap_interval_usec(const Frames *frames, int64_t period_usec)
 {
     const float fps = baked_show_show(player_baked_show(frames->player))->stage.fps;
     const int64_t interval_usec = fps > 0 ? usec_from_seconds(1 / fps) : 0;
-    return interval_usec > display_period_usec(frames->display) * 21 / 20 ? interval_usec : 0;
+    return interval_usec > period_usec * 21 / 20 ? interval_usec : 0;
 }
 
 /* Under a cap, frames start at the refresh nearest to their turn, so that they come evenly. */
-static int64_t due_usec(const Frames *frames)
+static int64_t due_usec(const Frames *frames, int64_t period_usec)
 {
-    const int64_t period_usec = display_period_usec(frames->display);
-    const int64_t wait_usec = cap_interval_usec(frames) ? frames->cap_usec - frames->beat_usec : 0;
+    const int64_t wait_usec =
+        cap_interval_usec(frames, period_usec) ? frames->cap_usec - frames->beat_usec : 0;
     const int64_t refreshes = MAX(0, (wait_usec + period_usec / 2) / period_usec);
     return MAX(frames->wanted_usec, frames->beat_usec + refreshes * period_usec);
 }
@@ -66,130 +65,116 @@ static int64_t unseen_step_usec(const Frames *frames)
 }
 
 /* A frame begun at a refresh is meant for the next one; any other may fairly miss the first. */
-static int64_t deadline_usec(const Frames *frames, int64_t start_usec)
+static int64_t deadline_usec(const Frames *frames, int64_t period_usec, int64_t start_usec)
 {
-    if (frames->own_draws == 0 || display_needs_frame(frames->display))
-        return USEC_NEVER;
-    const int64_t period_usec = display_period_usec(frames->display);
     const bool on_refresh = (start_usec - frames->beat_usec) % period_usec == 0;
     return start_usec + (on_refresh ? period_usec : 2 * period_usec) + period_usec / 8;
 }
 
-static void draw(Frames *frames, Surface surface)
+static void draw(Frames *frames, Surface surface, Damage *damage)
 {
     if (surface.age > frames->own_draws)
         surface.age = 0;
-    Damage damage;
-    player_draw(frames->player, &surface, &damage);
-    frames->recent_usec[frames->drawn++ % RECENT_FRAMES] =
-        (int32_t)MIN(g_get_monotonic_time() - frames->stepped_usec, INT32_MAX);
-    display_present(frames->display, frames->own_draws ? &damage : NULL);
+    player_draw(frames->player, &surface, damage);
+    if (frames->own_draws == 0)
+        *damage = (Damage){1, {{0, 0, surface.size.width, surface.size.height}}};
     frames->own_draws = MIN(frames->own_draws + 1, INT16_MAX);
     frames->in_flight = true;
 }
 
-static void play_frame(Frames *frames, const Surface *surface, int64_t now_usec)
+static FrameOutcome play_frame(Frames *frames, const FrameTarget *target, int64_t now_usec,
+                               Damage *damage)
 {
-    const int64_t period_usec = display_period_usec(frames->display);
-    const int64_t start_usec = due_usec(frames);
+    const int64_t period_usec = target->period_usec;
+    const int64_t start_usec = due_usec(frames, period_usec);
     if (now_usec > frames->cap_usec + period_usec)
         frames->cap_usec = now_usec;
-    frames->cap_usec += cap_interval_usec(frames);
+    frames->cap_usec += cap_interval_usec(frames, period_usec);
 
     frames->stepped_usec = now_usec;
-    const bool drawing = player_prepare(frames->player, now_usec) || frames->own_draws == 0 ||
-                         display_needs_frame(frames->display);
+    const bool is_first = frames->own_draws == 0 || target->is_blank;
+    const bool drawing = player_prepare(frames->player, now_usec) || is_first;
     if (drawing) {
-        frames->deadline_usec = deadline_usec(frames, start_usec);
+        frames->deadline_usec =
+            is_first ? USEC_NEVER : deadline_usec(frames, period_usec, start_usec);
         frames->beat_usec =
             (now_usec - start_usec > period_usec / 2 ? now_usec : start_usec) + period_usec;
-        draw(frames, *surface);
+        draw(frames, *target->surface, damage);
     }
     /* Things may move too slowly to change a pixel. With no flip to wait for, wait as long. */
     frames->wanted_usec =
         MAX(player_next_frame_usec(frames->player), drawing ? now_usec : now_usec + period_usec);
+    return drawing ? FRAME_DRAWN : FRAME_STEPPED;
 }
 
-static void run(void *data)
+FrameOutcome frames_run(Frames *frames, const FrameTarget *target, int64_t now_usec, Damage *damage)
 {
-    Frames *frames = data;
-    const int64_t now_usec = g_get_monotonic_time();
-    const bool unfit =
-        frames->player && display_panel(frames->display) && !frames_are_visible(frames);
+    const bool unfit = frames->player && target->panel && !fits(frames, target);
     frames->unfit_usec = unfit ? MIN(frames->unfit_usec, now_usec) : USEC_NEVER;
     if (!frames->player)
-        return;
+        return FRAME_NOT_DUE;
+    if (target->is_blank && target->surface)
+        frames_wake(frames, now_usec);
+    if (can_draw(frames, target) && now_usec >= due_usec(frames, target->period_usec))
+        return play_frame(frames, target, now_usec, damage);
+    if (now_usec < unseen_step_usec(frames))
+        return FRAME_NOT_DUE;
 
-    const Surface *surface = free_surface(frames);
-    if (surface && now_usec >= due_usec(frames)) {
-        play_frame(frames, surface, now_usec);
-    } else if (now_usec >= unseen_step_usec(frames)) {
-        frames->stepped_usec = now_usec;
-        frames->wanted_usec = MIN(frames->wanted_usec, now_usec);
-        if (frames_are_visible(frames))
-            player_prepare(frames->player, now_usec);
-        else
-            player_skim(frames->player, now_usec);
-    }
-    alarm_set(frames->alarm,
-              MIN(free_surface(frames) ? due_usec(frames) : USEC_NEVER, unseen_step_usec(frames)));
-    if (frames->stepped_usec == now_usec)
-        frames->after_step(frames->data);
+    frames->stepped_usec = now_usec;
+    frames_wake(frames, now_usec);
+    if (fits(frames, target))
+        player_prepare(frames->player, now_usec);
+    else
+        player_skim(frames->player, now_usec);
+    return FRAME_STEPPED;
 }
 
-Frames *frames_new(sd_event *loop, Display *display, void (*after_step)(void *data), void *data)
+void frames_note_done(Frames *frames, FrameOutcome outcome, int64_t now_usec)
+{
+    const int64_t cost_usec = now_usec - frames->stepped_usec;
+    const bool crawls =
+        cost_usec > CRAWL_FRAME_USEC && player_next_frame_usec(frames->player) <= now_usec;
+    frames->crawl_usec = crawls ? frames->crawl_usec + cost_usec : 0;
+    if (outcome == FRAME_DRAWN)
+        frames->recent_usec[frames->drawn++ % RECENT_FRAMES] = (int32_t)MIN(cost_usec, INT32_MAX);
+}
+
+int64_t frames_next_usec(const Frames *frames, const FrameTarget *target)
+{
+    if (!frames->player)
+        return USEC_NEVER;
+    return MIN(can_draw(frames, target) ? due_usec(frames, target->period_usec) : USEC_NEVER,
+               unseen_step_usec(frames));
+}
+
+Frames *frames_new(void)
 {
     Frames *frames = g_new0(Frames, 1);
-    frames->display = display;
-    frames->alarm = alarm_new(loop, run, frames);
-    frames->after_step = after_step;
-    frames->data = data;
     frames->unfit_usec = USEC_NEVER;
     return frames;
 }
 
 void frames_free(Frames *frames)
 {
-    if (!frames)
-        return;
-    alarm_free(frames->alarm);
     g_free(frames);
 }
 
 void frames_set_player(Frames *frames, Player *player)
 {
-    if (player != frames->player) {
-        frames->player = player;
-        frames->own_draws = 0;
-        frames->cap_usec = 0;
-        frames->in_flight = false;
-    }
-    frames_wake(frames);
-}
-
-void frames_wake(Frames *frames)
-{
-    const int64_t now_usec = g_get_monotonic_time();
-    frames->wanted_usec = MIN(frames->wanted_usec, now_usec);
-    alarm_set_sooner(frames->alarm, now_usec);
-}
-
-void frames_catch_up(Frames *frames)
-{
-    const int64_t now_usec = g_get_monotonic_time();
-    if (!frames->player || now_usec - frames->stepped_usec < UNSEEN_STEP_USEC)
+    if (player == frames->player)
         return;
-    player_prepare(frames->player, now_usec);
-    frames_wake(frames);
+    frames->player = player;
+    frames->own_draws = 0;
+    frames->cap_usec = frames->crawl_usec = 0;
+    frames->in_flight = false;
 }
 
-int64_t frames_settled_usec(const Frames *frames)
+void frames_wake(Frames *frames, int64_t now_usec)
 {
-    /* One refresh for the frame in flight, and one for the next. */
-    return g_get_monotonic_time() + display_period_usec(frames->display) * 17 / 8;
+    frames->wanted_usec = MIN(frames->wanted_usec, now_usec);
 }
 
-void frames_on_shown(Frames *frames, int64_t time_usec)
+void frames_note_shown(Frames *frames, int64_t time_usec)
 {
     frames->beat_usec = MAX(frames->beat_usec, time_usec);
     if (!frames->in_flight)
@@ -200,19 +185,14 @@ void frames_on_shown(Frames *frames, int64_t time_usec)
     player_presented(frames->player, time_usec, late);
 }
 
-void frames_on_ready(Frames *frames)
+void frames_note_ready(Frames *frames, int64_t now_usec)
 {
-    const int64_t now_usec = g_get_monotonic_time();
     frames->beat_usec = MIN(frames->beat_usec, now_usec);
-    if (display_needs_frame(frames->display))
-        frames->wanted_usec = MIN(frames->wanted_usec, now_usec);
-    run(frames);
 }
 
-bool frames_are_stalled(const Frames *frames)
+bool frames_are_stalled(const Frames *frames, int64_t now_usec)
 {
-    return display_is_stalled(frames->display) ||
-           g_get_monotonic_time() - frames->unfit_usec > MAX_BAKE_USEC;
+    return frames->crawl_usec > MAX_CRAWL_USEC || now_usec - frames->unfit_usec > MAX_BAKE_USEC;
 }
 
 static int compare_times(const void *a, const void *b)

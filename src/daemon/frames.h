@@ -1,32 +1,51 @@
-/* Decides when to draw: as fast as the screen and the show's cap allow, and never while still. */
+/*
+ * Decides when to draw: as fast as the screen and the show's cap allow, and never while still. It
+ * reads no clock and touches no device.
+ */
 #pragma once
 
-#include "display/display.h"
 #include "player/player.h"
 
 typedef struct Frames Frames;
 
-/* `after_step` is called whenever the show has moved on, when the next frame is furthest away. */
-Frames *frames_new(sd_event *loop, Display *display, void (*after_step)(void *data), void *data);
-void frames_free(Frames *frames);
+/* How the screen stands at one moment. */
+typedef struct {
+    const Panel *panel;     /* NULL if there is no screen */
+    const Surface *surface; /* NULL while it cannot take a frame */
+    int64_t period_usec;
+    bool is_blank; /* it needs a frame, even an unchanged one */
+} FrameTarget;
 
-/* NULL pauses. A player runs on unseen while there is no screen, or it is baked for another. */
+typedef enum {
+    FRAME_NOT_DUE,
+    FRAME_STEPPED, /* the show moved on, with nothing to present */
+    FRAME_DRAWN,   /* the surface must be presented */
+} FrameOutcome;
+
+Frames *frames_new(void);
+void frames_free(Frames *frames);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frames, frames_free)
+
+/* May be NULL. A player runs on unseen while there is no screen, or it is baked for another. */
 void frames_set_player(Frames *frames, Player *player);
 /* Something has happened that may change the picture. */
-void frames_wake(Frames *frames);
-/* A still scene sleeps, and its clock with it. This brings it up to now, for a status. */
-void frames_catch_up(Frames *frames);
-/* When a change made now will have reached the glass. */
-int64_t frames_settled_usec(const Frames *frames);
+void frames_wake(Frames *frames, int64_t now_usec);
 
-/* For the display's handlers of the same names. */
-void frames_on_shown(Frames *frames, int64_t time_usec);
-void frames_on_ready(Frames *frames);
+/* Does what is due. `damage` is set for FRAME_DRAWN. */
+FrameOutcome frames_run(Frames *frames, const FrameTarget *target, int64_t now_usec,
+                        Damage *damage);
+/* The work of a frames_run that did something ended at this time. */
+void frames_note_done(Frames *frames, FrameOutcome outcome, int64_t now_usec);
+/* When to run again, unless something happens first. May be USEC_NEVER. */
+int64_t frames_next_usec(const Frames *frames, const FrameTarget *target);
 
-/* Whether the player's art is baked for the screen that is there. */
-bool frames_are_visible(const Frames *frames);
-/* Frames are due, and have not been reaching the glass. */
-bool frames_are_stalled(const Frames *frames);
+/* The frame last drawn reached the screen at this time. */
+void frames_note_shown(Frames *frames, int64_t time_usec);
+/* The screen can take another. */
+void frames_note_ready(Frames *frames, int64_t now_usec);
+
+/* For a long time, each frame has taken over a second, or none could be made for this screen. */
+bool frames_are_stalled(const Frames *frames, int64_t now_usec);
 
 /* Adds `frames`, `late_frames` and the times of recent frames to a status object. */
 void frames_describe(const Frames *frames, json_object *status);

@@ -1,9 +1,3 @@
-/*
- * The worker has one job at a time: a load, or a bake of the playing show for another panel. A
- * loaded show is `pending` until nobody is in a round. It was baked for the panel of the time, so
- * one that changes the mode or the rotation is baked again after it takes over, behind the old
- * picture; those who asked for the reload hear of it only then.
- */
 #include "daemon/reloader.h"
 
 #include <inttypes.h>
@@ -11,37 +5,28 @@
 
 #include "base/alarm.h"
 #include "base/log.h"
-#include "daemon/screen.h"
 
 #define MAX_LOGGED_PROBLEMS 20
 #define MAX_KEPT_PROBLEMS 200
 
 struct Reloader {
-    Daemon *daemon;
-    bool busy;
+    Worker *worker;
+    const DaemonOptions *options;
+    void (*on_change)(void *data);
+    void *data;
+
+    ReloadPhase phase;
+    Loading job;       /* the worker's while LOADING or REFITTING */
+    BakedShow *loaded; /* waiting to take over */
+    Alarm *settle_alarm;
+
     bool wanted;       /* a load, for `queued` */
     bool owes_answers; /* a load has begun, for `waiting` */
     GPtrArray *queued, *waiting;
 
-    BakedShow *pending;
-    int64_t pending_since_usec;
-    int64_t settled_usec; /* when the display will have taken up the new settings */
-    Alarm *alarm;         /* for that, and for a round that goes on too long */
-    Panel refused_panel;  /* the playing show cannot be baked for this */
-
     uint64_t reloads, failures;
-    char *last_error; /* NULL once a load has succeeded */
+    char *last_error;
 };
-
-typedef struct {
-    Reloader *reloader;
-    const DaemonOptions *options;
-    Show *show; /* to bake again; NULL to load one */
-    bool has_panel;
-    Panel panel;
-    Problems *problems;
-    BakedShow *baked;
-} Job;
 
 static char *join_problems(const Problems *problems)
 {
@@ -66,108 +51,62 @@ void reloader_report(Reloader *reloader, const Problems *problems)
         else
             log_write(LOG_ERR, "%s", (const char *)problems->pdata[i]);
     }
-    if (!reloader->daemon->player || reloader->daemon->fault)
-        screen_set_fault(reloader->daemon, reloader->last_error);
+}
+
+static BakedShow *end_job(Reloader *reloader)
+{
+    BakedShow *baked = g_steal_pointer(&reloader->job.baked);
+    loading_finish(&reloader->job);
+    reloader->phase = reloader->loaded ? RELOAD_LOADED : RELOAD_IDLE;
+    return baked;
 }
 
 static void do_job(void *data)
 {
-    Job *job = data;
-    g_autoptr(Show) show =
-        job->show ? show_ref(job->show) : show_load(job->options->config, job->problems);
-    if (!show)
-        return;
-    const Panel panel =
-        screen_likely_panel(job->options, job->has_panel ? &job->panel : NULL, show);
-    job->baked = baked_show_new(show, panel, job->problems);
-}
-
-static void conclude_load(Reloader *reloader, Job *job)
-{
-    if (!job->baked) {
-        reloader->failures++;
-        reloader_report(reloader, job->problems);
-        log_warning("the reload was refused, and nothing has changed");
-        return;
-    }
-    g_clear_pointer(&reloader->last_error, g_free);
-    if (!reloader->pending)
-        reloader->pending_since_usec = g_get_monotonic_time();
-    alarm_set(reloader->alarm, reloader->pending_since_usec + ROUND_PATIENCE_USEC);
-    screen_retire(reloader->daemon, reloader->pending);
-    reloader->pending = g_steal_pointer(&job->baked);
-}
-
-static void conclude_bake(Reloader *reloader, Job *job)
-{
-    Daemon *daemon = reloader->daemon;
-    if (job->show != screen_show(daemon)) {
-        screen_retire(daemon, g_steal_pointer(&job->baked));
-    } else if (job->baked) {
-        screen_refit_show(daemon, g_steal_pointer(&job->baked));
-    } else {
-        reloader->refused_panel = job->panel;
-        reloader_report(reloader, job->problems);
-        screen_set_fault(daemon, reloader->last_error);
-    }
+    Reloader *reloader = data;
+    loading_run(&reloader->job);
 }
 
 static void conclude_job(void *data)
 {
-    Job *job = data;
-    Reloader *reloader = job->reloader;
-    reloader->busy = false;
-    if (!reloader->daemon->stopping) {
-        (job->show ? conclude_bake : conclude_load)(reloader, job);
-        reloader_advance(reloader);
+    Reloader *reloader = data;
+    if (!reloader->job.baked)
+        reloader_report(reloader, reloader->job.problems);
+    if (reloader->phase == RELOAD_REFITTING) {
+        reloader->phase = RELOAD_REFITTED;
+    } else if (reloader->job.baked) {
+        g_clear_pointer(&reloader->last_error, g_free);
+        reloader->loaded = g_steal_pointer(&reloader->job.baked);
+        end_job(reloader);
+    } else {
+        log_warning("the reload was refused, and nothing has changed");
+        reloader->failures++;
+        end_job(reloader);
     }
-    g_clear_pointer(&job->baked, baked_show_free);
-    g_clear_pointer(&job->show, show_unref);
-    g_ptr_array_unref(job->problems);
-    g_free(job);
+    reloader->on_change(reloader->data);
 }
 
-static void start_job(Reloader *reloader, Show *show)
+static bool can_begin_job(const Reloader *reloader)
 {
-    const Daemon *daemon = reloader->daemon;
-    const Panel *panel = display_panel(daemon->display);
-    Job *job = g_new(Job, 1);
-    *job = (Job){.reloader = reloader,
-                 .options = daemon->options,
-                 .show = show ? show_ref(show) : NULL,
-                 .has_panel = panel != NULL,
-                 .panel = panel ? *panel : (Panel){.size = {0}},
-                 .problems = problems_new()};
-    reloader->busy = true;
-    worker_submit(daemon->worker, do_job, conclude_job, job);
+    return reloader->phase == RELOAD_IDLE || reloader->phase == RELOAD_LOADED;
 }
 
-static void start_load(Reloader *reloader)
+static void begin_job(Reloader *reloader, ReloadPhase phase, Show *show, const Panel *panel)
+{
+    reloader->job = loading_init(reloader->options, show, panel);
+    reloader->phase = phase;
+    worker_submit(reloader->worker, do_job, conclude_job, reloader);
+}
+
+static void begin_load(Reloader *reloader, const Panel *panel)
 {
     sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%" PRId64, g_get_monotonic_time());
     g_ptr_array_extend_and_steal(reloader->waiting, reloader->queued);
     reloader->queued = clients_new();
     reloader->wanted = false;
     reloader->owes_answers = true;
-    start_job(reloader, NULL);
-}
-
-static void take_over(Reloader *reloader)
-{
-    const char *config = reloader->daemon->options->config;
-    reloader->refused_panel = (Panel){.size = {0}};
-    g_autoptr(GError) error = NULL;
-    if (screen_start_show(reloader->daemon, g_steal_pointer(&reloader->pending), &error)) {
-        reloader->settled_usec = frames_settled_usec(reloader->daemon->frames);
-        alarm_set(reloader->alarm, reloader->settled_usec);
-        reloader->reloads++;
-        log_info("reloaded %s", config);
-        return;
-    }
-    g_autoptr(Problems) problems = problems_new();
-    problems_add(problems, (Origin){config, 0}, "%s", error->message);
-    reloader->failures++;
-    reloader_report(reloader, problems);
+    loading_discard(reloader->worker, g_steal_pointer(&reloader->loaded));
+    begin_job(reloader, RELOAD_LOADING, NULL, panel);
 }
 
 static void answer(Reloader *reloader)
@@ -175,9 +114,10 @@ static void answer(Reloader *reloader)
     reloader->owes_answers = false;
     /* Even after a refusal, or systemd would go on waiting. */
     sd_notify(0, "READY=1");
-    const char *message = reloader->pending ? "The show is loaded. It takes over when the round "
-                                              "that is being played ends, within a minute."
-                                            : "Reloaded.";
+    const char *message = reloader->phase == RELOAD_LOADED
+                              ? "The show is loaded. It takes over when the round that is being "
+                                "played ends, within two minutes."
+                              : "Reloaded.";
     for (unsigned i = 0; i < reloader->waiting->len; i++) {
         if (reloader->last_error)
             client_fail(reloader->waiting->pdata[i], reloader->last_error);
@@ -187,37 +127,20 @@ static void answer(Reloader *reloader)
     g_ptr_array_set_size(reloader->waiting, 0);
 }
 
-static bool needs_bake(Reloader *reloader)
+void reloader_proceed(Reloader *reloader, const Panel *panel)
 {
-    Daemon *daemon = reloader->daemon;
-    const Panel *panel = display_panel(daemon->display);
-    if (!daemon->player || !panel || panel_equal(*panel, reloader->refused_panel))
-        return false;
-    if (!panel_equal(*panel, baked_show_panel(player_baked_show(daemon->player))))
-        return true;
-    /* The screen that it could not be baked for has given way to the old one again. */
-    if (daemon->fault)
-        screen_set_fault(daemon, NULL);
-    reloader->refused_panel = (Panel){.size = {0}};
-    return false;
-}
-
-void reloader_advance(Reloader *reloader)
-{
-    if (reloader->pending && screen_may_interrupt(reloader->daemon, reloader->pending_since_usec))
-        take_over(reloader);
-    if (reloader->busy)
-        return;
-    if (needs_bake(reloader)) {
-        start_job(reloader, screen_show(reloader->daemon));
-        return;
-    }
-    if (g_get_monotonic_time() < reloader->settled_usec)
+    if (!can_begin_job(reloader))
         return;
     if (reloader->owes_answers)
         answer(reloader);
     if (reloader->wanted)
-        start_load(reloader);
+        begin_load(reloader, panel);
+}
+
+void reloader_refit(Reloader *reloader, Show *show, Panel panel)
+{
+    if (can_begin_job(reloader))
+        begin_job(reloader, RELOAD_REFITTING, show, &panel);
 }
 
 void reloader_request(Reloader *reloader, Client *client)
@@ -225,21 +148,54 @@ void reloader_request(Reloader *reloader, Client *client)
     if (client)
         g_ptr_array_add(reloader->queued, client_ref(client));
     reloader->wanted = true;
-    reloader_advance(reloader);
 }
 
-static void on_alarm(void *reloader)
+BakedShow *reloader_take_loaded(Reloader *reloader)
 {
-    reloader_advance(reloader);
+    reloader->phase = RELOAD_IDLE;
+    return g_steal_pointer(&reloader->loaded);
 }
 
-Reloader *reloader_new(Daemon *daemon)
+void reloader_refuse(Reloader *reloader, const char *reason)
+{
+    g_autoptr(Problems) problems = problems_new();
+    problems_add(problems, (Origin){reloader->options->config, 0}, "%s", reason);
+    reloader->failures++;
+    reloader_report(reloader, problems);
+}
+
+void reloader_settle(Reloader *reloader, int64_t until_usec)
+{
+    log_info("reloaded %s", reloader->options->config);
+    reloader->reloads++;
+    reloader->phase = RELOAD_SETTLING;
+    alarm_set(reloader->settle_alarm, until_usec);
+}
+
+static void on_settled(void *data)
+{
+    Reloader *reloader = data;
+    reloader->phase = RELOAD_IDLE;
+    reloader->on_change(reloader->data);
+}
+
+BakedShow *reloader_take_refitted(Reloader *reloader, Panel *panel)
+{
+    *panel = reloader->job.panel;
+    return end_job(reloader);
+}
+
+Reloader *reloader_new(sd_event *loop, Worker *worker, const DaemonOptions *options,
+                       void (*on_change)(void *data), void *data)
 {
     Reloader *reloader = g_new(Reloader, 1);
-    *reloader = (Reloader){.daemon = daemon,
+    *reloader = (Reloader){.worker = worker,
+                           .options = options,
+                           .on_change = on_change,
+                           .data = data,
                            .queued = clients_new(),
                            .waiting = clients_new(),
-                           .alarm = alarm_new(daemon->loop, on_alarm, reloader)};
+                           .settle_alarm = alarm_new(loop, on_settled, reloader)};
     return reloader;
 }
 
@@ -247,19 +203,36 @@ void reloader_free(Reloader *reloader)
 {
     if (!reloader)
         return;
-    g_clear_pointer(&reloader->pending, baked_show_free);
-    alarm_free(reloader->alarm);
+    loading_finish(&reloader->job);
+    g_clear_pointer(&reloader->loaded, baked_show_free);
+    alarm_free(reloader->settle_alarm);
     g_ptr_array_unref(reloader->queued);
     g_ptr_array_unref(reloader->waiting);
     g_free(reloader->last_error);
     g_free(reloader);
 }
 
+ReloadPhase reloader_phase(const Reloader *reloader)
+{
+    return reloader->phase;
+}
+
+bool reloader_is_pending(const Reloader *reloader)
+{
+    return reloader->loaded != NULL;
+}
+
+const char *reloader_error(const Reloader *reloader)
+{
+    return reloader->last_error;
+}
+
 void reloader_describe(const Reloader *reloader, json_object *status)
 {
     json_object_object_add(status, "reloads", json_object_new_uint64(reloader->reloads));
     json_object_object_add(status, "failed_reloads", json_object_new_uint64(reloader->failures));
-    json_object_object_add(status, "reload_pending", json_object_new_boolean(!!reloader->pending));
+    json_object_object_add(status, "reload_pending",
+                           json_object_new_boolean(reloader_is_pending(reloader)));
     json_object_object_add(status, "last_reload_error",
                            reloader->last_error ? json_object_new_string(reloader->last_error)
                                                 : NULL);

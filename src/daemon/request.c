@@ -19,6 +19,7 @@ bool request_kind_parse(const char *word, RequestKind *kind, GError **error)
         [REQUEST_TAP] = "tap",
         [REQUEST_EVENTS] = "events",
         [REQUEST_CALIBRATE] = "calibrate",
+        [REQUEST_TRUST_CLOCK] = "trust-clock",
         NULL,
     };
     Nearest nearest = {.typed = word};

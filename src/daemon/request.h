@@ -23,6 +23,7 @@ typedef enum {
     REQUEST_TAP,
     REQUEST_EVENTS,
     REQUEST_CALIBRATE,
+    REQUEST_TRUST_CLOCK,
 } RequestKind;
 
 typedef struct {

@@ -1,9 +1,10 @@
-/* Follows the show's opening hours and campaigns by the wall clock. */
+/* What a show's opening hours and campaigns call for, by the wall clock. */
 #pragma once
 
+#include <json.h>
 #include <time.h>
 
-#include "daemon/parts.h"
+#include "show/show.h"
 
 typedef struct {
     bool open;
@@ -12,22 +13,12 @@ typedef struct {
 
 /* In the system's time zone. By a clock that is not trusted, it is open and has no campaign. */
 Plan schedule_plan(const Hours *hours, time_t time, bool trusted);
-/* The name of the scene that a campaign starts with just now, or NULL. */
-const char *schedule_campaign_scene(const Show *show);
+Plan schedule_plan_now(const Show *show);
+/* The name of the scene that a plan's campaign starts with, or NULL. */
+const char *schedule_campaign(const Show *show, Plan plan);
 
-Schedule *schedule_new(Daemon *daemon);
-void schedule_free(Schedule *schedule);
+/* Whether the show has hours, campaigns or daily limits. */
+bool schedule_needs_clock(const Show *show);
 
-/* Where a show that has just been put on has begun. */
-typedef enum {
-    ARRIVAL_FIRST,      /* where it should: at its campaign's scene, or at --scene */
-    ARRIVAL_SAME_SCENE, /* in the scene that the last show was in */
-    ARRIVAL_AT_START,   /* at its own start, having no such scene */
-} Arrival;
-
-/* The caller then refreshes the screen. */
-void schedule_set_show(Schedule *schedule, Arrival arrival);
-bool schedule_is_open(const Schedule *schedule);
-
-/* `open`, `campaign` and `clock_trusted`. */
-json_object *schedule_status(const Schedule *schedule);
+/* `open`, `campaign`, `clock` and `clock_trusted`. `campaign` may be NULL. */
+json_object *schedule_status(bool open, const char *campaign);

@@ -1,10 +1,7 @@
 #include "daemon/verbs.h"
 
 #include "base/alarm.h"
-#include "daemon/calibrator.h"
-#include "daemon/reloader.h"
-#include "daemon/schedule.h"
-#include "daemon/screen.h"
+#include "base/wall_clock.h"
 
 /* A capture costs a whole frame. The client encodes it, and can have only so many a second. */
 #define CAPTURE_GAP_USEC (200 * USEC_PER_MSEC)
@@ -12,8 +9,8 @@
 #define STILL_USEC (40 * USEC_PER_MSEC)
 
 struct Verbs {
-    Daemon *daemon;
-    GPtrArray *settling; /* clients whose action or tap has yet to reach the glass */
+    Machine *machine;
+    GPtrArray *settling; /* clients whose action or tap has yet to reach the screen */
     Alarm *settle_alarm;
 
     GPtrArray *viewers; /* clients that want a screenshot */
@@ -22,40 +19,10 @@ struct Verbs {
     int64_t next_capture_usec;
 };
 
-static const char *state_of(const Daemon *daemon)
-{
-    if (daemon->calibrator)
-        return "calibrating";
-    if (daemon->fault)
-        return "error";
-    return schedule_is_open(daemon->schedule) ? "playing" : "closed";
-}
-
-json_object *verbs_status(Daemon *daemon)
-{
-    frames_catch_up(daemon->frames);
-    json_object *status = daemon->player ? player_status(daemon->player) : json_object_new_object();
-    if (!daemon->player) {
-        json_object_object_add(status, "scene", NULL);
-        json_object_object_add(status, "counters", json_object_new_object());
-    }
-    g_autofree char *config = g_utf8_make_valid(daemon->options->config, -1);
-    const int64_t uptime = (g_get_monotonic_time() - daemon->started_usec) / USEC_PER_SEC;
-    json_object_object_add(status, "state", json_object_new_string(state_of(daemon)));
-    json_object_object_add(status, "config", json_object_new_string(config));
-    json_object_object_add(status, "uptime_seconds", json_object_new_int64(uptime));
-    frames_describe(daemon->frames, status);
-    json_object_object_add(status, "display", display_status(daemon->display));
-    json_object_object_add(status, "devices", input_status(daemon->input));
-    json_object_object_add(status, "hours", schedule_status(daemon->schedule));
-    reloader_describe(daemon->reloader, status);
-    return status;
-}
-
-static void send_status(Daemon *daemon, Client *client)
+static void send_status(Machine *machine, Client *client)
 {
     json_object *answer = json_object_new_object();
-    json_object_object_add(answer, "status", verbs_status(daemon));
+    json_object_object_add(answer, "status", machine_status(machine));
     client_answer(client, answer, NULL);
 }
 
@@ -80,16 +47,13 @@ static void send_capture(void *data)
     verbs->viewers = clients_new();
     alarm_set(verbs->capture_alarm, USEC_NEVER);
     verbs->next_capture_usec = g_get_monotonic_time() + CAPTURE_GAP_USEC;
-    Player *player = screen_front(verbs->daemon);
-    if (!player) {
+    const Picture *picture = verbs->capture = playback_capture(machine_playback(verbs->machine));
+    if (!picture) {
         for (unsigned i = 0; i < viewers->len; i++)
             client_fail(viewers->pdata[i], "there is nothing on the screen");
         return;
     }
 
-    player_prepare(player, g_get_monotonic_time());
-    frames_wake(verbs->daemon->frames);
-    const Picture *picture = verbs->capture = player_capture(player);
     const size_t size = sizeof *picture->pixels * picture->width * picture->height;
     g_autoptr(GBytes) pixels =
         g_bytes_new_with_free_func(picture->pixels, size, on_capture_sent, verbs);
@@ -119,32 +83,46 @@ static void on_settled(void *data)
 /* It is answered once it shows, so that a tap which follows meets the new picture. */
 static void play_request(Verbs *verbs, Client *client, const Request *request)
 {
-    const Daemon *daemon = verbs->daemon;
+    Playback *playback = machine_playback(verbs->machine);
+    Player *player = playback_player(playback);
     const int64_t now_usec = g_get_monotonic_time();
     g_autoptr(GError) error = NULL;
-    if (!daemon->player) {
+    if (!player ||
+        (request->kind == REQUEST_TAP && !state_plays_show(machine_state(verbs->machine)))) {
         client_fail(client, "no show is playing; \"diorama ctl status\" says why");
         return;
     }
     if (request->kind == REQUEST_TAP) {
-        player_tap(daemon->player, request->at, now_usec);
-    } else if (!player_send(daemon->player, request->action, now_usec, &error)) {
+        player_tap(player, request->at, now_usec);
+    } else if (!player_send(player, request->action, now_usec, &error)) {
         client_fail(client, error->message);
         return;
     }
-    frames_wake(daemon->frames);
+    playback_wake(playback);
     g_ptr_array_add(verbs->settling, client_ref(client));
-    alarm_set_sooner(verbs->settle_alarm, frames_settled_usec(daemon->frames));
+    alarm_set_sooner(verbs->settle_alarm, playback_settled_usec(playback));
+}
+
+static void trust_clock(Machine *machine, Client *client)
+{
+    const bool accepted = wall_clock_vouch();
+    g_autofree char *clock = wall_clock_describe();
+    g_autofree char *text = g_strdup_printf(
+        accepted ? "The clock says %s, and is trusted until the next boot."
+                 : "the clock says %s, which cannot be right; set it with \"sudo date --set\"",
+        clock);
+    (accepted ? client_succeed : client_fail)(client, text);
+    machine_read_clock(machine);
 }
 
 void verbs_handle(Verbs *verbs, Client *client, const Request *request)
 {
     switch (request->kind) {
     case REQUEST_STATUS:
-        send_status(verbs->daemon, client);
+        send_status(verbs->machine, client);
         break;
     case REQUEST_RELOAD:
-        reloader_request(verbs->daemon->reloader, client);
+        machine_reload(verbs->machine, client);
         break;
     case REQUEST_SCREENSHOT:
         g_ptr_array_add(verbs->viewers, client_ref(client));
@@ -158,19 +136,22 @@ void verbs_handle(Verbs *verbs, Client *client, const Request *request)
         client_subscribe(client);
         break;
     case REQUEST_CALIBRATE:
-        calibrator_start(verbs->daemon, client);
+        machine_calibrate(verbs->machine, client);
+        break;
+    case REQUEST_TRUST_CLOCK:
+        trust_clock(verbs->machine, client);
         break;
     }
 }
 
-Verbs *verbs_new(Daemon *daemon)
+Verbs *verbs_new(sd_event *loop, Machine *machine)
 {
     Verbs *verbs = g_new(Verbs, 1);
-    *verbs = (Verbs){.daemon = daemon,
+    *verbs = (Verbs){.machine = machine,
                      .settling = clients_new(),
-                     .settle_alarm = alarm_new(daemon->loop, on_settled, verbs),
+                     .settle_alarm = alarm_new(loop, on_settled, verbs),
                      .viewers = clients_new(),
-                     .capture_alarm = alarm_new(daemon->loop, send_capture, verbs)};
+                     .capture_alarm = alarm_new(loop, send_capture, verbs)};
     return verbs;
 }
 

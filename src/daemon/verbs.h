@@ -1,14 +1,14 @@
 /* Carries out the requests that come over the control socket. */
 #pragma once
 
-#include "daemon/parts.h"
+#include "daemon/machine.h"
 
-Verbs *verbs_new(Daemon *daemon);
+typedef struct Verbs Verbs;
+
+Verbs *verbs_new(sd_event *loop, Machine *machine);
 /* After the Control, whose clients may hold a screenshot. */
 void verbs_free(Verbs *verbs);
 
 void verbs_handle(Verbs *verbs, Client *client, const Request *request);
 /* A frame has just been done, so there is time for a screenshot. */
 void verbs_after_step(Verbs *verbs);
-
-json_object *verbs_status(Daemon *daemon);

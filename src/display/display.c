@@ -242,6 +242,8 @@ static void finish_frame(Display *display)
         display->first_failure_usec = 0;
     set_frame_state(display, FRAME_RESTING,
                     pacer_end_frame(&display->pacer, display->flip_usec, display->refresh_count));
+    if (display->frames_since_blank == 1 && display->options.on_lit)
+        display->options.on_lit(display->options.data, display->screen.connector);
     display->options.on_shown(display->options.data, display->flip_usec,
                               display->pacer.period_usec);
 }

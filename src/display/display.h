@@ -14,6 +14,7 @@
  */
 #pragma once
 
+#include <glib.h>
 #include <json.h>
 #include <systemd/sd-event.h>
 
@@ -45,6 +46,8 @@ typedef struct {
     void (*on_panel)(void *data, const Panel *panel);
     /* The frame last presented reached the glass. Not called for one lost with its screen. */
     void (*on_shown)(void *data, int64_t time_usec, int64_t period_usec);
+    /* Before on_shown, if that frame set a mode or woke the screen. May be NULL. */
+    void (*on_lit)(void *data, const char *connector);
     /* There is a surface again: after each frame, after on_panel and after powering on. */
     void (*on_ready)(void *data);
     void *data;

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "daemon/daemon.h"
 #include "daemon/request.h"
 
 static const char *path_in(const Kiosk *kiosk, const char *name)
@@ -75,6 +76,30 @@ void kiosk_start(Kiosk *kiosk, const char *show)
     await(strstr(kiosk_notices(kiosk), "READY=1"));
 }
 
+void kiosk_start_self(Kiosk *kiosk, const char *show)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    kiosk->program = g_intern_string(self);
+    kiosk_start(kiosk, show);
+}
+
+int kiosk_be_the_daemon(char **argv)
+{
+    enum {
+        CONFIG = 2,
+        STATE = 6,
+        SOCKET = 8
+    };
+    daemon_block_signals();
+    g_autofree char *folder = g_path_get_dirname(argv[CONFIG]);
+    return !daemon_run(&(DaemonOptions){.config = argv[CONFIG],
+                                        .socket = argv[SOCKET],
+                                        .input_folder = folder,
+                                        .display = {.kind = DISPLAY_HEADLESS},
+                                        .state_dir = argv[STATE]},
+                       NULL);
+}
+
 int kiosk_stop(Kiosk *kiosk, int signal_number)
 {
     int status = 0;
@@ -104,6 +129,16 @@ const char *kiosk_read_line(int fd)
     for (char letter; read(fd, &letter, 1) == 1 && letter != '\n';)
         g_string_append_c(line, letter);
     return g_intern_string(line->str);
+}
+
+double kiosk_await_event(int fd, const char *part)
+{
+    const char *line;
+    await(strstr(line = kiosk_read_line(fd), part));
+    json_object *const event = json_tokener_parse(line);
+    const double seconds = json_object_get_double(json_object_object_get(event, "time"));
+    json_object_put(event);
+    return seconds;
 }
 
 const char *kiosk_ask(const Kiosk *kiosk, const char *request)

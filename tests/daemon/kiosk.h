@@ -32,6 +32,12 @@ int kiosk_tear_down(void **state);
 void kiosk_write(const Kiosk *kiosk, const char *show);
 /* Returns once it has reported ready. */
 void kiosk_start(Kiosk *kiosk, const char *show);
+/*
+ * The same, but the daemon is this very program, so that a test can stand in for system calls. Its
+ * main() must hand any arguments to kiosk_be_the_daemon. Input devices are in the kiosk's folder.
+ */
+void kiosk_start_self(Kiosk *kiosk, const char *show);
+int kiosk_be_the_daemon(char **argv);
 /* Returns the exit status. */
 int kiosk_stop(Kiosk *kiosk, int signal_number);
 
@@ -42,6 +48,8 @@ int kiosk_stop(Kiosk *kiosk, int signal_number);
 /* A connection that has sent `text`, and the next line that comes over one ("" at its end). */
 int kiosk_connect(const Kiosk *kiosk, const char *text);
 const char *kiosk_read_line(int fd);
+/* Reads events until one contains `part`, and returns its time. */
+double kiosk_await_event(int fd, const char *part);
 /* One request, with no program started for it. Returns the line that answers it. */
 const char *kiosk_ask(const Kiosk *kiosk, const char *request);
 

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "daemon/request.h"
@@ -99,6 +100,23 @@ TEST(silent_babbling_and_deaf_clients_stop_nothing)
     close(babbler);
 }
 
+TEST(no_crowd_of_clients_locks_the_socket)
+{
+    Kiosk *const kiosk = *state;
+    kiosk_start(kiosk, "stage = { size = (1000, 1000); }; scenes = { s = {}; };");
+    static const char *const requests[] = {"", "sta", "events\n", "screenshot\n", "reload\n"};
+    for (size_t kind = 0; kind < G_N_ELEMENTS(requests); kind++) {
+        int crowd[300];
+        for (size_t i = 0; i < G_N_ELEMENTS(crowd); i++) {
+            crowd[i] = kiosk_connect(kiosk, "");
+            send(crowd[i], requests[kind], strlen(requests[kind]), MSG_NOSIGNAL);
+        }
+        assert_string_equal(kiosk_status(kiosk, "/scene"), "s");
+        for (size_t i = 0; i < G_N_ELEMENTS(crowd); i++)
+            close(crowd[i]);
+    }
+}
+
 TEST(a_follower_that_stops_reading_is_cut_off)
 {
     Kiosk *const kiosk = *state;
@@ -118,6 +136,7 @@ int main(void)
         KIOSK_TEST(a_screenshot_equals_a_render),
         KIOSK_TEST(mistakes_say_what_would_be_right),
         KIOSK_TEST(silent_babbling_and_deaf_clients_stop_nothing),
+        KIOSK_TEST(no_crowd_of_clients_locks_the_socket),
         KIOSK_TEST(a_follower_that_stops_reading_is_cut_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 /* Reloads: good, bad, at boot, and in the middle of a round. */
 #include "kiosk.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -62,7 +63,7 @@ TEST(a_bad_reload_changes_nothing_and_says_where)
     assert_string_equal(kiosk_status(kiosk, "/last_reload_error"), "null");
 }
 
-TEST(a_show_that_is_broken_at_boot_gets_a_card_until_it_is_mended)
+TEST(a_show_that_is_broken_at_boot_gets_a_notice_until_it_is_mended)
 {
     Kiosk *const kiosk = *state;
     kiosk_start(kiosk, BROKEN_SHOW);
@@ -114,22 +115,49 @@ TEST(a_reload_may_turn_and_resize_the_screen)
     assert_int_equal(kiosk_number(kiosk, "/counters/score"), 1);
 }
 
+/* Opening a file waits while somebody else holds a lease on it. */
+static int hold_file(const char *path)
+{
+    signal(SIGIO, SIG_IGN);
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    assert_int_equal(fcntl(fd, F_SETLEASE, F_WRLCK), 0);
+    return fd;
+}
+
 TEST(the_show_plays_on_during_a_slow_load)
 {
     Kiosk *const kiosk = *state;
     kiosk_start(kiosk, MOVING_SHOW);
-    kiosk_write(
-        kiosk, SMALL_STAGE
-        "scenes = { shop = { layers = ({ sprite = { size = (1500, 1500); svg = "
-        "'<svg xmlns=\\'http://www.w3.org/2000/svg\\' width=\\'9\\' height=\\'9\\'>"
-        "<filter id=\\'f\\'><feTurbulence baseFrequency=\\'1\\' numOctaves=\\'4\\'/></filter>"
-        "<rect width=\\'9\\' height=\\'9\\' filter=\\'url(#f)\\'/></svg>'; }; }); }; };");
+    const int held = hold_file(kiosk->config);
     const int reloading = kiosk_connect(kiosk, "reload\n");
-    await(strstr(kiosk_notices(kiosk), "RELOADING=1"));
+    await(fcntl(held, F_GETLEASE) != F_WRLCK);
     kiosk_await_frames(kiosk, 3);
     assert_int_equal(kiosk_number(kiosk, "/reloads"), 0);
+    close(held);
     assert_contains(kiosk_read_line(reloading), "Reloaded");
     close(reloading);
+}
+
+TEST(a_waiting_show_is_dropped_before_the_next_is_loaded)
+{
+    Kiosk *const kiosk = *state;
+    kiosk_start(kiosk, ROUND_SHOW("red"));
+    kiosk_await(kiosk, "/display/frames", "1");
+    kiosk_ask(kiosk, "tap 50 40");
+    kiosk_write(kiosk, ROUND_SHOW("lime"));
+    assert_contains(kiosk_ask(kiosk, "reload"), "when the round");
+
+    kiosk_write(kiosk, ROUND_SHOW("blue"));
+    const int held = hold_file(kiosk->config);
+    const int reloading = kiosk_connect(kiosk, "reload\n");
+    await(fcntl(held, F_GETLEASE) != F_WRLCK);
+    assert_string_equal(kiosk_status(kiosk, "/reload_pending"), "false");
+    close(held);
+    assert_contains(kiosk_read_line(reloading), "when the round");
+    close(reloading);
+    kiosk_ask(kiosk, "send scene rest");
+    kiosk_await(kiosk, "/reloads", "1");
+    assert_string_equal(screen_color(kiosk), "0000FF");
 }
 
 TEST(a_stop_in_the_middle_of_reloads_is_clean)
@@ -150,10 +178,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         KIOSK_TEST(a_good_reload_keeps_the_scene_and_the_counters),
         KIOSK_TEST(a_bad_reload_changes_nothing_and_says_where),
-        KIOSK_TEST(a_show_that_is_broken_at_boot_gets_a_card_until_it_is_mended),
+        KIOSK_TEST(a_show_that_is_broken_at_boot_gets_a_notice_until_it_is_mended),
         KIOSK_TEST(a_reload_waits_for_a_round_only_if_someone_is_playing_it),
         KIOSK_TEST(a_reload_may_turn_and_resize_the_screen),
         KIOSK_TEST(the_show_plays_on_during_a_slow_load),
+        KIOSK_TEST(a_waiting_show_is_dropped_before_the_next_is_loaded),
         KIOSK_TEST(a_stop_in_the_middle_of_reloads_is_clean),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

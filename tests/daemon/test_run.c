@@ -51,21 +51,15 @@ TEST(a_sleeping_scene_still_ends_on_time)
 {
     Kiosk *const kiosk = *state;
     kiosk_start(kiosk,
-                SMALL_STAGE "scenes = { a = { duration = 0.6; }; b = { duration = 0.6; }; };");
+                SMALL_STAGE "scenes = { a = {}; b = { duration = 0.5; on_end = 'scene a'; }; };");
     const int events = kiosk_connect(kiosk, "events\n");
-    await(strstr(kiosk_read_line(events), "\"event\":\"scene\",\"name\":\"b\""));
-    await(strstr(kiosk_read_line(events), "\"event\":\"scene\",\"name\":\"a\""));
+    assert_string_equal(kiosk_read_line(events), "{}");
+    kiosk_ask(kiosk, "send scene b");
+    /* Only reading from here on: a request would wake it. */
+    const double began = kiosk_await_event(events, "\"scene\",\"name\":\"b\"");
+    const double ended = kiosk_await_event(events, "\"scene\",\"name\":\"a\"");
+    assert_float_equal((float)(ended - began), 0.5F, 1e-3F);
     close(events);
-}
-
-TEST(the_frame_rate_keeps_under_its_cap)
-{
-    Kiosk *const kiosk = *state;
-    const int64_t start_usec = g_get_monotonic_time();
-    kiosk_start(kiosk, "stage = { size = (200, 100); fps = 20; };"
-                       "scenes = { s = { layers = (" SPINNER "); }; };");
-    kiosk_await_frames(kiosk, 20);
-    assert_true(g_get_monotonic_time() - start_usec > G_USEC_PER_SEC * 9 / 10);
 }
 
 TEST(feeds_the_watchdog)
@@ -121,7 +115,6 @@ int main(void)
         KIOSK_TEST(usr1_goes_round_the_scenes_and_usr2_logs_the_status),
         KIOSK_TEST(a_still_scene_draws_nothing_sleeps_and_writes_nothing),
         KIOSK_TEST(a_sleeping_scene_still_ends_on_time),
-        KIOSK_TEST(the_frame_rate_keeps_under_its_cap),
         KIOSK_TEST(feeds_the_watchdog),
         KIOSK_TEST(the_socket_is_private_and_has_one_owner),
         KIOSK_TEST(bad_usage_and_a_file_in_the_sockets_place_are_refused),

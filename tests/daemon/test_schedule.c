@@ -2,10 +2,15 @@
 #include "../world/rig.h"
 #include "kiosk.h"
 
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "base/wall_clock.h"
 #include "daemon/schedule.h"
 
-#define SCENES "scenes = { shop = { layers = (" SPINNER "); }; sale = { background = 'red'; }; };"
+#define SCENES                                                                                     \
+    "scenes = { shop = { layers = (" GIFT ", " SPINNER "); }; sale = { background = 'red'; }; };"
 
 static Plan plan_at(const Show *show, const char *utc, bool trusted)
 {
@@ -54,56 +59,150 @@ TEST(a_campaign_includes_both_its_days_and_needs_a_trusted_clock)
     assert_int_equal(plan_at(show, "2027-02-10T00:00:00Z", false).campaign_scene, -1);
 }
 
-TEST(a_clock_is_doubted_if_it_is_ancient_or_merely_restored)
+TEST(a_clock_is_trusted_only_on_evidence)
 {
-    const int64_t now = 1800000000;
-    assert_true(wall_clock_judge(&(ClockEvidence){.now_seconds = now}));
-    assert_false(wall_clock_judge(&(ClockEvidence){.now_seconds = 60, .set = true}));
-    assert_false(wall_clock_judge(&(ClockEvidence){now, .restored = true}));
-    assert_false(wall_clock_judge(&(ClockEvidence){now, .battery_seconds = 60, .restored = true}));
-    assert_true(wall_clock_judge(&(ClockEvidence){now, .battery_seconds = now, .restored = true}));
-    assert_true(wall_clock_judge(&(ClockEvidence){now, .restored = true, .set = true}));
+    const int64_t now = 1800000000, hour = 3600;
+    assert_false(wall_clock_judge(&(ClockEvidence){.now_seconds = now}));
+    assert_true(wall_clock_judge(&(ClockEvidence){now, .confirmed = true}));
+    assert_false(wall_clock_judge(&(ClockEvidence){60, .battery_seconds = 60, .confirmed = true}));
+    assert_true(wall_clock_judge(&(ClockEvidence){now, .battery_seconds = now + 5}));
+    assert_false(wall_clock_judge(&(ClockEvidence){now, .battery_seconds = 60}));
+    assert_false(wall_clock_judge(&(ClockEvidence){now, .battery_seconds = now + 8 * hour}));
+    assert_true(wall_clock_judge(&(ClockEvidence){now, now + 8 * hour, 8 * hour, false}));
 }
 
-/* Gives programs that start from now on a time zone in which it is `seconds` after midnight. */
-static void set_time_of_day(int seconds)
+static const char *clock_file(const Kiosk *kiosk)
 {
-    const int day = 24 * 3600;
-    const int west = ((int)(g_get_real_time() / G_USEC_PER_SEC % day) - seconds + day) % day;
-    g_autofree char *zone =
-        g_strdup_printf("LOC%d:%02d:%02d", west / 3600, west / 60 % 60, west % 60);
-    g_setenv("TZ", zone, true);
+    g_autofree char *path = g_strconcat(kiosk->socket, ".clock", NULL);
+    return g_intern_string(path);
 }
 
-TEST(the_screen_goes_off_at_closing_time_and_a_reload_can_open_it)
+static bool is_trusted_after_restart(Kiosk *kiosk)
+{
+    assert_int_equal(kiosk_stop(kiosk, SIGTERM), 0);
+    kiosk_start(kiosk, NULL);
+    return g_str_equal(kiosk_status(kiosk, "/hours/clock_trusted"), "true");
+}
+
+TEST(a_vouched_clock_outlives_a_restart_but_not_a_boot)
 {
     Kiosk *const kiosk = *state;
-    if (!wall_clock_is_trusted())
-        skip();
-    set_time_of_day(18 * 3600 - 2);
-    kiosk_start(kiosk, SMALL_STAGE "hours = { open = 'mon-sun 09:00-18:00'; };" SCENES);
+    /* A machine with a battery clock or a time service needs nobody's word. */
+    const bool has_evidence = wall_clock_is_trusted();
+    kiosk_start(kiosk, STILL_SHOW);
+    assert_int_equal(is_trusted_after_restart(kiosk), has_evidence);
+    assert_contains(CTL(kiosk, "trust-clock").out, "trusted until the next boot");
+    assert_true(is_trusted_after_restart(kiosk));
+    g_file_set_contents(clock_file(kiosk), "[another boot]\nboot_usec=1\nconfirmed=true\n", -1,
+                        NULL);
+    assert_int_equal(is_trusted_after_restart(kiosk), has_evidence);
+}
+
+/* In the daemon that this program can also be: the file that says how far its clock is set on. */
+static const char *lead_path;
+
+gint64 g_get_real_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    g_autofree char *lead = NULL;
+    if (lead_path && g_file_get_contents(lead_path, &lead, NULL, NULL))
+        now.tv_sec += (time_t)g_ascii_strtoll(lead, NULL, 10);
+    return (gint64)now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
+}
+
+/* Of a day that is next week, so that the clock has always been stepped. */
+static void set_hour(const Kiosk *kiosk, int hour)
+{
+    const int now = (int)(g_get_real_time() / G_USEC_PER_SEC % 86400);
+    g_autofree char *lead = g_strdup_printf("%d", 7 * 86400 + hour * 3600 - now);
+    g_autofree char *path = g_strconcat(kiosk->config, ".lead", NULL);
+    assert_true(g_file_set_contents(path, lead, -1, NULL));
+}
+
+static void start_at(Kiosk *kiosk, int hour, const char *show)
+{
+    g_setenv("TZ", "UTC0", true);
+    set_hour(kiosk, hour);
+    kiosk_start_self(kiosk, show);
+    assert_int_equal(CTL(kiosk, "trust-clock").status, 0);
+}
+
+TEST(setting_the_clock_is_evidence_whether_or_not_the_daemon_is_running)
+{
+    Kiosk *const kiosk = *state;
+    kiosk_start_self(kiosk, STILL_SHOW);
+    set_hour(kiosk, 12);
+    assert_string_equal(kiosk_status(kiosk, "/hours/clock_trusted"), "true");
+    assert_true(is_trusted_after_restart(kiosk));
+
+    unlink(clock_file(kiosk));
+    assert_int_equal(is_trusted_after_restart(kiosk), wall_clock_is_trusted());
+    assert_int_equal(kiosk_stop(kiosk, SIGTERM), 0);
+    set_hour(kiosk, 13);
+    kiosk_start(kiosk, NULL);
+    assert_string_equal(kiosk_status(kiosk, "/hours/clock_trusted"), "true");
+}
+
+#define NINE_TO_SIX "hours = { open = 'mon-sun 09:00-18:00'; };"
+
+TEST(a_closed_show_does_not_move_and_a_reload_can_open_it)
+{
+    Kiosk *const kiosk = *state;
+    start_at(kiosk, 17, SMALL_STAGE NINE_TO_SIX SCENES);
+    kiosk_await_frames(kiosk, 3);
+    set_hour(kiosk, 18);
     kiosk_await(kiosk, "/state", "closed");
     kiosk_await(kiosk, "/display/state", "off");
-    const int64_t frames = kiosk_number(kiosk, "/frames");
-    g_usleep(G_USEC_PER_SEC / 10);
-    assert_int_equal(kiosk_number(kiosk, "/frames"), frames);
+    const char *const frames = kiosk_status(kiosk, "/frames");
+    const char *const time = kiosk_status(kiosk, "/time");
+
+    kill(kiosk->pid, SIGUSR1);
+    assert_contains(kiosk_ask(kiosk, "tap 1 1"), "error");
+    assert_int_equal(CTL(kiosk, "screenshot", scratch_path("night.png")).status, 0);
+    assert_string_equal(kiosk_ask(kiosk, "send add score 4"), "{}");
+    assert_int_equal(CTL(kiosk, "reload").status, 0);
+    assert_string_equal(kiosk_status(kiosk, "/frames"), frames);
+    assert_string_equal(kiosk_status(kiosk, "/time"), time);
+    assert_string_equal(kiosk_status(kiosk, "/scene"), "shop");
 
     kiosk_write(kiosk, SMALL_STAGE "hours = { open = 'mon-sun 09:00-19:00'; };" SCENES);
     assert_int_equal(CTL(kiosk, "reload").status, 0);
     kiosk_await(kiosk, "/display/state", "on");
     kiosk_await_frames(kiosk, 3);
+    assert_int_equal(kiosk_number(kiosk, "/counters/score"), 4);
+}
+
+TEST(closing_waits_for_a_round)
+{
+    Kiosk *const kiosk = *state;
+    start_at(kiosk, 17,
+             SMALL_STAGE NINE_TO_SIX "scenes = { round = { duration = 600; }; rest = {}; };");
+    kiosk_await(kiosk, "/display/frames", "1");
+    kiosk_ask(kiosk, "tap 1 1");
+    set_hour(kiosk, 18);
+    /* This has it look at the clock. */
+    assert_contains(kiosk_ask(kiosk, "trust-clock"), " 18:0");
+    assert_string_equal(kiosk_ask(kiosk, "tap 1 1"), "{}");
+    assert_string_equal(kiosk_status(kiosk, "/state"), "playing");
+    kiosk_ask(kiosk, "send scene rest");
+    kiosk_await(kiosk, "/state", "closed");
 }
 
 TEST(the_day_begins_with_its_campaign)
 {
     Kiosk *const kiosk = *state;
-    if (!wall_clock_is_trusted())
-        skip();
-    set_time_of_day(9 * 3600 - 2);
-    kiosk_start(
-        kiosk, SMALL_STAGE
+    start_at(
+        kiosk, 12,
+        SMALL_STAGE
         "hours = { open = 'mon-sun 09:00-18:00';"
         " campaigns = ({ from = '2025-01-01'; to = '2099-01-01'; start = 'sale'; }); };" SCENES);
+    kiosk_await(kiosk, "/scene", "sale");
+    kiosk_ask(kiosk, "send scene shop");
+    set_hour(kiosk, 8);
+    kiosk_await(kiosk, "/state", "closed");
+    assert_string_equal(kiosk_status(kiosk, "/scene"), "shop");
+    set_hour(kiosk, 9);
     kiosk_await(kiosk, "/state", "playing");
     assert_string_equal(kiosk_status(kiosk, "/scene"), "sale");
 
@@ -112,13 +211,21 @@ TEST(the_day_begins_with_its_campaign)
     assert_string_equal(kiosk_status(kiosk, "/scene"), "shop");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1) {
+        g_autofree char *path = g_strconcat(argv[2], ".lead", NULL);
+        lead_path = path;
+        return kiosk_be_the_daemon(argv);
+    }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hours_follow_the_clocks_face_past_midnight_and_through_daylight_saving),
         cmocka_unit_test(a_campaign_includes_both_its_days_and_needs_a_trusted_clock),
-        cmocka_unit_test(a_clock_is_doubted_if_it_is_ancient_or_merely_restored),
-        KIOSK_TEST(the_screen_goes_off_at_closing_time_and_a_reload_can_open_it),
+        cmocka_unit_test(a_clock_is_trusted_only_on_evidence),
+        KIOSK_TEST(a_vouched_clock_outlives_a_restart_but_not_a_boot),
+        KIOSK_TEST(a_closed_show_does_not_move_and_a_reload_can_open_it),
+        KIOSK_TEST(setting_the_clock_is_evidence_whether_or_not_the_daemon_is_running),
+        KIOSK_TEST(closing_waits_for_a_round),
         KIOSK_TEST(the_day_begins_with_its_campaign),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

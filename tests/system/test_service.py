@@ -91,6 +91,7 @@ class Service(Kiosk):
     def test_closing_time_switches_the_screen_off(self) -> None:
         self.machine.run("date --set='2031-03-03 12:00'")
         pid = self.begin_restless_show('hours = { open = "mon-fri 09:00-18:00"; };')
+        self.ctl("trust-clock")
         self.machine.run("date --set='2031-03-03 17:59:59'")
         wait_for("no signal", lambda: self.machine.run("cat /sys/class/drm/card*-*/dpms") == "Off")
         frames = self.await_status("display", state="off")["frames"]
@@ -98,6 +99,39 @@ class Service(Kiosk):
         self.assertEqual(self.status()["display"]["frames"], frames)
         self.machine.run("date --set='2031-03-04 08:59:59'")
         self.assert_show_survived(pid)
+
+    def test_a_login_prompt_never_displaces_the_show(self) -> None:
+        self.machine.run("systemctl stop diorama; systemctl start getty@tty1")
+        self.assertEqual(self.machine.run("systemctl is-active getty@tty1"), "active")
+        pid = self.begin_restless_show()
+        # As Raspberry Pi OS does at the end of its first boot.
+        self.machine.run("systemctl enable --now getty@tty1; systemctl restart getty@tty1")
+        self.assertEqual(self.machine.attempt("systemctl is-active getty@tty1")[1], "inactive")
+        self.assert_show_survived(pid)
+
+    def test_a_clock_is_trusted_on_evidence_that_outlives_a_restart(self) -> None:
+        def forget() -> None:
+            self.machine.run("systemctl stop diorama; rm -f /run/diorama/control.clock")
+
+        def is_trusted() -> bool:
+            self.play(shows.buttons())
+            return bool(self.status()["hours"]["clock_trusted"])
+
+        forget()
+        self.machine.run("date --set=@$(cat /sys/class/rtc/rtc0/since_epoch)")
+        self.assertTrue(is_trusted(), "the battery clock agrees")
+        forget()
+        self.machine.run("date --set='2030-01-01 12:00'")
+        self.assertFalse(is_trusted() or is_trusted())
+        self.ctl("trust-clock")
+        self.assertTrue(is_trusted(), "somebody has vouched for it")
+        forget()
+        self.assertFalse(is_trusted())
+        self.machine.run("systemctl stop diorama; date --set='2030-06-01 12:00'")
+        self.assertTrue(is_trusted(), "it was set while the service was stopped")
+        self.addCleanup(self.machine.run, "timedatectl set-timezone UTC")
+        self.machine.run("timedatectl set-timezone Asia/Tokyo")
+        self.assertRegex(self.status()["hours"]["clock"], r"^2030-06-01 21:.*JST$")
 
     def test_a_frozen_daemon_is_restarted(self) -> None:
         self.play(shows.buttons())

@@ -1,10 +1,10 @@
-#include "daemon/cards.h"
+#include "daemon/notices.h"
 
 #include <string.h>
 
 #include "base/log.h"
 
-/* The shorter side of a card's stage, which its sizes are chosen for. */
+/* The shorter side of a notice's stage, which its sizes are chosen for. */
 #define SHORT_SIDE 480
 #define MARGIN 28
 #define PROBLEMS_TOP 92
@@ -55,7 +55,7 @@ static Player *play(const char *name, const char *layers, Panel panel)
         baked ? player_new(baked, &(PlayerOptions){.threads = 1}, g_get_monotonic_time(), &error)
               : NULL;
     if (!player)
-        log_warning("cannot draw a card: %s",
+        log_warning("cannot draw a notice: %s",
                     error ? error->message : (const char *)problems->pdata[0]);
     return player;
 }
@@ -105,7 +105,7 @@ static Player *play_problems(const char *problems, Panel panel)
     return play("error", layers->str, panel);
 }
 
-Player *card_new_problems(const char *problems, Panel panel)
+Player *notice_new_problems(const char *problems, Panel panel)
 {
     Player *player = play_problems(problems, panel);
     if (player)
@@ -115,7 +115,7 @@ Player *card_new_problems(const char *problems, Panel panel)
     return play_problems(plain, panel);
 }
 
-Player *card_new_target(Point target, const char *caption, Panel panel)
+Player *notice_new_target(Point target, const char *caption, Panel panel)
 {
     const Size stage = stage_for(panel);
     g_autoptr(GString) layers = g_string_new(NULL);

@@ -4,6 +4,6 @@
 #include "player/player.h"
 
 /* `problems` is one a line. Each returns NULL, and logs why, if it cannot be drawn at all. */
-Player *card_new_problems(const char *problems, Panel panel);
+Player *notice_new_problems(const char *problems, Panel panel);
 /* `target` is in fractions of the screen. */
-Player *card_new_target(Point target, const char *caption, Panel panel);
+Player *notice_new_target(Point target, const char *caption, Panel panel);
