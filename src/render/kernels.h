@@ -28,7 +28,7 @@ static inline const uint32_t *source_row(PixelSource source, unsigned y)
 
 /* What can be seen of one stamp in one tile. */
 typedef struct {
-    Spans copied;       /* nothing behind these shows */
+    Spans copied;       /* nothing behind these shows, or would if it were not faded */
     Spans blended;      /* the rest */
     PixelSource source; /* unless it is warped */
     uint32_t next;      /* the stroke in front; 0 if none */

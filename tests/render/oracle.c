@@ -114,10 +114,14 @@ static uint32_t blend(uint32_t under, uint32_t over, Color tint)
     const uint32_t opacity = channel(tint, 3);
     const uint32_t alpha = times(channel(over, 3), opacity);
     uint32_t result = 0xff000000;
-    for (int c = 0; c < 3; c++)
-        result |= (times(channel(over, c), times(channel(tint, c), opacity)) +
-                   times(channel(under, c), 255 - alpha))
-                  << 8 * c;
+    for (int c = 0; c < 3; c++) {
+        const uint32_t weight = times(channel(tint, c), opacity);
+        const uint32_t top = channel(over, c) * weight, rest = channel(under, c) * (255 - alpha);
+        /* What is faded is rounded once, and anything else as pixman does it. */
+        result |=
+            (opacity < 255 ? (top + rest + 127) / 255 : (top + 127) / 255 + (rest + 127) / 255)
+            << 8 * c;
+    }
     return result;
 }
 

@@ -37,6 +37,10 @@ INLINE Span tint_span(Span span, uint32_t tint);
 INLINE Span blend(Span under, Span over);
 /* `over` is first tinted, and left out where `columns` is 0 rather than all ones. */
 INLINE Span blend_tinted(Span under, Span over, const ColumnMask *columns, uint32_t tint);
+/* The same for a tint that is not opaque, rounded only once. */
+INLINE Span blend_faded(Span under, Span over, const ColumnMask *columns, uint32_t tint);
+/* The bits of blend_faded, where all of `over` is opaque. */
+INLINE Span blend_faded_solid(Span under, Span over, uint32_t tint);
 /* `share` of `second`, from 1 to 255 256ths, and the rest of `first`. */
 INLINE Pixels mix(Pixels first, Pixels second, uint8_t share);
 /* A whole row of a tile. */
@@ -49,11 +53,11 @@ INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offset
                      Pixels fractions);
 /*
  * `filter` in its two steps, so that rows can share the first. The offsets rise or fall evenly, by
- * at most a pixel and a half.
+ * at most a pixel and a half. `down` has 15 bits.
  */
 INLINE Columns columns_for(const uint32_t offsets[LANES], Pixels fractions);
 INLINE WideRow filter_row(const char *row, const Columns *columns);
-INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t fraction);
+INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t down);
 
 #ifdef __ARM_NEON
 #include "render/simd/colors_neon.h"

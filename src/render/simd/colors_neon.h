@@ -20,11 +20,15 @@ INLINE void store_span(uint32_t *to, Span span)
     vst4_u8((uint8_t *)to, span);
 }
 
+INLINE uint8x8_t over_255(uint16x8_t product)
+{
+    return vraddhn_u16(product, vrshrq_n_u16(product, 8));
+}
+
 /* With 255 for 1, rounded. */
 INLINE uint8x8_t times(uint8x8_t a, uint8x8_t b)
 {
-    const uint16x8_t product = vmull_u8(a, b);
-    return vraddhn_u16(product, vrshrq_n_u16(product, 8));
+    return over_255(vmull_u8(a, b));
 }
 
 INLINE Span blend(Span under, Span over)
@@ -47,6 +51,28 @@ INLINE Span tinted(Span span, uint32_t tint, uint8x8_t kept)
 INLINE Span blend_tinted(Span under, Span over, const ColumnMask *columns, uint32_t tint)
 {
     return blend(under, tinted(over, tint, vld1_u8(columns)));
+}
+
+INLINE Span weigh_spans(Span under, Span over, uint32_t tint, uint8x8_t kept, uint8x8_t clear)
+{
+    UNROLLED
+    for (int i = BLUE; i <= RED; i++)
+        under.val[i] = over_255(
+            vmlal_u8(vmull_u8(over.val[i], vdup_n_u8(tint >> 8 * i) & kept), under.val[i], clear));
+    under.val[ALPHA] = vdup_n_u8(0xff);
+    return under;
+}
+
+INLINE Span blend_faded(Span under, Span over, const ColumnMask *columns, uint32_t tint)
+{
+    const uint8x8_t kept = vld1_u8(columns);
+    return weigh_spans(under, over, tint, kept,
+                       ~times(over.val[ALPHA], vdup_n_u8(tint >> 24) & kept));
+}
+
+INLINE Span blend_faded_solid(Span under, Span over, uint32_t tint)
+{
+    return weigh_spans(under, over, tint, vdup_n_u8(0xff), vdup_n_u8(~tint >> 24));
 }
 
 INLINE Span tint_span(Span span, uint32_t tint)
@@ -131,8 +157,8 @@ INLINE WideRow filter_row(const char *row, const Columns *columns)
     return filter_across(row, columns->offsets, (Bytes)columns->weights[0]);
 }
 
-INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t fraction)
+INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t way_down)
 {
-    const Pixels down = (Pixels)vdupq_n_u16(fraction >> 1);
+    const Pixels down = (Pixels)vdupq_n_u16(way_down);
     return filter_down(upper, lower, (uint32x4x2_t){{down, down}});
 }

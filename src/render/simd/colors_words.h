@@ -18,15 +18,20 @@ INLINE Pixels join(Channels channels)
     return (Pixels)(channels.blue_red | channels.green_alpha << 8);
 }
 
+/* `raised` has had 128 added, so this rounds. */
+INLINE Words over_255(Words raised)
+{
+#ifdef X86
+    return (Words)X86(mulhi_epu16)((Native)raised, X86(set1_epi16)(257));
+#else
+    return (raised + (raised >> 8)) >> 8;
+#endif
+}
+
 /* With 255 for 1, rounded. */
 INLINE Words times(Words a, Words b)
 {
-    const Words product = a * b + 128;
-#ifdef X86
-    return (Words)X86(mulhi_epu16)((Native)product, X86(set1_epi16)(257));
-#else
-    return (product + (product >> 8)) >> 8;
-#endif
+    return over_255(a * b + 128);
 }
 
 INLINE Channels multiply_channels(Channels a, Channels b)
@@ -102,6 +107,47 @@ INLINE Span blend_tinted(Span under, Span over, const ColumnMask *columns, uint3
             (Channels){top.blue_red + through.blue_red, top.green_alpha + through.green_alpha});
     }
     return under;
+}
+
+INLINE Pixels weigh(Channels top, Channels weights, Channels bottom, Words clear)
+{
+    return join((Channels){
+        over_255(top.blue_red * weights.blue_red + bottom.blue_red * clear + 128),
+        over_255(top.green_alpha * weights.green_alpha + bottom.green_alpha * clear + 128)});
+}
+
+INLINE Span blend_faded(Span under, Span over, const ColumnMask *columns, uint32_t tint)
+{
+    const Channels weights = split((Pixels){0} + tint);
+    UNROLLED
+    for (int i = 0; i < SPAN_VECTORS; i++) {
+        const Channels top = split(over.parts[i] & load(columns + i * LANES));
+        const Words clear = spread_high_words(times(top.green_alpha, weights.green_alpha)) ^ 0xff;
+        under.parts[i] = weigh(top, weights, split(under.parts[i]), clear);
+    }
+    return under;
+}
+
+INLINE Span blend_faded_solid(Span under, Span over, uint32_t tint)
+{
+#ifdef __AVX2__
+    /* The instruction takes signed pixels, so they go in less 128, which `lost` makes up. */
+    const Native weights =
+        _mm256_unpacklo_epi8((Native)((Pixels){0} + tint), _mm256_set1_epi8((char)(~tint >> 24)));
+    const Words lost = (Words)_mm256_maddubs_epi16(weights, _mm256_set1_epi8(1)) * 128 + 128;
+    const Native top = (Native)(over.parts[0] ^ 0x80808080);
+    const Native bottom = (Native)(under.parts[0] ^ 0x80808080);
+    const Words low = (Words)_mm256_maddubs_epi16(weights, _mm256_unpacklo_epi8(top, bottom));
+    const Words high = (Words)_mm256_maddubs_epi16(weights, _mm256_unpackhi_epi8(top, bottom));
+    return (Span){
+        {(Pixels)_mm256_packus_epi16((Native)over_255(low + lost), (Native)over_255(high + lost))}};
+#else
+    UNROLLED
+    for (int i = 0; i < SPAN_VECTORS; i++)
+        under.parts[i] = weigh(split(over.parts[i]), split((Pixels){0} + tint),
+                               split(under.parts[i]), (Words){0} + (uint16_t)(~tint >> 24));
+    return under;
+#endif
 }
 
 INLINE Pixels mix(Pixels first, Pixels second, uint8_t share)
@@ -187,45 +233,42 @@ INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offset
     return (Pixels)_mm256_packus_epi16((Native)halves[0], (Native)halves[1]);
 }
 
-/* Each four pixels come from eight that lie together, so one load and a permutation find them. */
+/* Each two pixels come from four that lie together, so one load and a shuffle find them. */
 INLINE Columns columns_for(const uint32_t offsets[LANES], Pixels fractions)
 {
     Columns columns;
     const Pixels weights = ((fractions >> (32 - ACROSS_BITS)) * 255 + (1 << ACROSS_BITS)) * 0x10001;
-    UNROLLED
-    for (int i = 0; i < 2; i++) {
-        const Native twice = (Native)((LANE_NUMBERS >> 1) + 4 * i);
-        columns.offsets[i] = MIN(offsets[4 * i], offsets[4 * i + 3]);
-        columns.weights[i] = (Pixels)_mm256_permutevar8x32_epi32((Native)weights, twice);
-        const Pixels places = (load(offsets) - columns.offsets[i]) / (uint32_t)sizeof(uint32_t);
-        columns.orders[i] =
-            (Pixels)_mm256_permutevar8x32_epi32((Native)places, twice) + (LANE_NUMBERS & 1);
-    }
+    const Pixels own = load(offsets);
+    const Pixels first =
+        (Pixels)_mm256_min_epu32((Native)own, _mm256_shuffle_epi32((Native)own, 0xb1));
+    const Pixels orders = (own - first) * 0x01010101;
+    const Pixels by_channel = (LANE_NUMBERS & 1) * 0x02020202 + 0x05010400;
+    store(columns.offsets, first);
+    columns.weights[0] = (Pixels)_mm256_unpacklo_epi32((Native)weights, (Native)weights);
+    columns.weights[1] = (Pixels)_mm256_unpackhi_epi32((Native)weights, (Native)weights);
+    columns.orders[0] = (Pixels)_mm256_unpacklo_epi32((Native)orders, (Native)orders) + by_channel;
+    columns.orders[1] = (Pixels)_mm256_unpackhi_epi32((Native)orders, (Native)orders) + by_channel;
     return columns;
 }
 
 INLINE WideRow filter_row(const char *row, const Columns *columns)
 {
-    const Native by_channel =
-        (Native)((Pixels){0, 2, 8, 10, 0, 2, 8, 10} * 0x01010101 + 0x05010400);
     WideRow wide;
     UNROLLED
     for (int i = 0; i < 2; i++) {
-        const Native pairs = _mm256_permutevar8x32_epi32((Native)load(row + columns->offsets[i]),
-                                                         (Native)columns->orders[i]);
-        wide.val[i] = (Words)_mm256_maddubs_epi16(_mm256_shuffle_epi8(pairs, by_channel),
-                                                  (Native)columns->weights[i]);
+        const Native near = _mm256_loadu2_m128i((const void *)(row + columns->offsets[2 * i + 4]),
+                                                (const void *)(row + columns->offsets[2 * i]));
+        wide.val[i] = (Words)_mm256_maddubs_epi16(
+            _mm256_shuffle_epi8(near, (Native)columns->orders[i]), (Native)columns->weights[i]);
     }
     return wide;
 }
 
-INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t fraction)
+INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t down)
 {
-    const Words down = (Words){0} + (uint16_t)(fraction >> 1);
-    return (Pixels)_mm256_permute4x64_epi64(
-        _mm256_packus_epi16((Native)filter_down(upper.val[0], lower.val[0], down),
-                            (Native)filter_down(upper.val[1], lower.val[1], down)),
-        0xd8);
+    return (Pixels)_mm256_packus_epi16(
+        (Native)filter_down(upper.val[0], lower.val[0], (Words){0} + down),
+        (Native)filter_down(upper.val[1], lower.val[1], (Words){0} + down));
 }
 
 #else
@@ -269,11 +312,10 @@ INLINE WideRow filter_row(const char *row, const Columns *columns)
     return (WideRow){{wide.blue_red, wide.green_alpha}};
 }
 
-INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t fraction)
+INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t down)
 {
-    const Words down = (Words){0} + (uint16_t)(fraction >> 1);
-    return join((Channels){filter_down(upper.val[0], lower.val[0], down),
-                           filter_down(upper.val[1], lower.val[1], down)});
+    return join((Channels){filter_down(upper.val[0], lower.val[0], (Words){0} + down),
+                           filter_down(upper.val[1], lower.val[1], (Words){0} + down)});
 }
 
 #endif

@@ -85,13 +85,13 @@ typedef struct {
 
 /* Has no branches: whether a stamp shows in a crowd cannot be predicted. */
 INLINE void add_stroke(Culler *restrict culler, Tally *tally, size_t tile, Stroke stroke,
-                       uint64_t hash, Spans seen, Spans covered)
+                       uint64_t hash, Spans seen, Spans covered, Spans solid)
 {
     TileCover *const cover = &culler->tiles[tile];
     seen &= ~cover->settled;
     const uint64_t shows = -(uint64_t)(seen != 0);
-    stroke.copied = seen & covered;
-    stroke.blended = seen & ~covered;
+    stroke.copied = seen & solid;
+    stroke.blended = seen & ~solid;
     stroke.next = cover->hindmost;
     tally->strokes[tally->stroke_count] = stroke;
     cover->hindmost = stroke.next ^ ((stroke.next ^ tally->stroke_count) & (uint32_t)shows);
@@ -145,7 +145,7 @@ INLINE void cull_stamp(Culler *restrict culler, Tally *tally, const Stamp *stamp
             (first_columns | -(tile != first_tile)) & (last_columns | -(tile != last_tile));
         stroke.source.corner = corner + tile * CACHE_LINE_BYTES;
         if (shape == SHAPE_BOX && hides && columns == UINT16_MAX) {
-            add_stroke(culler, tally, tile, stroke, placed.hash, spans, spans);
+            add_stroke(culler, tally, tile, stroke, placed.hash, spans, spans, spans);
             continue;
         }
 
@@ -160,18 +160,20 @@ INLINE void cull_stamp(Culler *restrict culler, Tally *tally, const Stamp *stamp
         }
 
         Bytes seen[LINE_VECTORS];
-        Bytes covered[LINE_VECTORS];
+        Bytes solid[LINE_VECTORS];
         UNROLLED
         for (int i = 0; i < LINE_VECTORS; i++) {
             uint16_t *place = culler->tiles[tile].covered + i * ROWS_PER_VECTOR;
             const Words before = (Words)load(place);
             const Words inside = rows.rows[i] & columns;
             seen[i] = (Bytes)(shown.rows[i] & inside & ~before);
-            covered[i] = (Bytes)(before | (opaque.rows[i] & inside & (uint16_t)-hides));
-            store(place, (Pixels)covered[i]);
+            solid[i] = (Bytes)(before | (opaque.rows[i] & inside));
+            if (hides)
+                store(place, (Pixels)solid[i]);
         }
+        const Spans solid_spans = bytes_equal(solid, 0xff);
         add_stroke(culler, tally, tile, stroke, placed.hash, ~bytes_equal(seen, 0),
-                   bytes_equal(covered, 0xff));
+                   hides ? solid_spans : 0, solid_spans);
     }
 }
 

@@ -44,8 +44,27 @@ INLINE void take_two(Spans *spans, size_t two[2])
     *spans = rest & (rest - 1);
 }
 
-/* `stencil` may be NULL. */
-INLINE void blend_spans(Tile *tile, PixelSource source, Spans spans, const Stencil *stencil)
+typedef enum {
+    BLEND_PLAIN,
+    BLEND_TINTED,
+    BLEND_FADED,
+    BLEND_FADED_SOLID,
+} Blend;
+
+INLINE Span blend_span(Span under, Span over, size_t span, Blend kind, const Stencil *stencil)
+{
+    if (kind == BLEND_PLAIN)
+        return blend(under, over);
+    if (kind == BLEND_FADED_SOLID)
+        return blend_faded_solid(under, over, stencil->tint);
+    const ColumnMask *const columns = stencil->columns + span % 2 * SPAN_WIDTH;
+    return kind == BLEND_FADED ? blend_faded(under, over, columns, stencil->tint)
+                               : blend_tinted(under, over, columns, stencil->tint);
+}
+
+/* A plain blend needs no `stencil`. */
+INLINE void blend_spans(Tile *tile, PixelSource source, Spans spans, Blend kind,
+                        const Stencil *stencil)
 {
     while (spans) {
         size_t two[2];
@@ -55,10 +74,7 @@ INLINE void blend_spans(Tile *tile, PixelSource source, Spans spans, const Stenc
         for (int i = 0; i < 2; i++) {
             const Span under = load_span(tile_span(tile, two[i]));
             const Span over = load_span(source_span(source, two[i]));
-            blended[i] = stencil
-                             ? blend_tinted(under, over, stencil->columns + two[i] % 2 * SPAN_WIDTH,
-                                            stencil->tint)
-                             : blend(under, over);
+            blended[i] = blend_span(under, over, two[i], kind, stencil);
         }
         UNROLLED
         for (int i = 0; i < 2; i++)
@@ -82,11 +98,16 @@ static void paint_specially(Tile *tile, const Stroke *stroke, int x, int y)
     } else {
         copy_spans(tile, source, copied);
     }
-    if (stroke->manner & (MANNER_TINTED | MANNER_CUT)) {
-        const Stencil stencil = stencil_for(stamp, x);
-        blend_spans(tile, source, blended, &stencil);
+    if (!(stroke->manner & (MANNER_TINTED | MANNER_CUT))) {
+        blend_spans(tile, source, blended, BLEND_PLAIN, NULL);
+        return;
+    }
+    const Stencil stencil = stencil_for(stamp, x);
+    if (stamp->tint >> 24 == 0xff) {
+        blend_spans(tile, source, blended, BLEND_TINTED, &stencil);
     } else {
-        blend_spans(tile, source, blended, NULL);
+        blend_spans(tile, source, stroke->copied, BLEND_FADED_SOLID, &stencil);
+        blend_spans(tile, source, stroke->blended, BLEND_FADED, &stencil);
     }
 }
 
@@ -174,7 +195,7 @@ void SIMD(kernel_paint)(const Culler *culler, int index, Tile *tile, int ahead)
             paint_specially(tile, stroke, culler->area.x + index * TILE_WIDTH, culler->area.y);
         } else {
             copy_spans(tile, stroke->source, stroke->copied);
-            blend_spans(tile, stroke->source, stroke->blended, NULL);
+            blend_spans(tile, stroke->source, stroke->blended, BLEND_PLAIN, NULL);
         }
     }
     fetch_rest(&fetch);

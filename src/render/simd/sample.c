@@ -62,22 +62,34 @@ INLINE const Taps *sample_spans(Tile *tile, const Sampler *sampler, const Taps *
     return taps;
 }
 
-/* The row that a coordinate falls in. It is within the border, for a pixel that may show. */
-INLINE int row_at(const Sampler *sampler, unsigned y)
+/* For each row of a tile: the row of the source above it, and 15 bits of the way down from that. */
+typedef struct {
+    _Alignas(VECTOR_BYTES) struct {
+        uint16_t down, above;
+    } rows[TILE_HEIGHT];
+} RowTaps;
+
+/* Only those of rows that may show mean anything, and they lie within the border. */
+INLINE void find_row_taps(RowTaps *taps, const Sampler *sampler)
 {
-    const int row = (int32_t)(sampler->v.origin + sampler->v.per_y * y) >> WARP_BITS;
-    return CLAMP(row, 0, sampler->last[1]);
+    const Ints last = (Ints){0} + (sampler->last[1] << WARP_BITS);
+    UNROLLED
+    for (int y = 0; y < TILE_HEIGHT; y += LANES) {
+        Ints v = (Ints)((LANE_NUMBERS + y) * sampler->v.per_y + sampler->v.origin);
+        v = (v ^ ((v ^ last) & (v > last))) & (v > 0);
+        store(&taps->rows[y], join_high_halves((Pixels)v << 16 >> 1, (Pixels)v));
+    }
 }
 
 /* One side of a tile. Each row of the source is filtered across once, for all that use it. */
-INLINE void scale_spans(const Sampler *sampler, unsigned side, const Spans spans[2],
-                        Tile *const tiles[2])
+INLINE void scale_spans(const Sampler *sampler, const RowTaps *row_taps, unsigned side,
+                        const Spans spans[2], Tile *const tiles[2])
 {
     const Spans wanted = (spans[0] | spans[1]) & SPANS_LEFT << side;
     if (!wanted)
         return;
-    const int ends[] = {row_at(sampler, lowest_bit(wanted) / 2),
-                        row_at(sampler, (63 - __builtin_clzll(wanted)) / 2)};
+    const int ends[] = {row_taps->rows[lowest_bit(wanted) / 2].above,
+                        row_taps->rows[(63 - __builtin_clzll(wanted)) / 2].above};
     const int top = MIN(ends[0], ends[1]), count = abs(ends[1] - ends[0]) + 2;
     const ptrdiff_t stride_bytes = sampler->stride * (ptrdiff_t)sizeof(uint32_t);
     WideRow rows[MAX_UPRIGHT_ROWS][SPAN_VECTORS];
@@ -94,14 +106,14 @@ INLINE void scale_spans(const Sampler *sampler, unsigned side, const Spans spans
         }
     }
     for (int set = 0; set < 2; set++) {
+        uint32_t *const pixels = tile_span(tiles[set], 0);
         for (Spans left = spans[set] & wanted; left; left &= left - 1) {
-            const unsigned span = lowest_bit(left);
-            const uint32_t v = sampler->v.origin + sampler->v.per_y * (span / 2);
-            const int y = row_at(sampler, span / 2) - top;
+            const size_t span = lowest_bit(left);
+            const ptrdiff_t y = (ptrdiff_t)row_taps->rows[span / 2].above - top;
             UNROLLED
             for (int i = 0; i < SPAN_VECTORS; i++)
-                store(tile_span(tiles[set], span) + i * LANES,
-                      filter_between(rows[y][i], rows[y + 1][i], (uint16_t)v));
+                store(pixels + span * SPAN_WIDTH + i * LANES,
+                      filter_between(rows[y][i], rows[y + 1][i], row_taps->rows[span / 2].down));
         }
     }
 }
@@ -112,8 +124,10 @@ void SIMD(kernel_warp_spans)(const Warp *warp, int x, int y, const Spans spans[2
 {
     const Sampler sampler = sampler_at(warp, x, y);
     if (warp_only_scales(warp)) {
+        RowTaps row_taps;
+        find_row_taps(&row_taps, &sampler);
         for (unsigned side = 0; side < 2; side++)
-            scale_spans(&sampler, side, spans, tiles);
+            scale_spans(&sampler, &row_taps, side, spans, tiles);
         return;
     }
     uint32_t u_offsets[TILE_SPANS];
