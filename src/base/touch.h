@@ -5,7 +5,7 @@
 typedef enum {
     TOUCH_DOWN,
     TOUCH_MOVE,
-    TOUCH_UP, /* also when a contact is lost: unplugged, or dropped by the kernel */
+    TOUCH_UP,
 } TouchPhase;
 
 typedef struct {
@@ -13,4 +13,12 @@ typedef struct {
     uint32_t finger; /* distinct among the fingers that are down, across all devices */
     Point at;        /* in fractions of the panel's own width and height, calibrated */
     int64_t time_usec;
+    bool cancelled; /* a TOUCH_UP that nobody made: unplugged, stuck, or dropped by the kernel */
 } Touch;
+
+typedef void TouchHandler(void *data, const Touch *touch);
+
+static inline float touch_distance(Point a, Point b)
+{
+    return hypotf(a.x - b.x, a.y - b.y);
+}

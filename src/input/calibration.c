@@ -1,8 +1,7 @@
 #include "input/calibration.h"
 
-#include <string.h>
-
 #include "base/file.h"
+#include "base/touch.h"
 
 #define FILE_NAME "calibration"
 #define MAX_FILE_BYTES (1 << 20)
@@ -10,19 +9,6 @@
 
 /* How far from its target the fit may leave a touch, as a fraction of the panel. */
 #define MAX_MISS 0.04F
-
-bool calibration_from_show(const TouchSettings *settings, Calibration *calibration)
-{
-    if (settings->calibration_given)
-        memcpy(calibration->m, settings->calibration, sizeof calibration->m);
-    return settings->calibration_given;
-}
-
-Point calibration_apply(Calibration calibration, Point point)
-{
-    const float *m = calibration.m;
-    return (Point){m[0] * point.x + m[1] * point.y + m[2], m[3] * point.x + m[4] * point.y + m[5]};
-}
 
 static Point mean_of(const Point *points, int count)
 {
@@ -62,38 +48,11 @@ bool calibration_solve(const Point *touched, const Point *targets, int count,
     const Calibration best = fit(touched, targets, count);
     for (int i = 0; i < count; i++) {
         const Point at = calibration_apply(best, touched[i]);
-        if (hypotf(at.x - targets[i].x, at.y - targets[i].y) > MAX_MISS)
+        if (touch_distance(at, targets[i]) > MAX_MISS)
             return false;
     }
     *calibration = best;
     return true;
-}
-
-bool calibration_parse(const char *text, Calibration *calibration)
-{
-    if (!text)
-        return false;
-    Calibration parsed;
-    for (size_t i = 0; i < G_N_ELEMENTS(parsed.m); i++) {
-        char *end;
-        const double number = g_ascii_strtod(text, &end);
-        if (end == text || !(fabs(number) < 1e6))
-            return false;
-        parsed.m[i] = (float)number;
-        text = end;
-    }
-    if (text[strspn(text, " \t")])
-        return false;
-    *calibration = parsed;
-    return true;
-}
-
-char *calibration_format(Calibration calibration, const char *separator)
-{
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(calibration.m); i++)
-        g_string_append_printf(text, "%s%.5f", i ? separator : "", calibration.m[i]);
-    return g_string_free(text, false);
 }
 
 GKeyFile *calibrations_load(const char *state_dir)
@@ -113,16 +72,45 @@ static char *group_of(const char *device)
     return g_strconcat("device ", escaped, NULL);
 }
 
+/*
+ * An I2C panel's name has its bus and a firmware number in it, as in "10-0038 generic ft5x06 (79)".
+ * Both change with the kernel, and the number even from one boot to the next.
+ */
+static char *lasting_part(const char *group)
+{
+    g_autoptr(GRegex) varying =
+        g_regex_new("(?<=^device )[0-9]+-[0-9a-f]{4} | %28[0-9a-f]{2}%29$", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(varying, group, -1, 0, "", 0, NULL);
+}
+
+static bool is_same_panel(const char *group, const char *other_group)
+{
+    g_autofree char *name = lasting_part(group), *other_name = lasting_part(other_group);
+    return g_str_equal(name, other_name);
+}
+
 bool calibrations_get(GKeyFile *calibrations, const char *device, Calibration *calibration)
 {
-    g_autofree char *group = group_of(device);
-    g_autofree char *text = g_key_file_get_value(calibrations, group, KEY, NULL);
+    g_autofree char *own_group = group_of(device);
+    g_autofree char *text = g_key_file_get_value(calibrations, own_group, KEY, NULL);
+    gsize count;
+    g_auto(GStrv) groups = g_key_file_get_groups(calibrations, &count);
+    /* Failing its very name, the newest. */
+    while (!text && count--) {
+        if (is_same_panel(groups[count], own_group))
+            text = g_key_file_get_value(calibrations, groups[count], KEY, NULL);
+    }
     return calibration_parse(text, calibration);
 }
 
 void calibrations_set(GKeyFile *calibrations, const char *device, Calibration calibration)
 {
     g_autofree char *group = group_of(device);
+    g_auto(GStrv) groups = g_key_file_get_groups(calibrations, NULL);
+    for (char **old = groups; *old; old++) {
+        if (is_same_panel(*old, group))
+            g_key_file_remove_group(calibrations, *old, NULL);
+    }
     g_autofree char *text = calibration_format(calibration, " ");
     g_key_file_set_value(calibrations, group, KEY, text);
 }

@@ -35,7 +35,7 @@ enum {
 struct InputDecoder {
     Protocol protocol;
     InputHandler handler;
-    uint32_t first_finger;
+    TouchFilter *filter;
     struct input_absinfo axes[ABS_CNT];
     Calibration calibration;
     ProtocolA *converter;
@@ -112,24 +112,21 @@ static float onto_panel(float fraction)
     return fminf(fmaxf(fraction, 0), 1 - FLT_EPSILON);
 }
 
-static void report(const InputDecoder *decoder, const Contact *contact, TouchPhase phase)
+static void report(const InputDecoder *decoder, const Contact *contact, Touch touch)
 {
     const Point at = calibration_apply(decoder->calibration, contact->at);
-    const Touch touch = {
-        .phase = phase,
-        .finger = decoder->first_finger + (uint32_t)(contact - decoder->contacts),
-        .at = {onto_panel(at.x), onto_panel(at.y)},
-        .time_usec = decoder->frame_usec,
-    };
-    decoder->handler.on_touch(decoder->handler.data, &touch);
+    touch.finger = (uint32_t)(contact - decoder->contacts);
+    touch.at = (Point){onto_panel(at.x), onto_panel(at.y)};
+    touch.time_usec = decoder->frame_usec;
+    touch_filter_put(decoder->filter, &touch);
 }
 
 static void lift(const InputDecoder *decoder, Contact *contact)
 {
     if (contact->state == CONTACT_LANDING)
-        report(decoder, contact, TOUCH_DOWN);
+        report(decoder, contact, (Touch){.phase = TOUCH_DOWN});
     if (contact->state == CONTACT_LANDING || contact->state == CONTACT_DOWN)
-        report(decoder, contact, TOUCH_UP);
+        report(decoder, contact, (Touch){.phase = TOUCH_UP});
     contact->state = CONTACT_ABSENT;
     contact->id = NO_ID;
 }
@@ -221,9 +218,9 @@ static void end_frame(InputDecoder *decoder)
         Contact *contact = &decoder->contacts[i];
         if (contact->state == CONTACT_LANDING) {
             contact->state = CONTACT_DOWN;
-            report(decoder, contact, TOUCH_DOWN);
+            report(decoder, contact, (Touch){.phase = TOUCH_DOWN});
         } else if (contact->state == CONTACT_DOWN && contact->moved) {
-            report(decoder, contact, TOUCH_MOVE);
+            report(decoder, contact, (Touch){.phase = TOUCH_MOVE});
         }
         contact->moved = false;
     }
@@ -261,10 +258,26 @@ void input_decoder_cancel(InputDecoder *decoder, int64_t time_usec)
     for (int i = 0; i < decoder->contact_count; i++) {
         Contact *contact = &decoder->contacts[i];
         if (contact->state == CONTACT_DOWN)
-            report(decoder, contact, TOUCH_UP);
+            report(decoder, contact, (Touch){.phase = TOUCH_UP, .cancelled = true});
         if (contact->state != CONTACT_ABSENT)
             contact->state = CONTACT_IGNORED;
     }
+    touch_filter_advance(decoder->filter, USEC_NEVER);
+}
+
+TouchFilter *input_decoder_filter(const InputDecoder *decoder)
+{
+    return decoder->filter;
+}
+
+static Sensor sensor_of(const Evdev *evdev, Protocol protocol)
+{
+    if (protocol != PROTOCOL_SINGLE)
+        return SENSOR_MULTI_TOUCH;
+    /* Some resistive panels' drivers declare a pen, but only a true one has buttons on it. */
+    const bool is_pen = has_key(evdev, BTN_TOOL_PEN) && has_key(evdev, BTN_STYLUS);
+    const bool is_mouse = !has_key(evdev, BTN_TOUCH) && !has_range(evdev, ABS_PRESSURE);
+    return is_pen || is_mouse ? SENSOR_POINTER : SENSOR_RESISTIVE;
 }
 
 static void start_slots(InputDecoder *decoder, const Evdev *evdev)
@@ -293,7 +306,8 @@ InputDecoder *input_decoder_new(const Evdev *evdev, Protocol protocol, uint32_t 
     InputDecoder *decoder = g_new0(InputDecoder, 1);
     decoder->protocol = protocol;
     decoder->handler = handler;
-    decoder->first_finger = first_finger;
+    decoder->filter = touch_filter_new(libevdev_get_name(evdev), sensor_of(evdev, protocol),
+                                       first_finger, handler.on_touch, handler.data);
     decoder->calibration = CALIBRATION_NONE;
     for (unsigned code = 0; code < ABS_CNT; code++)
         if (has_range(evdev, code))
@@ -313,6 +327,7 @@ void input_decoder_free(InputDecoder *decoder)
     if (!decoder)
         return;
     protocol_a_free(decoder->converter);
+    touch_filter_free(decoder->filter);
     g_free(decoder);
 }
 

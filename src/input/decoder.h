@@ -4,14 +4,15 @@
 #include <libevdev/libevdev.h>
 
 #include "base/touch.h"
-#include "input/calibration.h"
+#include "base/touch_settings.h"
+#include "input/filter.h"
 #include "input/kernel_event.h"
 
 typedef struct libevdev Evdev;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evdev, libevdev_free)
 
 /* Contacts in higher slots are ignored. */
-#define DECODER_MAX_CONTACTS 256
+#define DECODER_MAX_CONTACTS FILTER_MAX_CONTACTS
 
 typedef enum {
     PROTOCOL_NONE,   /* it gives no positions, though it may have keys */
@@ -27,7 +28,7 @@ bool is_touchpad(const Evdev *evdev);
 bool is_named_by(const Evdev *evdev, const char *pattern);
 
 typedef struct {
-    void (*on_touch)(void *data, const Touch *touch);
+    TouchHandler *on_touch;
     void (*on_key)(void *data, int code, bool pressed, int64_t time_usec); /* may be NULL */
     void *data;
 } InputHandler;
@@ -46,5 +47,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(InputDecoder, input_decoder_free)
 void input_decoder_set_calibration(InputDecoder *decoder, Calibration calibration);
 
 void input_decoder_feed(InputDecoder *decoder, KernelEvent event);
-/* Lifts every finger. One that is really still down is ignored until it lands again. */
+/* Its touches pass through this, which must be advanced when it asks. */
+TouchFilter *input_decoder_filter(const InputDecoder *decoder);
+/* Cancels every finger. One that is really still down is ignored until it lands again. */
 void input_decoder_cancel(InputDecoder *decoder, int64_t time_usec);

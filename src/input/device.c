@@ -6,8 +6,11 @@
 #include <systemd/sd-device.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "base/alarm.h"
 #include "base/log.h"
+
+/* A few drivers stamp events themselves, from clocks of their own. */
+#define OLDEST_EVENT_USEC (30 * USEC_PER_SEC)
 
 struct Device {
     DeviceOptions options;
@@ -15,20 +18,40 @@ struct Device {
     int fd;
     Evdev *evdev;
     InputDecoder *decoder;
+    Keyboard *keyboard; /* NULL unless it can type */
     sd_event_source *source;
+    Alarm *filter_alarm;
     Protocol protocol; /* NONE also where its positions are not wanted */
     const char *use;
     const char *calibration_source;
     bool grabbed;
 };
 
+static void on_touch(void *data, const Touch *touch)
+{
+    const InputHandler *handler = &((Device *)data)->options.handler;
+    handler->on_touch(handler->data, touch);
+}
+
+static void on_key(void *data, int code, bool pressed, int64_t time_usec)
+{
+    Device *device = data;
+    const InputHandler *handler = &device->options.handler;
+    const char *line =
+        device->keyboard ? keyboard_put(device->keyboard, code, pressed, time_usec) : NULL;
+    /* The line comes first, in case its Enter leads to another scene. */
+    if (line && device->options.on_line)
+        device->options.on_line(handler->data, line, time_usec);
+    if (handler->on_key)
+        handler->on_key(handler->data, code, pressed, time_usec);
+}
+
 static void feed(Device *device, const struct input_event *event)
 {
     const int64_t time_usec =
         (int64_t)event->input_event_sec * USEC_PER_SEC + (int64_t)event->input_event_usec;
-    /* A few drivers stamp events themselves, from clocks of their own. */
     const int64_t now_usec = g_get_monotonic_time();
-    const bool plausible = time_usec <= now_usec && time_usec > now_usec - USEC_PER_SEC;
+    const bool plausible = time_usec <= now_usec && time_usec > now_usec - OLDEST_EVENT_USEC;
     input_decoder_feed(device->decoder, (KernelEvent){plausible ? time_usec : now_usec, event->type,
                                                       event->code, event->value});
 }
@@ -37,6 +60,8 @@ static void feed(Device *device, const struct input_event *event)
 static void catch_up(Device *device)
 {
     log_warning("%s: events came faster than they were read, and some were lost", device->name);
+    if (device->keyboard)
+        keyboard_note_lost_keys(device->keyboard, g_get_monotonic_time());
     struct input_event event;
     while (libevdev_next_event(device->evdev, LIBEVDEV_READ_FLAG_SYNC, &event) ==
            LIBEVDEV_READ_STATUS_SYNC)
@@ -45,10 +70,11 @@ static void catch_up(Device *device)
     feed(device, &(struct input_event){.type = EV_SYN, .code = SYN_REPORT});
 }
 
-static int on_readable(sd_event_source *source G_GNUC_UNUSED, int fd G_GNUC_UNUSED, uint32_t events,
-                       void *data)
+/* Returns false if the device has failed. */
+static bool read_dry(Device *device)
 {
-    Device *device = data;
+    /* Whatever came before now is read before the filter hears that the time has passed. */
+    const int64_t now_usec = g_get_monotonic_time();
     struct input_event event;
     int result;
     while ((result = libevdev_next_event(device->evdev, LIBEVDEV_READ_FLAG_NORMAL, &event)) >= 0) {
@@ -56,8 +82,24 @@ static int on_readable(sd_event_source *source G_GNUC_UNUSED, int fd G_GNUC_UNUS
         if (result == LIBEVDEV_READ_STATUS_SYNC)
             catch_up(device);
     }
+    TouchFilter *filter = device_filter(device);
+    touch_filter_advance(filter, now_usec);
+    alarm_set(device->filter_alarm, touch_filter_deadline_usec(filter));
+    return result == -EAGAIN;
+}
+
+/* A failure is left to on_readable, which hears of it too. */
+static void on_filter_due(void *device)
+{
+    read_dry(device);
+}
+
+static int on_readable(sd_event_source *source G_GNUC_UNUSED, int fd G_GNUC_UNUSED, uint32_t events,
+                       void *data)
+{
+    Device *device = data;
     /* A dead descriptor stays ready for ever, and libevdev reports its end as -EAGAIN. */
-    if (result != -EAGAIN || events & (EPOLLHUP | EPOLLERR)) {
+    if (!read_dry(device) || events & (EPOLLHUP | EPOLLERR)) {
         log_info("%s (%s) is gone", device->name, device->path);
         device->options.on_lost(device->options.owner, device);
     }
@@ -117,8 +159,10 @@ static int start_reading(sd_event *loop, Device *device)
         if (!device->grabbed)
             log_warning("%s: another program has taken this device for itself", device->name);
     }
-    device->decoder = input_decoder_new(device->evdev, device->protocol,
-                                        device->options.first_finger, device->options.handler);
+    const InputHandler handler = {.on_touch = on_touch, .on_key = on_key, .data = device};
+    device->decoder =
+        input_decoder_new(device->evdev, device->protocol, device->options.first_finger, handler);
+    device->filter_alarm = alarm_new(loop, on_filter_due, device);
     return sd_event_add_io(loop, &device->source, device->fd, EPOLLIN, on_readable, device);
 }
 
@@ -143,6 +187,8 @@ void device_free(Device *device)
     if (device->decoder)
         input_decoder_cancel(device->decoder, g_get_monotonic_time());
     input_decoder_free(device->decoder);
+    keyboard_free(device->keyboard);
+    alarm_free(device->filter_alarm);
     sd_event_source_disable_unref(device->source);
     libevdev_free(device->evdev);
     if (device->fd >= 0)
@@ -167,9 +213,30 @@ bool device_is_touch(const Device *device)
     return device->protocol != PROTOCOL_NONE;
 }
 
+bool device_wants_keymap(const Device *device)
+{
+    static const unsigned telling_keys[] = {KEY_A, KEY_1, KEY_KP1};
+    for (size_t i = 0; !device->keyboard && i < G_N_ELEMENTS(telling_keys); i++)
+        if (libevdev_has_event_code(device->evdev, EV_KEY, telling_keys[i]))
+            return true;
+    return false;
+}
+
+void device_set_keymap(Device *device, Keymap *keymap)
+{
+    /* A scanner may go by this light to choose when to send Shift. */
+    device->keyboard =
+        keyboard_new(keymap, libevdev_get_event_value(device->evdev, EV_LED, LED_CAPSL));
+}
+
 bool device_owns_finger(const Device *device, uint32_t finger)
 {
     return finger - device->options.first_finger < DECODER_MAX_CONTACTS;
+}
+
+TouchFilter *device_filter(const Device *device)
+{
+    return input_decoder_filter(device->decoder);
 }
 
 bool device_udev_calibration(const Device *device, Calibration *calibration)
@@ -193,6 +260,15 @@ void device_set_calibration(Device *device, Calibration calibration, const char 
     device->calibration_source = source;
 }
 
+static json_object *list_ignored(const Device *device)
+{
+    g_auto(GStrv) spots = touch_filter_ignored(device_filter(device), g_get_monotonic_time());
+    json_object *list = json_object_new_array();
+    for (char **spot = spots; *spot; spot++)
+        json_object_array_add(list, json_object_new_string(*spot));
+    return list;
+}
+
 json_object *device_status(const Device *device)
 {
     json_object *status = json_object_new_object();
@@ -200,8 +276,13 @@ json_object *device_status(const Device *device)
     json_object_object_add(status, "path", json_object_new_string(device->path));
     json_object_object_add(status, "use", json_object_new_string(device->use));
     json_object_object_add(status, "grabbed", json_object_new_boolean(device->grabbed));
-    if (device_is_touch(device))
+    if (device->keyboard)
+        json_object_object_add(status, "layout",
+                               json_object_new_string(keyboard_layout(device->keyboard)));
+    if (device_is_touch(device)) {
         json_object_object_add(status, "calibration",
                                json_object_new_string(device->calibration_source));
+        json_object_object_add(status, "ignored", list_ignored(device));
+    }
     return status;
 }

@@ -17,6 +17,7 @@ struct Input {
     TouchSettings settings; /* its `device` is `pattern` */
     char *pattern;
     GKeyFile *calibrations;
+    Keymap *keymap; /* NULL until a keyboard is found */
     bool raw;
     sd_device_monitor *monitor;
     Alarm *scan_alarm;
@@ -28,15 +29,18 @@ static void calibrate_device(const Input *input, Device *device)
 {
     Calibration calibration = CALIBRATION_NONE;
     const char *source = "none";
-    if (input->raw || !device_is_touch(device))
+    if (input->raw || !device_is_touch(device)) {
         source = "being measured";
-    else if (calibration_from_show(&input->settings, &calibration))
+    } else if (input->settings.calibration_given) {
+        calibration = input->settings.calibration;
         source = "the show's";
-    else if (calibrations_get(input->calibrations, device_name(device), &calibration))
+    } else if (calibrations_get(input->calibrations, device_name(device), &calibration)) {
         source = "ctl calibrate";
-    else if (device_udev_calibration(device, &calibration))
+    } else if (device_udev_calibration(device, &calibration)) {
         source = "udev";
+    }
     device_set_calibration(device, calibration, source);
+    touch_filter_expect_one_finger(device_filter(device), input->raw);
 }
 
 static void calibrate_all(const Input *input)
@@ -45,10 +49,31 @@ static void calibrate_all(const Input *input)
         calibrate_device(input, input->devices->pdata[i]);
 }
 
+/* It leaves the list first, since whoever hears its fingers go may look through that. */
+static void close_device(Input *input, Device *device)
+{
+    g_ptr_array_remove(input->devices, device);
+    device_free(device);
+}
+
+static void close_all(Input *input)
+{
+    while (input->devices->len)
+        close_device(input, input->devices->pdata[0]);
+}
+
+static void give_keymap(Input *input, Device *device)
+{
+    if (!input->keymap)
+        input->keymap = keymap_load(KEYBOARD_SETTINGS);
+    if (input->keymap)
+        device_set_keymap(device, input->keymap);
+}
+
 static void on_lost(void *owner, Device *device)
 {
     Input *input = owner;
-    g_ptr_array_remove(input->devices, device);
+    close_device(input, device);
     /* After a quick replug, its successor may have been announced already, under the same path. */
     alarm_set_sooner(input->scan_alarm, g_get_monotonic_time() + RETRY_USEC);
 }
@@ -65,6 +90,7 @@ static void open_device(Input *input, const char *path)
         .grab = input->options.grab,
         .first_finger = input->next_first_finger,
         .handler = input->options.handler,
+        .on_line = input->options.on_line,
         .on_lost = on_lost,
         .owner = input,
     };
@@ -73,6 +99,8 @@ static void open_device(Input *input, const char *path)
     if (result == 0) {
         g_ptr_array_add(input->devices, device);
         input->next_first_finger += DECODER_MAX_CONTACTS;
+        if (device_wants_keymap(device))
+            give_keymap(input, device);
     } else if (result == -EACCES) {
         log_warning("%s: permission denied; Diorama's user must be in the group \"input\"", path);
     } else if (result != -ENOTSUP && result != -ENODEV && result != -ENOENT) {
@@ -121,7 +149,7 @@ Input *input_new(sd_event *loop, const InputOptions *options, const TouchSetting
         .options = *options,
         .pattern = g_strdup(settings->device),
         .calibrations = calibrations_load(options->state_dir),
-        .devices = g_ptr_array_new_with_free_func((GDestroyNotify)device_free),
+        .devices = g_ptr_array_new(),
         .scan_alarm = alarm_new(loop, on_scan_due, input),
     };
     copy_settings(input, settings);
@@ -136,7 +164,9 @@ void input_free(Input *input)
         return;
     alarm_free(input->scan_alarm);
     sd_device_monitor_unref(input->monitor);
+    close_all(input);
     g_ptr_array_unref(input->devices);
+    xkb_keymap_unref(input->keymap);
     g_key_file_unref(input->calibrations);
     g_free(input->pattern);
     g_free(input);
@@ -146,7 +176,7 @@ void input_configure(Input *input, const TouchSettings *settings)
 {
     const bool other_devices = g_strcmp0(settings->device, input->pattern) != 0;
     if (other_devices) {
-        g_ptr_array_set_size(input->devices, 0);
+        close_all(input);
         g_free(input->pattern);
         input->pattern = g_strdup(settings->device);
     }

@@ -4,7 +4,9 @@
 #include <json.h>
 #include <systemd/sd-event.h>
 
+#include "input/calibration.h"
 #include "input/decoder.h"
+#include "input/line.h"
 
 #define INPUT_FOLDER "/dev/input"
 
@@ -13,13 +15,14 @@ typedef struct {
     const char *state_dir; /* where calibrations are kept */
     bool grab;             /* so that nothing reaches a console */
     InputHandler handler;  /* times are on CLOCK_MONOTONIC */
+    LineHandler *on_line;  /* gets the handler's data; may be NULL */
 } InputOptions;
 
 typedef struct Input Input;
 
 /* Having no device is not a failure. `settings` is copied. */
 Input *input_new(sd_event *loop, const InputOptions *options, const TouchSettings *settings);
-/* Lifts every finger. */
+/* Cancels every finger. */
 void input_free(Input *input);
 
 /* For a reload. */

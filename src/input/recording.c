@@ -119,9 +119,8 @@ static bool start_decoding(Reader *reader, GError **error)
                                 "anyway, give its name as touch.device");
     reader->decoder = input_decoder_new(
         reader->evdev, protocol, 0, (InputHandler){.on_touch = collect, .data = reader->touches});
-    Calibration calibration;
-    if (calibration_from_show(reader->settings, &calibration))
-        input_decoder_set_calibration(reader->decoder, calibration);
+    if (reader->settings->calibration_given)
+        input_decoder_set_calibration(reader->decoder, reader->settings->calibration);
     return true;
 }
 
@@ -209,6 +208,7 @@ static bool read_lines(Reader *reader, const char *path, char *text, GError **er
         g_prefix_error(error, "%s:1: ", path);
         return false;
     }
+    touch_filter_advance(input_decoder_filter(reader->decoder), USEC_NEVER);
     return true;
 }
 

@@ -1,8 +1,8 @@
-/* Touches recorded with evemu-record, decoded as the daemon decodes a live device. */
+/* Touches recorded with evemu-record, decoded and filtered as the daemon decodes a live device. */
 #pragma once
 
 #include "base/touch.h"
-#include "show/show.h"
+#include "base/touch_settings.h"
 
 /*
  * Returns an array of Touch in time order; the recording's first event is at time 0. The show's

@@ -84,7 +84,10 @@ static void on_mouse(Preview *preview, TouchPhase phase, int x, int y)
     const Size size = window_size(preview->view.window);
     const Point at = {(CLAMP(x, 0, size.width - 1) + 0.5f) / size.width,
                       (CLAMP(y, 0, size.height - 1) + 0.5f) / size.height};
-    player_touch(preview->draft.player, &(Touch){phase, MOUSE_FINGER, at, preview->show_usec});
+    player_touch(preview->draft.player, &(Touch){.phase = phase,
+                                                 .finger = MOUSE_FINGER,
+                                                 .at = at,
+                                                 .time_usec = preview->show_usec});
     preview->finger_down = phase != TOUCH_UP;
     if (phase == TOUCH_DOWN)
         nudge(preview);

@@ -82,27 +82,14 @@ static const Key display_key_list[] = {
 
 const KeyTable display_keys = {.name = "display", .what = "\"display\"", KEYS(display_key_list)};
 
-/* libinput's own form is one string. */
-static bool parse_matrix(const char *text, const Key *key, float matrix[6])
-{
-    for (int i = 0; i < 6; i++) {
-        char *end;
-        const double number = g_ascii_strtod(text, &end);
-        if (end == text || !(number >= key->min && number <= key->max))
-            return false;
-        matrix[i] = (float)number;
-        text = end + strspn(end, ", ");
-    }
-    return !*text;
-}
-
 static bool read_calibration(Loader *loader, const Node *node, const Key *key, void *field)
 {
     static const char shape[] = "six numbers, like (1, 0, 0, 0, 1, 0)";
     TouchSettings *touch = field;
-    float *matrix = touch->calibration;
-    if (!(node->string && parse_matrix(node->string, key, matrix)) &&
-        !read_floats(loader, node, key, shape, matrix, 6))
+    float *matrix = touch->calibration.m;
+    /* libinput's own form is one string. */
+    if (!calibration_parse(node->string, &touch->calibration) &&
+        !read_floats(loader, node, key, shape, matrix, CALIBRATION_NUMBERS))
         return false;
     if (matrix[0] * matrix[4] == matrix[1] * matrix[3])
         return loader_fail(loader, node->origin,
@@ -114,8 +101,8 @@ static bool read_calibration(Loader *loader, const Node *node, const Key *key, v
 static const Key touch_key_list[] = {
     {"device", read_string, FIELD(TouchSettings, device), .otherwise = "every touch device",
      ABOUT(TEXT, "Uses only devices of that name; `*` and `?` stand for any letters")},
-    {"calibration", read_calibration, .min = -1000, .max = 1000, .many = AS_LIST,
-     .otherwise = "the device's own",
+    {"calibration", read_calibration, .min = -CALIBRATION_LARGEST, .max = CALIBRATION_LARGEST,
+     .many = AS_LIST, .otherwise = "the device's own",
      ABOUT(NUMBER, "libinput's six numbers, which correct where touches land")},
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/panel.h"
+#include "base/touch_settings.h"
 #include "show/hours.h"
 #include "show/scene.h"
 
@@ -33,12 +34,6 @@ typedef struct {
     bool rotation_given;   /* if not, the panel's own orientation counts */
     Rotation rotation;
 } DisplaySettings;
-
-typedef struct {
-    const char *device; /* a pattern for the device's name; NULL: all */
-    bool calibration_given;
-    float calibration[6];
-} TouchSettings;
 
 typedef struct {
     const char *device; /* NULL: ALSA's default */

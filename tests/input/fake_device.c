@@ -26,7 +26,7 @@ static const Model models[] = {
      {INPUT_PROP_DIRECT, END}},
     {"-film", "Fake Film", {BTN_TOUCH, END}, {ABS_X, ABS_Y, ABS_PRESSURE, END}, {END}},
     {"-pad", "Fake Pad", {BTN_TOUCH, BTN_TOOL_FINGER, BTN_LEFT, END}, {ABS_X, ABS_Y, END}, {END}},
-    {"-keys", "Fake Keys", {KEY_ENTER, KEY_A, END}, {END}, {END}},
+    {"-keys", "Fake Keys", {KEY_ENTER, KEY_A, KEY_LEFTSHIFT, END}, {END}, {END}},
     {"-power", "Fake Power Button", {KEY_POWER, END}, {END}, {END}},
     {"-tilt", "Fake Accelerometer", {END}, {ABS_X, ABS_Y, ABS_Z, END}, {END}},
 };
@@ -118,9 +118,16 @@ void fake_device_unplug(const char *folder, const char *node, int fd)
     close(fd);
 }
 
+static int64_t event_usec;
+
+void fake_device_set_time(int64_t time_usec)
+{
+    event_usec = time_usec;
+}
+
 void fake_device_send(int fd, int type, int code, int value)
 {
-    const int64_t now_usec = g_get_monotonic_time();
+    const int64_t now_usec = event_usec ?: g_get_monotonic_time();
     const struct input_event event = {.input_event_sec = now_usec / G_USEC_PER_SEC,
                                       .input_event_usec = now_usec % G_USEC_PER_SEC,
                                       .type = type,

@@ -6,6 +6,7 @@
 
 #include <linux/input.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /*
  * Makes `folder`/`node` and returns its kernel's end. `node` is "event", a number, a dash and one
@@ -14,6 +15,8 @@
 int fake_device_plug(const char *folder, const char *node);
 void fake_device_unplug(const char *folder, const char *node, int fd);
 
+/* The time that events carry from now on; 0 for the time at which they are sent. */
+void fake_device_set_time(int64_t time_usec);
 void fake_device_send(int fd, int type, int code, int value);
 /* Each is a whole frame. */
 void fake_panel_land(int fd, int slot, int x, int y);

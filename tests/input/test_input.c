@@ -1,8 +1,10 @@
 #include "../support/support.h"
 #include "fake_device.h"
 
+#include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/random.h"
 #include "input/input.h"
 
@@ -16,7 +18,11 @@ typedef struct {
 static void on_touch(void *data, const Touch *touch)
 {
     Bench *bench = data;
-    const char *phase = (const char *[]){"down", "move", "up"}[touch->phase];
+    const char *phase =
+        touch->cancelled ? "cancel" : (const char *[]){"down", "move", "up"}[touch->phase];
+    /* As the calibrator does, whatever is becoming of the devices. */
+    if (bench->input)
+        input_finger_device(bench->input, touch->finger);
     g_string_append_printf(bench->story, "%s%u", phase, touch->finger);
     if (touch->phase != TOUCH_UP)
         g_string_append_printf(bench->story, "(%.0f,%.0f)", touch->at.x * 1000, touch->at.y * 1000);
@@ -30,9 +36,16 @@ static void on_key(void *data, int code, bool pressed, int64_t time_usec G_GNUC_
                            libevdev_event_code_get_name(EV_KEY, code));
 }
 
+static void on_line(void *data, const char *line, int64_t time_usec G_GNUC_UNUSED)
+{
+    Bench *bench = data;
+    g_string_append_printf(bench->story, "[%s] ", line);
+}
+
 static void start(Bench *bench, const TouchSettings *settings)
 {
-    const InputOptions options = {bench->folder, bench->folder, true, {on_touch, on_key, bench}};
+    const InputOptions options = {
+        bench->folder, bench->folder, true, {on_touch, on_key, bench}, on_line};
     input_free(bench->input);
     bench->input = input_new(bench->loop, &options, settings);
 }
@@ -66,6 +79,14 @@ static const char *story(Bench *bench)
     const char *told = g_intern_string(g_strchomp(bench->story->str));
     g_string_truncate(bench->story, 0);
     return told;
+}
+
+/* The same, once the filter's time has come for `part`. */
+static const char *story_until(Bench *bench, const char *part)
+{
+    while (!strstr(bench->story->str, part))
+        assert_true(sd_event_run(bench->loop, 20 * G_USEC_PER_SEC) > 0);
+    return story(bench);
 }
 
 /* "absent" if there is no such device. */
@@ -119,7 +140,7 @@ static void panels_come_and_go_with_fingers_down(void **state)
     fake_panel_land(second, 0, 500, 600);
     assert_string_equal(story(bench), "down256(500,600)");
     fake_device_unplug(bench->folder, "event0-panel", first);
-    assert_string_equal(story(bench), "up0 up1");
+    assert_string_equal(story(bench), "cancel0 cancel1");
 
     /* Back under the same name, with no word from udev. */
     const int again = fake_device_plug(bench->folder, "event0-panel");
@@ -140,7 +161,7 @@ static void lost_events_cancel_and_never_tap(void **state)
 
     fake_panel_set_truth(900, 700, 800);
     fake_device_send(panel, EV_SYN, SYN_DROPPED, 0);
-    assert_string_equal(story(bench), "up0 up1");
+    assert_string_equal(story(bench), "cancel0 cancel1");
     fake_panel_lift(panel, 0);
     assert_string_equal(story(bench), "");
 
@@ -184,7 +205,7 @@ static const char *tap(Bench *bench, int panel)
 {
     fake_panel_land(panel, 0, 100, 200);
     fake_panel_lift(panel, 0);
-    return story(bench);
+    return story_until(bench, "up");
 }
 
 static void the_shows_calibration_beats_a_stored_one(void **state)
@@ -197,11 +218,96 @@ static void the_shows_calibration_beats_a_stored_one(void **state)
     start(bench, &(TouchSettings){0});
     assert_string_equal(tap(bench, panel), "down0(900,200) up0");
 
-    input_configure(bench->input,
-                    &(TouchSettings){.calibration_given = true, .calibration = {0, 1, 0, 1, 0, 0}});
+    input_configure(bench->input, &(TouchSettings){.calibration_given = true,
+                                                   .calibration = {{0, 1, 0, 1, 0, 0}}});
     assert_string_equal(tap(bench, panel), "down0(200,100) up0");
     input_set_raw(bench->input, true);
     assert_string_equal(tap(bench, panel), "down0(100,200) up0");
+}
+
+static void a_reload_cancels_the_fingers_of_every_device_that_it_drops(void **state)
+{
+    Bench *bench = *state;
+    const int first = fake_device_plug(bench->folder, "event0-panel");
+    const int second = fake_device_plug(bench->folder, "event1-panel");
+    start(bench, &(TouchSettings){0});
+    fake_panel_land(first, 0, 100, 200);
+    fake_panel_land(second, 0, 300, 400);
+    story(bench);
+    input_configure(bench->input, &(TouchSettings){.device = "other"});
+    assert_string_equal(story(bench), "cancel0 cancel256");
+}
+
+static void a_resistive_press_with_one_sample_lands_by_itself(void **state)
+{
+    Bench *bench = *state;
+    const int film = fake_device_plug(bench->folder, "event0-film");
+    start(bench, &(TouchSettings){0});
+    fake_device_send(film, EV_ABS, ABS_X, 300);
+    fake_key(film, BTN_TOUCH, 1);
+    assert_string_equal(story_until(bench, "down"), "down0(300,0)");
+}
+
+static void the_status_names_a_spot_that_is_ignored(void **state)
+{
+    Bench *bench = *state;
+    const int panel = fake_device_plug(bench->folder, "event0-panel");
+    start(bench, &(TouchSettings){0});
+    assert_string_equal(detail(bench, "Panel", "ignored"), "[ ]");
+    /* They are read late, as after a stall, and keep their times. */
+    const int64_t now_usec = g_get_monotonic_time();
+    for (int left = 20; left; left--) {
+        fake_device_set_time(now_usec - left * 100 * USEC_PER_MSEC);
+        fake_panel_land(panel, 0, 100, 200);
+        fake_panel_lift(panel, 0);
+    }
+    fake_device_set_time(0);
+    assert_string_equal(story(bench), "down0(100,200) up0 down0(100,200) up0 down0(100,200) up0");
+    assert_contains(detail(bench, "Panel", "ignored"), "phantom touches 10% across and 20% down");
+}
+
+static void two_scanners_do_not_mix(void **state)
+{
+    Bench *bench = *state;
+    const int first = fake_device_plug(bench->folder, "event0-keys");
+    const int second = fake_device_plug(bench->folder, "event1-keys");
+    g_setenv("XKB_DEFAULT_LAYOUT", "us", true);
+    start(bench, &(TouchSettings){0});
+    assert_string_equal(detail(bench, "Keys", "layout"), "English (US)");
+    fake_key(first, KEY_LEFTSHIFT, 1);
+    fake_key(first, KEY_A, 1);
+    story(bench);
+    fake_key(second, KEY_A, 1);
+    fake_key(second, KEY_A, 2);
+    fake_key(second, KEY_ENTER, 1);
+    assert_string_equal(story(bench), "+KEY_A [a] +KEY_ENTER");
+    fake_key(first, KEY_ENTER, 1);
+    assert_string_equal(story(bench), "[A] +KEY_ENTER");
+}
+
+static float stored_shift(const char *folder, const char *device)
+{
+    g_autoptr(GKeyFile) calibrations = calibrations_load(folder);
+    Calibration calibration;
+    return calibrations_get(calibrations, device, &calibration) ? calibration.m[2] : 0;
+}
+
+static void a_calibration_outlasts_the_varying_parts_of_a_name(void **state G_GNUC_UNUSED)
+{
+    const char *folder = scratch_path("stored");
+    /* As release 0.1.0 wrote it. */
+    scratch_write("stored/calibration", "[device 10-0038 generic ft5x06 %2879%29]\n"
+                                        "matrix=1.00000 0.00000 1.00000 0.00000 1.00000 0.00000\n\n"
+                                        "[device 10-0038 generic ft5x06 %2800%29]\n"
+                                        "matrix=1.00000 0.00000 2.00000 0.00000 1.00000 0.00000\n");
+    assert_float_equal(stored_shift(folder, "10-0038 generic ft5x06 (79)"), 1, 0);
+    assert_float_equal(stored_shift(folder, "4-0038 generic ft5x06 (8d)"), 2, 0);
+    assert_float_equal(stored_shift(folder, "generic ft5x06"), 2, 0);
+    assert_float_equal(stored_shift(folder, "10-005d Goodix Capacitive TouchScreen"), 0, 0);
+
+    assert_true(calibrations_store(folder, "6-0038 generic ft5x06 (00)",
+                                   (Calibration){{1, 0, 3, 0, 1, 0}}, NULL));
+    assert_float_equal(stored_shift(folder, "10-0038 generic ft5x06 (79)"), 3, 0);
 }
 
 static void udevs_matrix_is_six_numbers(void **state G_GNUC_UNUSED)
@@ -209,8 +315,8 @@ static void udevs_matrix_is_six_numbers(void **state G_GNUC_UNUSED)
     Calibration calibration;
     assert_true(calibration_parse(" 0 -1 1.0  1 0 0 ", &calibration));
     assert_float_equal(calibration_apply(calibration, (Point){0.1F, 0.2F}).x, 0.8, 1e-6);
-    const char *const bad[] = {NULL,         "", "1 0 0 0 1", "1 0 0 0 1 0 0", "1 0 0 0 1 nan",
-                               "1,0,0,0,1,0"};
+    const char *const bad[] = {
+        NULL, "", "1 0 0 0 1", "1 0 0 0 1 0 0", "1 0 0 0 1 nan", "1 0 0 0 1 1001"};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
         assert_false(calibration_parse(bad[i], &calibration));
 }
@@ -249,6 +355,11 @@ int main(void)
         ON_BENCH(a_finger_already_down_is_not_a_tap),
         ON_BENCH(the_show_may_name_its_device),
         ON_BENCH(the_shows_calibration_beats_a_stored_one),
+        ON_BENCH(a_reload_cancels_the_fingers_of_every_device_that_it_drops),
+        ON_BENCH(a_resistive_press_with_one_sample_lands_by_itself),
+        ON_BENCH(the_status_names_a_spot_that_is_ignored),
+        ON_BENCH(two_scanners_do_not_mix),
+        cmocka_unit_test(a_calibration_outlasts_the_varying_parts_of_a_name),
         cmocka_unit_test(udevs_matrix_is_six_numbers),
         cmocka_unit_test(any_mounting_is_solved_and_a_slip_is_refused),
     };

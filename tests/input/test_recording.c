@@ -15,28 +15,30 @@
 #define PANEL_A "N: Lists\n" KEYS("00", "00 04") MT_XY "A: 30 0 255 0 0\nA: 39 0 9 0 0\n"
 #define RESISTIVE "N: Film\n" KEYS("00", "00 04") "A: 00 200 299 0 0\nA: 01 -50 49 0 0\n"
 #define MOUSE "N: Frame\n" KEYS("03", "00 00") XY
+#define PEN "N: Pen\n" KEYS("00", "01 0c") XY
 #define TOUCHPAD "N: Small Pad\n" KEYS("01", "20 04") XY
 
 static const TouchSettings no_settings;
 
-/* Writes "slot=1 x=5 ." as event lines; each full stop ends a frame, 10 ms after the last. */
+/* Writes "slot=1 x=5 ." as event lines; "." ends a frame of 100 ms, and ";" one of 10. */
 static void append_events(GString *text, const char *script)
 {
     static const struct {
         const char *word, *codes;
-    } words[] = {{".", "0 0"},      {",", "0 2"},      {"dropped", "0 3"}, {"touch", "1 14a"},
-                 {"left", "1 110"}, {"X", "3 0"},      {"Y", "3 1"},       {"Z", "3 2"},
-                 {"RX", "3 3"},     {"force", "3 18"}, {"slot", "3 2f"},   {"size", "3 30"},
-                 {"x", "3 35"},     {"y", "3 36"},     {"id", "3 39"},     {"key", "1 1c"}};
+    } words[] = {{".", "0 0"},       {";", "0 0"},      {",", "0 2"},      {"dropped", "0 3"},
+                 {"touch", "1 14a"}, {"left", "1 110"}, {"X", "3 0"},      {"Y", "3 1"},
+                 {"Z", "3 2"},       {"RX", "3 3"},     {"force", "3 18"}, {"slot", "3 2f"},
+                 {"size", "3 30"},   {"x", "3 35"},     {"y", "3 36"},     {"id", "3 39"},
+                 {"key", "1 1c"}};
     g_auto(GStrv) steps = g_strsplit(script, " ", -1);
-    int frame = 0;
+    double seconds = 0;
     for (char **step = steps; *step; step++) {
         g_auto(GStrv) parts = g_strsplit(*step, "=", 2);
         for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
             if (g_strcmp0(parts[0], words[i].word) == 0)
-                g_string_append_printf(text, "E: %.6f %s %s\n", 1700000000 + frame * 0.01,
+                g_string_append_printf(text, "E: %.6f %s %s\n", 1700000000 + seconds,
                                        words[i].codes, parts[1] ?: "0");
-        frame += g_str_equal(*step, ".");
+        seconds += g_str_equal(*step, ".") ? 0.1 : g_str_equal(*step, ";") ? 0.01 : 0;
     }
 }
 
@@ -57,6 +59,9 @@ static const char *decode(const char *device, const char *script, const TouchSet
     g_autoptr(GString) story = g_string_new(NULL);
     for (unsigned i = 0; i < touches->len; i++) {
         const Touch *touch = &g_array_index(touches, Touch, i);
+        /* A finger that is left down is cancelled in the end. */
+        if (touch->time_usec > 60 * G_USEC_PER_SEC)
+            break;
         g_string_append_printf(story, "%s%u", (const char *[]){"down", "move", "up"}[touch->phase],
                                touch->finger);
         if (touch->phase != TOUCH_UP)
@@ -76,7 +81,7 @@ static void each_kind_of_panel_gives_its_touches(void **state G_GNUC_UNUSED)
         {PANEL_B, "slot=2 id=1 x=10 y=20 . id=-1 . id=2 y=30 .", "down2(10,20) up2 down2(10,30)"},
         {PANEL_B, "id=1 x=1 y=2 slot=1 id=2 x=3 y=4 . slot=0 id=-1 slot=1 id=-1 .",
          "down0(1,2) down1(3,4) up0 up1"},
-        {PANEL_B, "id=1 x=1 y=2 . id=2 x=50 .", "down0(1,2) up0 down0(50,2)"},
+        {PANEL_B, "id=1 x=1 y=2 . id=2 x=50 .", "down0(1,2) down1(50,2) up0"},
         {PANEL_B, "id=1 x=1 y=2 . id=1 x=3 .", "down0(1,2) move0(3,2)"},
         {PANEL_B, "id=1 x=-40 y=900 .", "down0(0,100)"},
         {PANEL_B, "slot=9999 id=1 x=1 y=2 . slot=-1 id=2 . slot=0 id=3 x=5 y=6 .", "down0(5,6)"},
@@ -85,7 +90,7 @@ static void each_kind_of_panel_gives_its_touches(void **state G_GNUC_UNUSED)
          "down0(1,2) up0 down1(6,9)"},
         /* Contacts are told apart by where they are, not by their order. */
         {PANEL_A, "x=10 y=10 , . x=80 y=80 , x=11 y=10 , . x=81 y=80 , . , .",
-         "down0(10,10) move0(11,10) down1(80,80) up0 move1(81,80) up1"},
+         "down0(10,10) move0(11,10) down1(80,80) move1(81,80) up0 up1"},
         {PANEL_A, "x=10 y=10 , touch=1 . key=1 . touch=0 .", "down0(10,10) up0"},
         {PANEL_A, "x=10 y=10 size=5 , . x=10 y=10 size=0 , .", "down0(10,10) up0"},
         {PANEL_A, "x=10 y=10 size=0 , .", "down0(10,10)"},
@@ -94,6 +99,11 @@ static void each_kind_of_panel_gives_its_touches(void **state G_GNUC_UNUSED)
         {RESISTIVE, "touch=1 X=225 Y=0 . touch=0 . touch=1 .", "down0(25,50) up0 down0(25,50)"},
         {RESISTIVE, "touch=1 X=225 Y=0 . dropped . X=230 . touch=1 .",
          "down0(25,50) up0 down0(30,50)"},
+        /* Only a resistive panel's first sample is doubted. */
+        {RESISTIVE, "touch=1 X=290 Y=40 ; X=225 Y=0 ; touch=0 .", "down0(25,50) up0"},
+        {MOUSE, "left=1 X=90 Y=90 ; X=25 Y=50 ; left=0 .", "down0(90,90) move0(25,50) up0"},
+        {PEN, "touch=1 X=90 Y=90 ; X=25 Y=50 ; touch=0 .", "down0(90,90) move0(25,50) up0"},
+        {PANEL_B, "id=1 x=10 y=20 ; id=-1 ; slot=1 id=2 x=10 y=20 . id=-1 .", "down0(10,20) up0"},
         {MOUSE, "X=5 Y=5 . X=6 . left=1 . Y=9 . left=0 . X=50 .", "down0(6,5) move0(6,9) up0"},
         {"N: Bare\n" XY "A: 18 0 255 0 0\n", "X=5 Y=6 force=80 . force=90 . force=0 .",
          "down0(5,6) up0"},
@@ -107,7 +117,7 @@ static void each_kind_of_panel_gives_its_touches(void **state G_GNUC_UNUSED)
 
 static void the_shows_settings_apply(void **state G_GNUC_UNUSED)
 {
-    const TouchSettings turned = {.calibration_given = true, .calibration = {0, -1, 1, 1, 0, 0}};
+    const TouchSettings turned = {.calibration_given = true, .calibration = {{0, -1, 1, 1, 0, 0}}};
     assert_string_equal(decode(PANEL_B, "id=1 x=10 y=20 .", &turned), "down0(80,10)");
     assert_contains(decode(TOUCHPAD, "touch=1 X=1 Y=2 .", &no_settings), "is a touchpad");
     assert_string_equal(decode(TOUCHPAD, "touch=1 X=1 Y=2 .", &(TouchSettings){.device = "*pad"}),
@@ -119,7 +129,7 @@ static void times_start_at_zero_and_never_go_back(void **state G_GNUC_UNUSED)
     g_autoptr(GArray) touches =
         parse("\xef\xbb\xbf# saved on Windows\r\n" MOUSE "E: 500.5 0001 0110 0001\t# down\r\n"
               "E: 500.500020 0 0 0\r\n\r\nE: 500.75 1 110 0\rE: 500.75 0 0 0\n"
-              "E: 7 1 110 1\nE: 7 0 0 0\nE: 7.5 1 110 0\nE: 7.5 0 0 0",
+              "E: 7 3 0 50\nE: 7 1 110 1\nE: 7 0 0 0\nE: 7.5 1 110 0\nE: 7.5 0 0 0",
               &no_settings, NULL);
     const int64_t expected_usec[] = {0, 250000, 250000, 750000};
     assert_int_equal(touches->len, G_N_ELEMENTS(expected_usec));

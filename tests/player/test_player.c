@@ -97,7 +97,7 @@ TEST(picture_and_touch_turn_and_scale_together)
                 const Point at = {((float)x + 0.5F) / (float)picture->width,
                                   ((float)y + 0.5F) / (float)picture->height};
                 white += picture->pixels[y * picture->width + x] == COLOR_WHITE;
-                player_touch(player, &(Touch){TOUCH_DOWN, 0, at, 0});
+                player_touch(player, &(Touch){.phase = TOUCH_DOWN, .at = at});
                 assert_near(status_number(player, "/counters/hits"), white);
             }
         }

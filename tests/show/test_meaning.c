@@ -184,7 +184,7 @@ TEST(devices_and_keys)
     assert_int_equal(show->display.mode.height, 480);
     assert_near(show->display.refresh_hz, 59.9);
     assert_int_equal(show->display.rotation, ROTATION_270);
-    assert_near(show->touch.calibration[1], -1);
+    assert_near(show->touch.calibration.m[1], -1);
     assert_int_equal(show->scenes[0].keys[0].code, KEY_ENTER);
 }
 

@@ -5,6 +5,8 @@ from machine import Machine, wait_for
 NAME = "Test Panel"
 # Like many real panels, it does not count from 0.
 LOW, HIGH = 100, 4099
+# Any quicker, and a tap would be taken for a phantom or a bounce.
+FRAME_SECONDS = 0.06
 EV_KEY, EV_ABS, BTN_TOUCH = 0x01, 0x03, 0x14A
 SLOT, X, Y, TRACKING_ID = 0x2F, 0x35, 0x36, 0x39
 NOTHING = "00 00 00 00 00 00 00 00"
@@ -51,17 +53,18 @@ class TouchPanel:
         return [(EV_ABS, SLOT, slot), (EV_ABS, TRACKING_ID, self._contacts), (EV_ABS, X, x),
                 (EV_ABS, Y, y), (EV_KEY, BTN_TOUCH, 1)]
 
-    def _play(self, events: list[Event]) -> None:
-        lines = (f"E: 0.000000 {kind:04x} {code:04x} {value}\n" for kind, code, value in events)
+    def _play(self, *frames: list[Event]) -> None:
+        lines = (f"E: {1 + index * FRAME_SECONDS:.6f} {kind:04x} {code:04x} {value}\n"
+                 for index, frame in enumerate(frames) for kind, code, value in [*frame, REPORT])
         (self._machine.folder / "panel.events").write_text("".join(lines))
         self._machine.run(f"evemu-play {self.node} </mnt/panel.events")
 
     def press(self, *places: Place) -> None:
         """Puts a finger on each place at once, and leaves them there."""
         self._play([event for slot, place in enumerate(places)
-                    for event in self._landing(slot, place)] + [REPORT])
+                    for event in self._landing(slot, place)])
 
     def tap(self, *places: Place) -> None:
         """One after another."""
-        lifting = [REPORT, (EV_ABS, TRACKING_ID, -1), (EV_KEY, BTN_TOUCH, 0), REPORT]
-        self._play([event for place in places for event in self._landing(0, place) + lifting])
+        lifting = [(EV_ABS, TRACKING_ID, -1), (EV_KEY, BTN_TOUCH, 0)]
+        self._play(*(frame for place in places for frame in (self._landing(0, place), lifting)))
