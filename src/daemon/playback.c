@@ -68,6 +68,12 @@ static void on_panel(void *data, const Panel *panel G_GNUC_UNUSED)
     playback->handlers.on_panel(playback->handlers.data);
 }
 
+static void on_lit(void *data, const char *connector)
+{
+    const Playback *playback = data;
+    sound_player_note_screen(playback->options.sound, connector);
+}
+
 static void on_shown(void *data, int64_t time_usec, int64_t period_usec G_GNUC_UNUSED)
 {
     const Playback *playback = data;
@@ -112,6 +118,7 @@ Playback *playback_new(sd_event *loop, const DaemonOptions *options, const Show 
 
     DisplayOptions display = options->display;
     display.on_panel = on_panel;
+    display.on_lit = on_lit;
     display.on_shown = on_shown;
     display.on_ready = on_ready;
     display.data = playback;

@@ -1,5 +1,7 @@
 #include "sound/sound_bank.h"
 
+#include "sound/speaker.h"
+
 /* About 40 seconds. Sounds past this are read from the disk as they play. */
 #define BANK_MEMORY_BYTES (8 << 20)
 
@@ -7,7 +9,7 @@ SoundBank *sound_bank_new(const Show *show)
 {
     SoundBank *bank = g_malloc0(sizeof *bank + show->sound_count * sizeof(Sound *));
     bank->references = 1;
-    bank->device = g_strdup(show->sound.device ?: "default");
+    bank->device = g_strdup(show->sound.device ?: SPEAKER_AUTOMATIC);
     bank->volume = show->sound.volume;
     bank->count = show->sound_count;
 

@@ -4,6 +4,7 @@
 
 struct SoundPlayer {
     bool muted;
+    char *connector; /* that the picture is on; NULL until there is one */
     SoundBank *bank;
     Speaker *speaker; /* NULL until a show has sounds */
 };
@@ -19,6 +20,7 @@ void sound_player_free(SoundPlayer *player)
         return;
     speaker_free(player->speaker);
     sound_bank_unref(player->bank);
+    g_free(player->connector);
     g_free(player);
 }
 
@@ -30,8 +32,10 @@ static bool has_sounds(const SoundPlayer *player)
 static void switch_device(SoundPlayer *player)
 {
     const bool on = has_sounds(player) && !player->muted;
-    if (!player->speaker && has_sounds(player))
+    if (!player->speaker && has_sounds(player)) {
         player->speaker = speaker_new();
+        speaker_note_screen(player->speaker, player->connector ?: "");
+    }
     if (player->speaker)
         speaker_set_device(player->speaker, on ? player->bank->device : NULL, player->bank->volume);
 }
@@ -48,6 +52,14 @@ void sound_player_set_muted(SoundPlayer *player, bool muted)
 {
     player->muted = muted;
     switch_device(player);
+}
+
+void sound_player_note_screen(SoundPlayer *player, const char *connector)
+{
+    g_free(player->connector);
+    player->connector = g_strdup(connector);
+    if (player->speaker)
+        speaker_note_screen(player->speaker, connector);
 }
 
 void sound_player_play(SoundPlayer *player, int sound)
@@ -74,7 +86,8 @@ json_object *sound_player_describe(SoundPlayer *player)
         trouble = sound_fault(player->bank->sounds[i]);
     const char *state = player->muted ? "muted" : trouble ? "failing" : "ok";
     json_object_object_add(status, "state", json_object_new_string(state));
-    json_object_object_add(status, "device", json_object_new_string(player->bank->device));
+    g_autofree char *open_device = speaker_open_device(player->speaker);
+    json_object_object_add(status, "device", json_object_new_string(open_device ?: player->bank->device));
     if (trouble)
         json_object_object_add(status, "error", json_object_new_string(trouble));
     return status;
