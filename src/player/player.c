@@ -159,7 +159,10 @@ static void keep_up(Player *player, int64_t now_usec)
     if (player->overloaded_frames++ == 0)
         log_warning("scene \"%s\" has too much going on to keep up, with %d objects",
                     player_scene(player)->name, player_object_count(player));
-    hold_time(player, now_usec);
+    /* Without its steps the show may yet keep time, so that its rounds end and it recovers. */
+    world_skip_steps(player->world, now_usec - player->epoch_usec);
+    if (!advance_within_budget(player, world_status(player->world).time_usec, now_usec))
+        hold_time(player, now_usec);
 }
 
 static void catch_up(Player *player, int64_t now_usec)

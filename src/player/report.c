@@ -107,6 +107,7 @@ json_object *player_status(const Player *player)
     json_object *const status = describe_show(player);
     put(status, "objects", json_object_new_int(world.object_count));
     put(status, "dropped", json_object_new_uint64(world.dropped));
+    put(status, "overloaded_frames", json_object_new_uint64(player->overloaded_frames));
     put(status, "detail", json_object_new_string(world.detail_shed ? "low" : "high"));
     if (player->options.store)
         put(status, "store", store_client_describe(player->options.store));

@@ -87,7 +87,8 @@ json_object *sound_player_describe(SoundPlayer *player)
     const char *state = player->muted ? "muted" : trouble ? "failing" : "ok";
     json_object_object_add(status, "state", json_object_new_string(state));
     g_autofree char *open_device = speaker_open_device(player->speaker);
-    json_object_object_add(status, "device", json_object_new_string(open_device ?: player->bank->device));
+    json_object_object_add(status, "device",
+                           json_object_new_string(open_device ?: player->bank->device));
     if (trouble)
         json_object_object_add(status, "error", json_object_new_string(trouble));
     return status;

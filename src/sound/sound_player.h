@@ -15,7 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SoundPlayer, sound_player_free)
 /* Takes a reference of its own. */
 void sound_player_set_bank(SoundPlayer *player, SoundBank *bank);
 void sound_player_set_muted(SoundPlayer *player, bool muted);
-/* The picture has just come up on this connector. Sound goes there too, unless the show names a device. */
+/* The picture has just come up on this connector. Sound goes there too, unless the show names a
+ * device. */
 void sound_player_note_screen(SoundPlayer *player, const char *connector);
 /* Each takes an index in Show.sounds; -1 is no music. */
 void sound_player_play(SoundPlayer *player, int sound);

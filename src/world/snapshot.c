@@ -4,6 +4,9 @@
 #include "world/depth_sort.h"
 #include "world/internal.h"
 
+/* Work that changes no picture is still done this often, or hours of it would fall on one frame. */
+#define UNSEEN_WORK_USEC USEC_PER_SEC
+
 struct SnapshotBuffer {
     Figure figures[LIMIT_OBJECTS];
     uint32_t order[LIMIT_OBJECTS];
@@ -24,6 +27,15 @@ void snapshot_buffer_free(SnapshotBuffer *snapshot_buffer)
     g_free(snapshot_buffer);
 }
 
+/* A wanderer's place is the sum of its steps so far. */
+static void walk_unseen(const World *world, Object *object, int64_t *until_usec)
+{
+    if (object->mover.type != MOTION_WANDER)
+        return;
+    mover_place(&object->mover, world->now_usec);
+    *until_usec = MIN(*until_usec, world->now_usec + UNSEEN_WORK_USEC);
+}
+
 static void add_objects(World *world, Snapshot *snapshot, const ObjectList *list, bool by_depth)
 {
     SnapshotBuffer *const buffer = world->snapshot_buffer;
@@ -32,8 +44,10 @@ static void add_objects(World *world, Snapshot *snapshot, const ObjectList *list
     int next = first;
     for (Object *object = list->first; object; object = object->next) {
         if (G_UNLIKELY(object->state->is_live) &&
-            !object_pose_live(world, object, &steady_until_usec))
+            !object_pose_live(world, object, &steady_until_usec)) {
+            walk_unseen(world, object, &steady_until_usec);
             continue;
+        }
         Figure *const figure = &buffer->figures[next];
         const int64_t until_usec = object_pose(world, object, figure);
         steady_until_usec = MIN(steady_until_usec, until_usec);
@@ -57,8 +71,11 @@ static void add_layer(World *world, Snapshot *snapshot, int layer)
     *view = (LayerView){.layer = layer,
                         .shown = world_layer_is_shown(world, layer),
                         .first = snapshot->figure_count};
-    if (!view->shown)
+    if (!view->shown) {
+        FOR_EACH_OBJECT (object, state)
+            walk_unseen(world, object, &snapshot->steady_until_usec);
         return;
+    }
     if (layer_find_view(world, layer, view))
         snapshot->steady_until_usec = world->now_usec;
     add_objects(world, snapshot, &state->lists[false], world->scene->layers[layer].by_depth);
@@ -125,7 +142,8 @@ Snapshot world_snapshot(World *world)
     /* What has just moved or come may be in a contact that only the next step will find. */
     const bool moved = world->snapshot_buffer->figures_steady_until_usec <= world->now_usec;
     world->snapshot_buffer->figures_steady_until_usec = snapshot.steady_until_usec;
-    if (moved || world->stirred)
-        snapshot.steady_until_usec = MIN(snapshot.steady_until_usec, step_next_usec(world));
+    const int64_t step_usec =
+        step_next_usec(world) + (moved || world->stirred ? 0 : UNSEEN_WORK_USEC);
+    snapshot.steady_until_usec = MIN(snapshot.steady_until_usec, step_usec);
     return snapshot;
 }

@@ -137,6 +137,11 @@ static void keep_appointment(World *world, int owner)
         object_keep_appointment(world, &world->objects[owner]);
 }
 
+void world_skip_steps(World *world, int64_t until_usec)
+{
+    world->stepped_usec = MAX(world->stepped_usec, until_usec);
+}
+
 bool world_advance(World *world, int64_t time_usec)
 {
     while (!world->draw_begun) {
@@ -144,7 +149,8 @@ bool world_advance(World *world, int64_t time_usec)
         const int64_t step_usec = step_next_usec(world);
         const int64_t next_usec = MIN(first.time_usec, step_usec);
         if (next_usec > time_usec) {
-            world->now_usec = world->stepped_usec = MAX(world->now_usec, time_usec);
+            world->now_usec = MAX(world->now_usec, time_usec);
+            world_skip_steps(world, world->now_usec);
             return true;
         }
         world->now_usec = next_usec;

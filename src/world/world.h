@@ -30,6 +30,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(World, world_free)
 
 /* Returns false if it stopped early because a prize draw began: answer that, and call again. */
 bool world_advance(World *world, int64_t time_usec);
+/*
+ * For a show that cannot keep up: leaves out the fixed steps until then. Timers still fire, but a
+ * brief contact may be missed, so the show is no longer the one that its seed gives.
+ */
+void world_skip_steps(World *world, int64_t until_usec);
 
 /* Something that could be tapped, as it stood in a frame. */
 typedef struct {
