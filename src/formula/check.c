@@ -31,12 +31,20 @@ static bool takes_text(const Term *term, const Term *operand)
     }
 }
 
+/* It gives one of the operands after its first. */
+static bool is_choice(const Term *term)
+{
+    return term->kind == TERM_IF || term->kind == TERM_CHOOSE;
+}
+
 static FormulaType check(Checker *checker, const Term *term)
 {
-    if (term->kind == TERM_IF) {
+    if (is_choice(term)) {
         need_number(checker, term->first);
-        const FormulaType then = check(checker, term->first->next);
-        return check(checker, term->first->next->next) == then ? then : FORMULA_ANY;
+        FormulaType type = check(checker, term->first->next);
+        for (const Term *other = term->first->next->next; other; other = other->next)
+            type = check(checker, other) == type ? type : FORMULA_ANY;
+        return type;
     }
     for (const Term *operand = term->first; operand; operand = operand->next) {
         if (takes_text(term, operand))
@@ -81,9 +89,12 @@ const Value *formula_constant(const Formula *formula)
 
 static const Value *find_outcome(const Term *term, bool (*accept)(Value value))
 {
-    if (term->kind == TERM_IF)
-        return find_outcome(term->first->next, accept)
-                   ?: find_outcome(term->first->next->next, accept);
+    for (const Term *other = is_choice(term) ? term->first->next : NULL; other;
+         other = other->next) {
+        const Value *const refused = find_outcome(other, accept);
+        if (refused)
+            return refused;
+    }
     return term->kind == TERM_CONSTANT && !accept(term->constant) ? &term->constant : NULL;
 }
 

@@ -171,6 +171,19 @@ static Value compare(const Term *term, Evaluation *run)
         (order < 0 ? kind == TERM_LESS || kind == TERM_AT_MOST : kind >= TERM_AT_LEAST));
 }
 
+static Value choose(const Term *term, Evaluation *run)
+{
+    const Value place = number_of(term->first, run);
+    hold_until_step(run, place, 1, 0);
+    int64_t left = value_nearest_whole(value_floor(place));
+    for (const Term *choice = term->first->next; choice && left > 0; choice = choice->next) {
+        if (--left == 0)
+            return evaluate(choice, run);
+    }
+    run->fault = "choose() has nothing in that place";
+    return value_text("");
+}
+
 static Value divide(TermKind kind, Value a, Value b, Evaluation *run)
 {
     if (b.rate != 0)
@@ -274,6 +287,8 @@ static Value evaluate(const Term *term, Evaluation *run)
         return calculate(term, run);
     case TERM_IF:
         return evaluate(holds(first, run) ? first->next : first->next->next, run);
+    case TERM_CHOOSE:
+        return choose(term, run);
     case TERM_MIN:
     case TERM_MAX:
         return pick_extreme(term, run);

@@ -46,6 +46,7 @@ static const struct {
     int fewest, most;
 } functions[] = {
     {"if", "test, a, b", TERM_IF, 3, 3},
+    {"choose", "place, first, second", TERM_CHOOSE, 2, G_MAXINT},
     {"min", "a, b", TERM_MIN, 1, G_MAXINT},
     {"max", "a, b", TERM_MAX, 1, G_MAXINT},
     {"round", "number", TERM_ROUND, 1, 2},

@@ -25,6 +25,7 @@ typedef enum {
     TERM_REMAINDER,
     TERM_NEGATE,
     TERM_IF,
+    TERM_CHOOSE,
     TERM_MIN,
     TERM_MAX,
     TERM_ROUND,
