@@ -5,11 +5,12 @@
  */
 #pragma once
 
+#include <glib.h>
 #include <systemd/sd-event.h>
 
+#include "base/display_settings.h"
 #include "base/panel.h"
 #include "base/surface.h"
-#include "show/show.h"
 
 typedef struct {
     sd_event *loop;

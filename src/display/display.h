@@ -18,9 +18,9 @@
 #include <json.h>
 #include <systemd/sd-event.h>
 
+#include "base/display_settings.h"
 #include "base/panel.h"
 #include "base/surface.h"
-#include "show/show.h"
 
 typedef enum {
     DISPLAY_AUTO, /* DRM, or else the framebuffer until a card appears; never headless */

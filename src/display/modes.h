@@ -3,7 +3,7 @@
 
 #include <xf86drmMode.h>
 
-#include "show/show.h"
+#include "base/display_settings.h"
 
 double mode_refresh_hz(const drmModeModeInfo *mode);
 bool mode_equal(const drmModeModeInfo *a, const drmModeModeInfo *b);

@@ -1,7 +1,7 @@
 /* A show: validated, with every default filled in and every name resolved. Immutable. */
 #pragma once
 
-#include "base/panel.h"
+#include "base/display_settings.h"
 #include "base/touch_settings.h"
 #include "show/hours.h"
 #include "show/scene.h"
@@ -26,14 +26,6 @@ typedef struct {
     Detail detail;
     int art_megabytes;
 } StageSettings;
-
-typedef struct {
-    const char *connector; /* NULL: any */
-    Size mode;             /* 0: choose */
-    float refresh_hz;      /* 0: choose */
-    bool rotation_given;   /* if not, the panel's own orientation counts */
-    Rotation rotation;
-} DisplaySettings;
 
 typedef struct {
     const char *device; /* NULL: ALSA's default */
