@@ -9,6 +9,7 @@
 #define LIMIT_PICTURE_SIDE 16384
 #define LIMIT_LAYERS 1024     /* in one scene */
 #define LIMIT_TIMERS 8        /* `every` entries in one group */
+#define LIMIT_LINE_BYTES 1024 /* typed or scanned */
 #define LIMIT_TEXT_BYTES 4096 /* one text, with its values filled in */
 #define LIMIT_FINGERS 32
 #define LIMIT_SCRATCHED 256      /* objects at once */

@@ -234,6 +234,7 @@ int command_ctl(int argc, char **argv)
                    "  screenshot FILE  Save what is on the screen as a PNG\n"
                    "  send ACTION      Run an action, as a show would\n"
                    "  tap X Y          Tap a point, in stage pixels\n"
+                   "  line TEXT        Send a line, as a barcode scanner would\n"
                    "  events           Print each event as a line of JSON, until interrupted\n"
                    "  calibrate        Show targets to touch, and store the result\n"
                    "  trust-clock      Vouch that the date and time are right, until the next boot",

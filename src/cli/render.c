@@ -19,7 +19,7 @@
 typedef struct {
     PlayOptions play;
     char *at, *output, *dump, *events, *touch, *state_dir;
-    char **taps, **drags, **sends;
+    char **taps, **drags, **lines, **sends;
     double fps;
 
     int64_t end_usec;
@@ -43,6 +43,7 @@ static void render_finish(Render *render)
         fclose(render->events_file);
     g_strfreev(render->taps);
     g_strfreev(render->drags);
+    g_strfreev(render->lines);
     g_strfreev(render->sends);
     g_free(render->at);
     g_free(render->output);
@@ -66,6 +67,8 @@ static bool parse_arguments(Render *render, int *argc, char ***argv)
          "Tap a stage pixel at a time; may be repeated", "T,X,Y"},
         {"drag", 0, 0, G_OPTION_ARG_STRING_ARRAY, &render->drags,
          "Drag a finger between stage pixels; may be repeated", "T,X1,Y1,X2,Y2,SECONDS"},
+        {"line", 0, 0, G_OPTION_ARG_STRING_ARRAY, &render->lines,
+         "Send a line at a time, as a barcode scanner would; may be repeated", "T,TEXT"},
         {"send", 0, 0, G_OPTION_ARG_STRING_ARRAY, &render->sends,
          "Run an action at a time; may be repeated", "T,ACTION"},
         {"touch", 0, 0, G_OPTION_ARG_FILENAME, &render->touch, "Play an evemu recording", "FILE"},
@@ -118,6 +121,7 @@ static bool check_arguments(Render *render, GError **error)
                          render->output);
     return add_each(render->script, script_add_tap, render->taps, error) &&
            add_each(render->script, script_add_drag, render->drags, error) &&
+           add_each(render->script, script_add_line, render->lines, error) &&
            add_each(render->script, script_add_action, render->sends, error);
 }
 

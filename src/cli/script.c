@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "input/line.h"
 #include "input/recording.h"
 
 /* Thirty years: far more than a rehearsal needs, and far less than a time can hold. */
@@ -17,6 +18,7 @@
 typedef enum {
     INPUT_TAP,
     INPUT_DRAG,
+    INPUT_LINE,
     INPUT_ACTION,
     INPUT_TOUCH,
 } InputKind;
@@ -25,6 +27,7 @@ typedef struct {
     InputKind kind;
     Touch touch; /* has the time of every kind, and the place of a tap or drag in stage pixels */
     const char *action;
+    char *line;
 } Input;
 
 struct Script {
@@ -33,10 +36,16 @@ struct Script {
     uint32_t drag_count;
 };
 
+static void input_finish(void *input)
+{
+    g_free(((Input *)input)->line);
+}
+
 Script *script_new(void)
 {
     Script *const script = g_new0(Script, 1);
     script->inputs = g_array_new(FALSE, FALSE, sizeof(Input));
+    g_array_set_clear_func(script->inputs, input_finish);
     return script;
 }
 
@@ -133,11 +142,26 @@ bool script_add_action(Script *script, const char *text, GError **error)
     return true;
 }
 
+bool script_add_line(Script *script, const char *text, GError **error)
+{
+    g_auto(GStrv) fields = g_strsplit(text, ",", 2);
+    Input input = {.kind = INPUT_LINE};
+    if (g_strv_length(fields) != 2 || !script_parse_seconds(fields[0], &input.touch.time_usec))
+        return error_set(error, "--line takes seconds and a text, like 2,A1042, not \"%s\"", text);
+    if (!line_clean(fields[1], error)) {
+        g_prefix_error(error, "--line: ");
+        return false;
+    }
+    input.line = g_strdup(fields[1]);
+    g_array_append_val(script->inputs, input);
+    return true;
+}
+
 bool script_add_recording(Script *script, const char *path, const Show *show, GError **error)
 {
     g_autoptr(GArray) touches = recording_load(path, &show->touch, error);
     for (unsigned i = 0; touches && i < touches->len; i++) {
-        const Input input = {INPUT_TOUCH, g_array_index(touches, Touch, i), NULL};
+        const Input input = {.kind = INPUT_TOUCH, .touch = g_array_index(touches, Touch, i)};
         g_array_append_val(script->inputs, input);
     }
     return touches;
@@ -177,6 +201,8 @@ bool script_play(Script *script, Player *player, int64_t time_usec)
         else if (input->kind == INPUT_DRAG)
             player_finger(player, input->touch.phase, input->touch.finger, input->touch.at,
                           input->touch.time_usec);
+        else if (input->kind == INPUT_LINE)
+            player_line(player, input->line, input->touch.time_usec);
         else if (input->kind == INPUT_ACTION)
             player_send(player, input->action, input->touch.time_usec, NULL);
         else

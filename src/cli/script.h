@@ -1,4 +1,5 @@
-/* The inputs that `render` is told to play: taps, drags, actions and recordings, in time order. */
+/* The inputs that `render` is told to play: taps, drags, lines, actions and recordings, in time
+ * order. */
 #pragma once
 
 #include "player/player.h"
@@ -15,6 +16,8 @@ bool script_add_tap(Script *script, const char *text, GError **error);
 bool script_add_drag(Script *script, const char *text, GError **error);
 /* "T,ACTION"; `text` must outlive the script. */
 bool script_add_action(Script *script, const char *text, GError **error);
+/* "T,TEXT" */
+bool script_add_line(Script *script, const char *text, GError **error);
 bool script_add_recording(Script *script, const char *path, const Show *show, GError **error);
 
 /* After the last is added: checks the actions against the show, and puts all in order. */

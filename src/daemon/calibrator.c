@@ -108,8 +108,7 @@ static Point target_on_panel(Point target, Rotation rotation)
 static void take_point(Calibrator *calibrator, Point at, Rotation rotation)
 {
     const Point last = calibrator->touched[(calibrator->step + TARGET_COUNT - 1) % TARGET_COUNT];
-    if ((calibrator->step || calibrator->is_retry) &&
-        hypotf(at.x - last.x, at.y - last.y) < BOUNCE_DISTANCE)
+    if ((calibrator->step || calibrator->is_retry) && touch_distance(at, last) < BOUNCE_DISTANCE)
         return;
     calibrator->touched[calibrator->step] = at;
     calibrator->wanted[calibrator->step] = target_on_panel(targets[calibrator->step], rotation);
@@ -146,7 +145,7 @@ bool calibrator_touch(Calibrator *calibrator, const Touch *touch, const Panel *p
     const int step = calibrator->step;
     if (touch->phase == TOUCH_UP) {
         calibrator->sample_count = 0;
-        if (panel && input_finger_device(calibrator->options.input, touch->finger))
+        if (panel && !touch->cancelled)
             take_point(calibrator,
                        (Point){median(calibrator->xs, count), median(calibrator->ys, count)},
                        panel->rotation);

@@ -331,6 +331,15 @@ static void on_key(void *data, int code, bool pressed, int64_t time_usec)
     }
 }
 
+static void on_line(void *data, const char *line, int64_t time_usec)
+{
+    Machine *machine = data;
+    if (show_is_seen(machine)) {
+        player_line(playback_player(machine->playback), line, time_usec);
+        playback_wake(machine->playback);
+    }
+}
+
 /* `show` may be NULL. */
 static void find_devices(Machine *machine, sd_event *loop, const Show *show)
 {
@@ -342,7 +351,8 @@ static void find_devices(Machine *machine, sd_event *loop, const Show *show)
     const InputOptions input = {.folder = options->input_folder,
                                 .state_dir = options->state_dir,
                                 .grab = options->display.kind != DISPLAY_HEADLESS,
-                                .handler = {on_touch, on_key, machine}};
+                                .handler = {on_touch, on_key, machine},
+                                .on_line = on_line};
     machine->input = input_new(loop, &input, show ? &show->touch : &(TouchSettings){0});
 }
 

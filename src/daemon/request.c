@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/nearest.h"
+#include "input/line.h"
 
 #define SPACES " \t"
 #define MAX_COORDINATE 1e6
@@ -17,6 +18,7 @@ bool request_kind_parse(const char *word, RequestKind *kind, GError **error)
         [REQUEST_SCREENSHOT] = "screenshot",
         [REQUEST_SEND] = "send",
         [REQUEST_TAP] = "tap",
+        [REQUEST_LINE] = "line",
         [REQUEST_EVENTS] = "events",
         [REQUEST_CALIBRATE] = "calibrate",
         [REQUEST_TRUST_CLOCK] = "trust-clock",
@@ -62,8 +64,12 @@ bool request_parse(char *line, Request *request, GError **error)
         return false;
 
     if (request->kind == REQUEST_SEND) {
-        request->action = rest;
+        request->text = rest;
         return *rest || error_set(error, "send needs an action, such as: send \"scene shop\"");
+    }
+    if (request->kind == REQUEST_LINE) {
+        request->text = rest;
+        return line_clean(rest, error);
     }
     if (request->kind == REQUEST_TAP &&
         !(take_coordinate(&rest, &request->at.x) && take_coordinate(&rest, &request->at.y)))

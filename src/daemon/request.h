@@ -21,6 +21,7 @@ typedef enum {
     REQUEST_SCREENSHOT,
     REQUEST_SEND,
     REQUEST_TAP,
+    REQUEST_LINE,
     REQUEST_EVENTS,
     REQUEST_CALIBRATE,
     REQUEST_TRUST_CLOCK,
@@ -28,8 +29,8 @@ typedef enum {
 
 typedef struct {
     RequestKind kind;
-    const char *action; /* to send; points into the line */
-    Point at;           /* to tap */
+    const char *text; /* an action to send, or a line to type; points into the request */
+    Point at;         /* to tap */
 } Request;
 
 bool request_kind_parse(const char *word, RequestKind *kind, GError **error);

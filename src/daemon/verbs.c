@@ -88,13 +88,15 @@ static void play_request(Verbs *verbs, Client *client, const Request *request)
     const int64_t now_usec = g_get_monotonic_time();
     g_autoptr(GError) error = NULL;
     if (!player ||
-        (request->kind == REQUEST_TAP && !state_plays_show(machine_state(verbs->machine)))) {
+        (request->kind != REQUEST_SEND && !state_plays_show(machine_state(verbs->machine)))) {
         client_fail(client, "no show is playing; \"diorama ctl status\" says why");
         return;
     }
     if (request->kind == REQUEST_TAP) {
         player_tap(player, request->at, now_usec);
-    } else if (!player_send(player, request->action, now_usec, &error)) {
+    } else if (request->kind == REQUEST_LINE) {
+        player_line(player, request->text, now_usec);
+    } else if (!player_send(player, request->text, now_usec, &error)) {
         client_fail(client, error->message);
         return;
     }
@@ -130,6 +132,7 @@ void verbs_handle(Verbs *verbs, Client *client, const Request *request)
         break;
     case REQUEST_SEND:
     case REQUEST_TAP:
+    case REQUEST_LINE:
         play_request(verbs, client, request);
         break;
     case REQUEST_EVENTS:

@@ -15,11 +15,11 @@ static void start_afresh(Line *line)
 
 static void append(Line *line, gunichar character)
 {
-    if (line->length + (size_t)g_unichar_to_utf8(character, NULL) <= LINE_MAX_BYTES) {
+    if (line->length + (size_t)g_unichar_to_utf8(character, NULL) <= LIMIT_LINE_BYTES) {
         line->length += (size_t)g_unichar_to_utf8(character, line->text + line->length);
         return;
     }
-    log_warning("a typed or scanned line of over %d bytes is ignored", LINE_MAX_BYTES);
+    log_warning("a typed or scanned line of over %d bytes is ignored", LIMIT_LINE_BYTES);
     line->state = LINE_SPOILED;
 }
 
@@ -51,20 +51,16 @@ void line_spoil(Line *line, int64_t time_usec)
     line->typed_usec = time_usec;
 }
 
-char *line_from_text(const char *text, GError **error)
+bool line_clean(char *text, GError **error)
 {
-    g_autofree char *bare = g_strstrip(g_strdup(text));
-    if (!g_utf8_validate(bare, -1, NULL) || strpbrk(bare, ENDINGS) ||
-        strlen(bare) > LINE_MAX_BYTES) {
-        error_set(error, "a line is UTF-8 text of %d bytes at most, with no tab or line break",
-                  LINE_MAX_BYTES);
-        return NULL;
-    }
+    if (!g_utf8_validate(g_strstrip(text), -1, NULL) || strpbrk(text, ENDINGS) ||
+        strlen(text) > LIMIT_LINE_BYTES)
+        return error_set(error,
+                         "a line is UTF-8 text of %d bytes at most, with no tab or line break",
+                         LIMIT_LINE_BYTES);
     Line line = {0};
-    for (const char *letter = bare; *letter; letter = g_utf8_next_char(letter))
+    for (const char *letter = text; *letter; letter = g_utf8_next_char(letter))
         line_type(&line, g_utf8_get_char(letter), 0);
-    char *const typed = g_strdup(end_line(&line));
-    if (!typed)
-        error_set(error, "a line cannot be empty");
-    return typed;
+    g_strlcpy(text, end_line(&line) ?: "", strlen(text) + 1);
+    return *text || error_set(error, "a line needs some text, such as 4006381333931");
 }

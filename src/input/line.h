@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 #include "base/clock.h"
+#include "base/limits.h"
 
-#define LINE_MAX_BYTES 1024
 /* After this long with no key, what was typed is forgotten rather than joined to the next line. */
 #define LINE_STALE_USEC (5 * USEC_PER_SEC)
 
@@ -23,7 +23,7 @@ typedef void LineHandler(void *data, const char *line, int64_t time_usec);
 /* Starts as zeros. */
 typedef struct {
     LineState state;
-    char text[LINE_MAX_BYTES + 1];
+    char text[LIMIT_LINE_BYTES + 1];
     size_t length;
     int64_t typed_usec;
 } Line;
@@ -35,5 +35,5 @@ typedef struct {
 const char *line_type(Line *line, gunichar character, int64_t time_usec);
 void line_spoil(Line *line, int64_t time_usec);
 
-/* The line that typing `text` and Enter would give. Fails if that is not exactly one. */
-char *line_from_text(const char *text, GError **error);
+/* Makes `text` the line that typing it and Enter would give. Fails if that is not just one. */
+bool line_clean(char *text, GError **error);

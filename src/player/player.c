@@ -287,7 +287,10 @@ void player_touch(Player *player, const Touch *touch)
 {
     const Point on_screen = panel_fraction_to_screen(baked_show_panel(player->baked), touch->at);
     const Point at = framing_to_stage(baked_show_framing(player->baked), on_screen);
-    player_finger(player, touch->phase, touch->finger, at, touch->time_usec);
+    if (touch->cancelled)
+        world_finger_cancel(world_at(player, touch->time_usec), touch->finger);
+    else
+        player_finger(player, touch->phase, touch->finger, at, touch->time_usec);
 }
 
 void player_tap(Player *player, Point at, int64_t time_usec)
@@ -299,6 +302,11 @@ void player_tap(Player *player, Point at, int64_t time_usec)
 void player_key(Player *player, int code, int64_t time_usec)
 {
     world_key(world_at(player, time_usec), code);
+}
+
+void player_line(Player *player, const char *line, int64_t time_usec)
+{
+    world_line(world_at(player, time_usec), line);
 }
 
 bool player_send(Player *player, const char *action, int64_t time_usec, GError **error)

@@ -61,6 +61,7 @@ void player_finger(Player *player, TouchPhase phase, uint32_t finger, Point at, 
 /* A finger that lands on a stage pixel and lifts again. */
 void player_tap(Player *player, Point at, int64_t time_usec);
 void player_key(Player *player, int code, int64_t time_usec);
+void player_line(Player *player, const char *line, int64_t time_usec);
 bool player_send(Player *player, const char *action, int64_t time_usec, GError **error);
 /* To the scene `step` places on, wrapping round. */
 void player_skip_scene(Player *player, int step, int64_t time_usec);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "cli/preview.h"
+#include "input/line.h"
 #include "preview/keyboard.h"
 #include "preview/view.h"
 
@@ -17,6 +18,7 @@
 typedef struct {
     Draft draft;
     View view;
+    Line line;
     bool paused, restart, finger_down, quit;
     int64_t show_usec;  /* the player's clock, which stands still while paused */
     int64_t real_usec;  /* when that was last brought up to date */
@@ -44,6 +46,20 @@ static void set_paused(Preview *preview, bool paused)
     sound_player_set_muted(preview->draft.sound, paused);
 }
 
+static void type(Preview *preview, gunichar character)
+{
+    const char *line = line_type(&preview->line, character, preview->real_usec);
+    if (line && preview->draft.player && !preview->paused)
+        player_line(preview->draft.player, line, preview->show_usec);
+}
+
+/* The desktop has applied its own layout. */
+static void on_text(Preview *preview, const char *text)
+{
+    for (; *text; text = g_utf8_next_char(text))
+        type(preview, g_utf8_get_char(text));
+}
+
 static void on_key(Preview *preview, const SDL_KeyboardEvent *event)
 {
     const SDL_Keycode key = event->keysym.sym;
@@ -51,6 +67,11 @@ static void on_key(Preview *preview, const SDL_KeyboardEvent *event)
     View *view = &preview->view;
     if (event->repeat && key != SDLK_F7)
         return;
+    /* These keys send no text, and SDL numbers them by their control characters. */
+    if (key == SDLK_RETURN || key == SDLK_TAB || key == SDLK_BACKSPACE || key == SDLK_ESCAPE)
+        type(preview, (gunichar)key);
+    else if (key == SDLK_KP_ENTER)
+        type(preview, SDLK_RETURN);
     const int code = keyboard_linux_code(event->keysym.scancode);
     if (player && code >= 0 && !preview->paused)
         player_key(player, code, preview->show_usec);
@@ -106,6 +127,9 @@ static void on_event(Preview *preview, const SDL_Event *event)
         break;
     case SDL_KEYDOWN:
         on_key(preview, &event->key);
+        break;
+    case SDL_TEXTINPUT:
+        on_text(preview, event->text.text);
         break;
     case SDL_MOUSEBUTTONDOWN:
     case SDL_MOUSEBUTTONUP:

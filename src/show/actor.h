@@ -86,6 +86,7 @@ typedef struct {
     HitShape shape;
     float radius;
     float slop;
+    bool is_written; /* the show gives its shape or radius */
 } Hit;
 
 typedef struct {

@@ -194,6 +194,7 @@ static const Motion *bind_motion(Casting *casting, const MotionSpec *spec)
 static Hit resolve_hit(const HitSpec *spec, const Sprite *sprite)
 {
     Hit hit = spec->hit;
+    hit.is_written = spec->shape_given || hit.radius > 0;
     if (!spec->shape_given && hit.radius > 0)
         hit.shape = HIT_CIRCLE;
     if (!sprite && !(hit.shape == HIT_CIRCLE && hit.radius > 0))

@@ -18,6 +18,7 @@ static const Builtin builtins[] = {
     {"time_left", NULL, MEANING_TIME_LEFT, FORMULA_NUMBER, READS_REST, true},
     {"elapsed", NULL, MEANING_ELAPSED, FORMULA_NUMBER, READS_TIME, false},
     {"now", NULL, MEANING_NOW, FORMULA_NUMBER, READS_TIME, false},
+    {"line", NULL, MEANING_LINE, FORMULA_ANY, READS_REST, false},
     {"prize", NULL, MEANING_PRIZE, FORMULA_TEXT, READS_REST, true},
     {"prize_code", NULL, MEANING_PRIZE_CODE, FORMULA_TEXT, READS_REST, true},
     {"prize", "name", MEANING_PRIZE_NAME, FORMULA_TEXT, READS_REST, false},

@@ -101,6 +101,8 @@ static const Key keys[] = {
      ABOUT(GROUP, "When a finger sweeps across the scene")},
     {"on_change", read_watchers, FIELD(Scene, on_change), .objectless = true, .many = AS_LIST,
      ABOUT(WATCHER, "Actions for each time that the test becomes true, or is true at the start")},
+    {"on_line", read_actions, FIELD(Scene, on_line), .objectless = true,
+     ABOUT(ACTIONS, "When a keyboard or barcode scanner sends a line, which reads as `line`")},
     {"on_key", read_key_bindings, .cancels = true, .objectless = true, .many = BY_NAME,
      .refers = "Linux key name", ABOUT(ACTIONS, "For keyboards and GPIO buttons")},
 };

@@ -99,7 +99,7 @@ typedef struct {
     int music; /* an index in Show.sounds, or -1 */
     Timers cues, every;
     /* Defaults are filled in: on_end goes to the next scene, and on_idle to the start. */
-    Actions on_enter, on_end, on_idle, on_tap;
+    Actions on_enter, on_end, on_idle, on_tap, on_line;
     Swipes on_swipe;
     Watchers on_change;
     const KeyBinding *keys;

@@ -134,8 +134,9 @@ void drag_release(World *world, const Finger *lifted)
         take_grips(world, object);
         return;
     }
-    Object *const other =
-        object->state->drop_count ? find_landing(world, object, lifted->at) : NULL;
+    Object *const other = object->state->drop_count && !lifted->is_cancelled
+                              ? find_landing(world, object, lifted->at)
+                              : NULL;
     actions_run_meeting(world, object, other,
                         other ? *drop_actions(object, other) : object->state->on_release);
 }

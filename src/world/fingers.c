@@ -1,4 +1,4 @@
-/* Input: the tap rule, the fingers that are down, swipes and keys. */
+/* Input: the tap rule, the fingers that are down, swipes, keys and lines. */
 #include <string.h>
 
 #include "world/internal.h"
@@ -61,6 +61,15 @@ static bool takes_fingers(const Object *object)
     return figure_takes_fingers(&now) && object->state->hit.shape != HIT_NONE;
 }
 
+/* Nobody can mean to press what has faded away, unless it was made as an invisible button. */
+static bool is_out_of_sight(const Figure *figure)
+{
+    const Track *const alpha = &figure->state->tracks[TRACK_ALPHA];
+    if (figure->state->hit.is_written && alpha->key_count == 1 && alpha->keys[0].value == 0)
+        return false;
+    return figure->state->sprite && (figure->alpha <= 0 || figure->tint >> 24 == 0);
+}
+
 static Object *pick(const World *world, const TapFrame *seen, Point at)
 {
     Object *near_miss = NULL;
@@ -69,7 +78,8 @@ static Object *pick(const World *world, const TapFrame *seen, Point at)
         if (near_miss && target->layer != near_miss->layer)
             break;
         Object *const object = world_find_object(world, &target->figure);
-        if (!object || !takes_fingers(object) || !object_is_visible(world, object) ||
+        if (!object || !takes_fingers(object) || is_out_of_sight(&target->figure) ||
+            !object_is_visible(world, object) ||
             !box_contains(world->scene->layers[target->layer].viewport, at))
             continue;
         const Shape shape = shape_of(&target->figure, target->size, (Point){0, 0});
@@ -99,12 +109,9 @@ static void forget_finger(World *world, Finger *finger)
 
 void world_finger_down(World *world, uint32_t finger, Point at, const TapFrame *seen)
 {
-    Finger *const stale = find_finger(world, finger);
-    if (stale || world->finger_count == LIMIT_FINGERS) {
-        Finger *const lost = stale ?: world->fingers;
-        lost->swipes = false;
-        world_finger_up(world, lost->id);
-    }
+    world_finger_cancel(world, finger);
+    if (world->finger_count == LIMIT_FINGERS)
+        world_finger_cancel(world, world->fingers[0].id);
 
     /* A tap aimed at a scene that has since gone must not press something in the new one. */
     const bool counts =
@@ -151,7 +158,7 @@ static void swipe(World *world, const Finger *lifted)
     const Size stage = world->show->stage.size;
     const Swipes *const swipes = &world->scene->on_swipe;
     const Point way = point_subtract(lifted->at, lifted->landed);
-    if (!lifted->swipes || lifted->scene_serial != world->scene_serial ||
+    if (!lifted->swipes || lifted->is_cancelled || lifted->scene_serial != world->scene_serial ||
         point_length(way) < LEAST_SWIPE * (float)MIN(stage.width, stage.height))
         return;
     if (fabsf(way.x) >= fabsf(way.y))
@@ -171,6 +178,26 @@ void world_finger_up(World *world, uint32_t finger)
     fingers_changed(world);
     drag_release(world, &last);
     swipe(world, &last);
+    world_end_turn(world);
+}
+
+void world_finger_cancel(World *world, uint32_t finger)
+{
+    Finger *const lost = find_finger(world, finger);
+    if (!lost)
+        return;
+    lost->is_cancelled = true;
+    world_finger_up(world, finger);
+}
+
+void world_line(World *world, const char *line)
+{
+    world_begin_turn(world);
+    scene_note_input(world);
+    /* A scan in the middle of someone's game must not replace the one that began it. */
+    if (world->scene->on_line.count)
+        text_copy(world->line, sizeof world->line, line);
+    actions_run(world, NULL, world->scene->on_line);
     world_end_turn(world);
 }
 

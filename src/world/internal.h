@@ -83,6 +83,7 @@ typedef struct {
     Point grip;        /* from the held object's anchor, before scaling */
     float dragged;     /* how far it has moved that object */
     bool swipes, rubs; /* whether it still may */
+    bool is_cancelled;
 } Finger;
 
 typedef struct {
@@ -135,6 +136,7 @@ struct World {
     Finger fingers[LIMIT_FINGERS]; /* oldest first */
     int finger_count;
     int64_t last_input_usec;
+    char line[LIMIT_LINE_BYTES + 1]; /* the last that an on_line took */
 
     Value *counters; /* changed only by world_set_counter */
     char *counter_texts;

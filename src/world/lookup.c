@@ -99,6 +99,8 @@ Value lookup_read(Evaluation *evaluation, const Lookup *lookup, int64_t row G_GN
         return read_clock(world->now_usec - world->scene_start_usec);
     case MEANING_NOW:
         return read_clock(world->now_usec + world->clock_usec);
+    case MEANING_LINE:
+        return value_written(world->line, '.');
     case MEANING_PRIZE:
     case MEANING_PRIZE_CODE:
     case MEANING_PRIZE_NAME:

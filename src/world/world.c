@@ -23,6 +23,7 @@ static void inherit(World *world, const World *predecessor, int scene)
     world->dropped = predecessor->dropped;
     world->finger_count = predecessor->finger_count;
     memcpy(world->fingers, predecessor->fingers, sizeof world->fingers);
+    memcpy(world->line, predecessor->line, sizeof world->line);
     values_inherit(world, predecessor);
     for (int i = 0; i < predecessor->earlier_count; i++) {
         const int earlier = show_find_scene(

@@ -53,7 +53,10 @@ typedef struct {
 void world_finger_down(World *world, uint32_t finger, Point at, const TapFrame *seen);
 void world_finger_move(World *world, uint32_t finger, Point at);
 void world_finger_up(World *world, uint32_t finger);
+/* A lift that nobody made. It neither swipes nor drops on anything. */
+void world_finger_cancel(World *world, uint32_t finger);
 void world_key(World *world, int code);
+void world_line(World *world, const char *line);
 void world_perform(World *world, const Action *action);
 
 /* What to add to the show's time to get the local clock's, counted from the start of 1970. */

@@ -11,7 +11,7 @@ static void handle(void *show, Client *client, const Request *request)
 {
     g_autoptr(GError) error = NULL;
     if (request->kind == REQUEST_SEND)
-        action_free(show_parse_action(show, request->action, &error));
+        action_free(show_parse_action(show, request->text, &error));
     if (request->kind == REQUEST_TAP)
         g_assert(isfinite(request->at.x) && isfinite(request->at.y));
     if (error)

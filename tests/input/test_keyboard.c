@@ -84,14 +84,13 @@ TEST(the_systems_layout_is_used)
 
 TEST(a_line_past_the_limit_is_dropped_whole)
 {
-    for (int length = LINE_MAX_BYTES; length <= LINE_MAX_BYTES + 1; length++) {
+    for (int length = LIMIT_LINE_BYTES; length <= LIMIT_LINE_BYTES + 1; length++) {
         g_autofree char *text = g_strnfill(length, '7');
         Line line = {0};
         for (int i = 0; i < length; i++)
             line_type(&line, '7', 0);
-        g_autofree char *given = line_from_text(text, NULL);
-        const char *const expected = length == LINE_MAX_BYTES ? text : NULL;
-        assert_int_equal(g_strcmp0(given, expected), 0);
+        const char *const expected = length == LIMIT_LINE_BYTES ? text : NULL;
+        assert_int_equal(line_clean(text, NULL), length == LIMIT_LINE_BYTES);
         assert_int_equal(g_strcmp0(line_type(&line, '\r', 0), expected), 0);
         line_type(&line, '8', 0);
         assert_string_equal(line_type(&line, '\r', 0), "8");
@@ -100,12 +99,14 @@ TEST(a_line_past_the_limit_is_dropped_whole)
 
 TEST(a_given_line_is_what_a_scanner_could_send)
 {
-    g_autofree char *line = line_from_text(" 01\035é,{x} \r\n", NULL);
+    char line[] = " 01\035é,{x} \r\n";
+    assert_true(line_clean(line, NULL));
     assert_string_equal(line, "01é,{x}");
     const char *const bad[] = {"", " \n", "a\nb", "a\tb", "\xff", "\001"};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
         g_autoptr(GError) error = NULL;
-        assert_null(line_from_text(bad[i], &error));
+        g_autofree char *text = g_strdup(bad[i]);
+        assert_false(line_clean(text, &error));
         assert_contains(error->message, "a line");
     }
 }
@@ -121,7 +122,8 @@ TEST(any_keys_give_only_clean_lines)
         const char *const line = keyboard_put(keyboard, code, random_below(&random, 3) == 0, i);
         if (!line)
             continue;
-        g_autofree char *clean = line_from_text(line, NULL);
+        g_autofree char *clean = g_strdup(line);
+        assert_true(line_clean(clean, NULL));
         assert_string_equal(line, clean);
         lines++;
     }
