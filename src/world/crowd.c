@@ -79,7 +79,8 @@ static void add_obstacles(World *world, int layer, Point offset)
     FOR_EACH_OBJECT (object, &world->layers[layer]) {
         const Shape shape = object_shape(world, object, offset);
         const Box box = shape_bounds(&shape);
-        if (object->removed || box.width <= 0 || index->count == LIMIT_OBJECTS)
+        if (object->removed || box.width <= 0 || !object_is_visible(world, object) ||
+            index->count == LIMIT_OBJECTS)
             continue;
         crowds->obstacles[index->count] =
             shape.kind == HIT_CIRCLE
@@ -197,21 +198,31 @@ static int find_obstacles(Crowds *crowds, const Walker *walker, Obstacle *obstac
     return count;
 }
 
-/* Towards a ring round the nearest finger, or round the nearest place to it that it can reach. */
-static Point wish_to_gather(const Crowds *crowds, const Walker *walker)
+/* To the nearest finger, or to the nearest place to it that the walker can reach. */
+static Point way_to_finger(const Crowds *crowds, const Walker *walker)
 {
-    Point way = {0, 0};
-    float distance = INFINITY;
+    Point nearest = {INFINITY, INFINITY};
     for (int i = 0; i < crowds->finger_count; i++) {
-        const Point to_finger =
+        const Point way =
             point_subtract(limits_confine(&walker->limits, crowds->fingers[i]), walker->at);
-        if (point_length(to_finger) < distance) {
-            way = to_finger;
-            distance = point_length(to_finger);
-        }
+        if (point_dot(way, way) < point_dot(nearest, nearest))
+            nearest = way;
     }
+    return nearest;
+}
+
+/* It slows down as it comes to a ring round the finger. */
+static Point wish_to_gather(const Walker *walker, Point way)
+{
+    const float distance = point_length(way);
     const float pace = MIN(2 * (distance - walker->spacing), STEERING_HURRY * walker->speed);
     return pace > 0 ? point_scale(way, pace / distance) : (Point){0, 0};
+}
+
+static void turn_round(Intent *intent, int64_t now_usec)
+{
+    intent->leftward = !intent->leftward;
+    intent->next_turn_usec = now_usec + TURN_USEC;
 }
 
 /* The legs are those of the walker's own wandering, begun from wherever steering has led it. */
@@ -249,10 +260,8 @@ static Point make_natural(Intent *intent, const Walker *walker, Point velocity, 
         return (Point){0, 0};
     }
     intent->standing = false;
-    if (turns) {
-        intent->leftward = !intent->leftward;
-        intent->next_turn_usec = now_usec + TURN_USEC;
-    }
+    if (turns)
+        turn_round(intent, now_usec);
     return velocity;
 }
 
@@ -289,11 +298,17 @@ static void steer(World *world, int member)
     };
     walker.neighbour_count = find_neighbours(crowds, member, walker.speed, neighbours);
     walker.obstacle_count = find_obstacles(crowds, &walker, obstacles);
-    if (crowds->mind->finger == FINGER_GATHER && crowds->finger_count)
-        walker.wish = wish_to_gather(crowds, &walker);
+    const bool gathers = crowds->mind->finger == FINGER_GATHER && crowds->finger_count;
+    const Point way = gathers ? way_to_finger(crowds, &walker) : (Point){0, 0};
+    if (gathers)
+        walker.wish = wish_to_gather(&walker, way);
 
     const bool stood = intent->standing;
     const Point velocity = make_natural(intent, &walker, steering_choose(&walker), world->now_usec);
+    const bool has_its_back_to_finger = (intent->leftward ? way.x : -way.x) > walker.spacing / 4;
+    if (stood && intent->standing && has_its_back_to_finger &&
+        world->now_usec >= intent->next_turn_usec)
+        turn_round(intent, world->now_usec);
     mover_steer(&object->mover, place.at, velocity, intent->leftward, world->now_usec);
     intent->steered_usec = world->now_usec;
     if (stood || intent->standing)

@@ -40,8 +40,8 @@ static bool rub(World *world, Object *object, Point from, Point to)
     const float radius = state->scratch_radius;
     const Box swept = {MIN(from.x, to.x) - radius, MIN(from.y, to.y) - radius,
                        fabsf(to.x - from.x) + 2 * radius, fabsf(to.y - from.y) + 2 * radius};
-    if (shape.kind == HIT_NONE || shape.outline.width * shape.outline.height <= 0 ||
-        !box_overlaps(swept, shape_sprite_bounds(&shape)))
+    if (shape.scale * shape.outline.width * shape.outline.height <= 0 ||
+        !object_is_visible(world, object) || !box_overlaps(swept, shape_sprite_bounds(&shape)))
         return false;
     Scratches *const scratches = object->scratches ?: take_scratches(world, object);
     if (!scratches)

@@ -24,6 +24,31 @@ static void touching_a_walker_raises_a_heart(void **state G_GNUC_UNUSED)
     assert_int_equal(take_count(take_play(show, "--tap 1,960,300 --at 1.5"), "heart"), 0);
 }
 
+/* How many of the crowd are between the two flower beds. None may be in one. */
+static int count_in_the_middle(const Take *take)
+{
+    static const char *const people[] = {"shopper", "gentleman", "grandma", "listener",
+                                         "reader",  "courier",   "child",   "schoolboy"};
+    int count = 0;
+    for (size_t kind = 0; kind < G_N_ELEMENTS(people); kind++) {
+        for (int i = 0; i < take_count(take, people[kind]); i++) {
+            const TakeObject walker = take_object(take, people[kind], i);
+            assert_false(fabs(fabs(walker.x - 960) - 460) < 115 && fabs(walker.y - 950) < 46);
+            count += fabs(walker.x - 960) < 400;
+        }
+    }
+    return count;
+}
+
+TEST(the_crowd_comes_round_the_flower_beds_to_a_finger_and_strolls_on)
+{
+    const char *show = take_template("crowd");
+    assert_true(count_in_the_middle(take_play(show, "--at 1")) < 15);
+    assert_true(count_in_the_middle(take_play(show, "--drag 1,960,500,960,500,14 --at 14")) > 16);
+    assert_true(count_in_the_middle(take_play(show, "--drag 1,960,500,960,500,14 --at 45")) < 15);
+    take_assert_same_at_any_rate(show, "--drag 1,400,500,1500,500,8 --at 12");
+}
+
 static void the_buttons_command_the_middle_ball(void **state G_GNUC_UNUSED)
 {
     static const char *const states[] = {"stop", "jump", "burst", "dead"};
@@ -144,6 +169,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(touching_a_walker_raises_a_heart),
+        cmocka_unit_test(the_crowd_comes_round_the_flower_beds_to_a_finger_and_strolls_on),
         cmocka_unit_test(the_buttons_command_the_middle_ball),
         cmocka_unit_test(a_popped_ball_gets_up_when_nobody_is_there),
         cmocka_unit_test(a_packet_scores_and_the_round_ends_with_the_score),

@@ -1,4 +1,4 @@
-/* Dragging, pinching, dropping, returning and swiping. */
+/* Dragging, pinching, dropping, returning, swiping, and the share that is scratched. */
 #include "rig.h"
 
 static const char toys[] =
@@ -237,6 +237,76 @@ TEST(whatever_fingers_do_the_area_stays_covered)
     assert_near(largest, 4);
 }
 
+TEST(a_drop_reads_the_values_of_what_it_landed_on)
+{
+    g_autoptr(Rig) rig = rig_new(
+        "actors = { jar = { sprite = 'packet'; }; };"
+        "scenes = { s = { layers = ({ actor = 'jar'; at = (300, 100); counters = { worth = 5; }; },"
+        "  { actor = 'jar'; at = (500, 100); counters = { worth = 20; }; },"
+        "  { actor = 'jar'; at = (500, 100); counters = { worth = 99; }; visible = '{0}'; },"
+        "  { sprite = 'block'; at = (100, 100); motion = 'drag';"
+        "    on_drop = { jar = 'add total {other.worth}'; }; }); }; };");
+    drag(rig, 100, 100, 300, 100);
+    drag(rig, 300, 100, 500, 100);
+    assert_int_equal(rig_counter(rig, "total"), 25);
+}
+
+static Rig *foil_new(const char *pixels, int radius)
+{
+    g_autofree char *text = g_strdup_printf(
+        "scenes = { s = { layers = ({ name = 'foil'; scratch = %d; at = (500, 400);"
+        "    sprite = { pixels = '%s'; palette = { w = 'white'; }; size = (600, 400); };"
+        "    on_change = ('{scratched == 1}', 'add bare 1'); },"
+        "  { sprite = { text = '{foil.scratched:.4}'; }; }); }; };",
+        radius, pixels);
+    return rig_new(text);
+}
+
+static double share_scratched(const Rig *rig)
+{
+    return g_ascii_strtod(rig_text(rig, 1), NULL);
+}
+
+TEST(the_share_scratched_is_the_area_of_the_stroke)
+{
+    Random random = {2};
+    for (int i = 0; i < 40; i++) {
+        const int radius = 5 + (int)random_below(&random, 75);
+        const Point from = {random_in(&random, (Range){280, 720}),
+                            random_in(&random, (Range){280, 520})};
+        const Point to = {random_in(&random, (Range){280, 720}),
+                          random_in(&random, (Range){280, 520})};
+        g_autoptr(Rig) rig = foil_new("w", radius);
+        drag(rig, from.x, from.y, to.x, to.y);
+        drag(rig, to.x, to.y, from.x, from.y);
+        const double area = radius * (G_PI * radius + 2 * point_length(point_subtract(to, from)));
+        assert_near(share_scratched(rig), area / (600 * 400));
+    }
+}
+
+TEST(clear_pixels_need_no_scratching_and_a_finger_may_come_from_outside)
+{
+    g_autoptr(Rig) rig = foil_new("w..", 60);
+    drag(rig, 700, 0, 700, 900);
+    assert_near(share_scratched(rig), 0);
+    drag(rig, 250, 0, 250, 900);
+    assert_near(share_scratched(rig), 0.55);
+    assert_int_equal(rig_counter(rig, "bare"), 0);
+    drag(rig, 360, 0, 360, 900);
+    assert_int_equal(rig_counter(rig, "bare"), 1);
+}
+
+TEST(scratching_past_the_limit_is_counted_and_a_new_scene_has_room_again)
+{
+    g_autoptr(Rig) rig = rig_new("scenes = { s = { layers = ({ sprite = 'block'; scratch = 5;"
+                                 "  count = 260; area = (100, 100, 20, 20); }); }; };");
+    for (int round = 1; round <= 2; round++) {
+        rig_tap(rig, 110, 110);
+        assert_int_equal(world_status(rig->world).dropped, 4 * round);
+        rig_send(rig, "scene s");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -250,6 +320,10 @@ int main(void)
         cmocka_unit_test(a_swipe_goes_by_its_longer_side),
         cmocka_unit_test(only_a_finger_that_did_nothing_else_swipes),
         cmocka_unit_test(whatever_fingers_do_the_area_stays_covered),
+        cmocka_unit_test(a_drop_reads_the_values_of_what_it_landed_on),
+        cmocka_unit_test(the_share_scratched_is_the_area_of_the_stroke),
+        cmocka_unit_test(clear_pixels_need_no_scratching_and_a_finger_may_come_from_outside),
+        cmocka_unit_test(scratching_past_the_limit_is_counted_and_a_new_scene_has_room_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

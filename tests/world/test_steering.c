@@ -170,6 +170,17 @@ TEST(they_pass_an_obstacle_on_the_side_that_is_open)
     assert_int_equal(count_within(rig, (Point){1500, 500}, 150), 10);
 }
 
+TEST(what_is_not_visible_is_not_in_the_way)
+{
+    g_autoptr(Rig) rig =
+        crowd_new(1, "{ name = 'stall'; hit = { radius = 300; }; visible = '{elapsed < 2}'; },",
+                  "count = 100; speed = 120; avoid = 'stall';");
+    rig_run_to(rig, 1.9);
+    assert_int_equal(count_within(rig, (Point){960, 540}, 300), 0);
+    rig_run_to(rig, 15);
+    assert_true(count_within(rig, (Point){960, 540}, 300) > 5);
+}
+
 TEST(they_get_out_of_the_way_of_what_moves)
 {
     g_autoptr(Rig) rig = crowd_new(
@@ -199,6 +210,10 @@ TEST(they_gather_round_a_finger_stand_still_and_then_stroll_on)
     for (int i = 0; i < 25; i++)
         resting += walker(rig, i).frame == 0;
     assert_true(resting > 22);
+    for (int i = 0; i < 25; i++) {
+        if (fabsf(walker(rig, i).at.x - finger.x) > 20)
+            assert_int_equal(walker(rig, i).mirrored, walker(rig, i).at.x > finger.x);
+    }
 
     world_finger_up(rig->world, 1);
     assert_true(watch(rig, 15, (Box){0}).mean_speed > 70);
@@ -293,6 +308,7 @@ int main(void)
         cmocka_unit_test(newcomers_arrive_where_there_is_room),
         cmocka_unit_test(they_walk_round_an_obstacle_to_reach_a_finger),
         cmocka_unit_test(they_pass_an_obstacle_on_the_side_that_is_open),
+        cmocka_unit_test(what_is_not_visible_is_not_in_the_way),
         cmocka_unit_test(they_get_out_of_the_way_of_what_moves),
         cmocka_unit_test(they_gather_round_a_finger_stand_still_and_then_stroll_on),
         cmocka_unit_test(with_no_spacing_given_they_still_make_no_pile),
