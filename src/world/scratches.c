@@ -4,7 +4,7 @@
 
 #define CELLS_PER_RADIUS 4
 /* Enough for the share that is gone to be right to about a hundredth. */
-#define LEAST_CELLS 4096
+#define LEAST_CELLS 16384
 
 static Extent cell_size(const Scratches *scratches)
 {
