@@ -291,8 +291,10 @@ TEST(clear_pixels_need_no_scratching_and_a_finger_may_come_from_outside)
     assert_near(share_scratched(rig), 0);
     drag(rig, 250, 0, 250, 900);
     assert_near(share_scratched(rig), 0.55);
+    rig_run_to(rig, 0.02);
     assert_int_equal(rig_counter(rig, "bare"), 0);
     drag(rig, 360, 0, 360, 900);
+    rig_run_to(rig, 0.12);
     assert_int_equal(rig_counter(rig, "bare"), 1);
 }
 
