@@ -18,7 +18,8 @@ libtestsupport_a_SOURCES =
 LDADD = libtestsupport.a $(DIORAMA_LIBS) $(CMOCKA_LIBS)
 check_PROGRAMS =
 TESTS = $(check_PROGRAMS)
-AM_TESTS_ENVIRONMENT = export DIORAMA_SOURCE_DIR='$(abs_srcdir)' DIORAMA_BUILD_DIR='$(abs_builddir)';
+AM_TESTS_ENVIRONMENT = export DIORAMA_SOURCE_DIR='$(abs_srcdir)' DIORAMA_BUILD_DIR='$(abs_builddir)' \
+	DIORAMA_HELPER_DIR='$(abs_builddir)';
 
 bin_PROGRAMS = diorama
 diorama_SOURCES = src/cli/main.c

@@ -69,14 +69,6 @@ const char *diorama_path(void)
     return keep(g_build_filename(g_getenv("DIORAMA_BUILD_DIR") ?: "build", "diorama", NULL));
 }
 
-/* A test program does not lie beside the helpers, as diorama does. */
-__attribute__((constructor)) static void point_to_helpers(void)
-{
-    g_autofree char *folder =
-        g_canonicalize_filename(g_getenv("DIORAMA_BUILD_DIR") ?: "build", NULL);
-    g_setenv("DIORAMA_HELPER_DIR", folder, FALSE);
-}
-
 Outcome run_program(const char *const *argv)
 {
     char *out, *err;
