@@ -109,7 +109,8 @@ static const Key touch_key_list[] = {
 const KeyTable touch_keys = {.name = "touch", .what = "\"touch\"", KEYS(touch_key_list)};
 
 static const Key sound_key_list[] = {
-    {"device", read_string, FIELD(SoundSettings, device), .otherwise = "ALSA's default",
+    {"device", read_string, FIELD(SoundSettings, device),
+     .otherwise = "the screen, or ALSA's default",
      ABOUT(TEXT, "Where sound goes, by its ALSA name")},
     {"volume", read_float, FIELD(SoundSettings, volume), 0, 1, .initial = "1",
      ABOUT(NUMBER, "How loud")},
