@@ -22,8 +22,6 @@ static bool connect_to_desktop(GError **error)
     /* X11 takes pixels as they are; sending them through OpenGL only costs time. */
     if (g_str_equal(SDL_GetCurrentVideoDriver(), "x11"))
         SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
-    /* Keys are buttons here, and an input method would swallow them. */
-    SDL_StopTextInput();
     return true;
 }
 

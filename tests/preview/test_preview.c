@@ -178,6 +178,17 @@ static void the_stage_and_the_finger_follow_a_resize(G_GNUC_UNUSED void **state)
     await_title("^second");
 }
 
+static void typing_sends_lines(G_GNUC_UNUSED void **state)
+{
+    config = scratch_write("show/diorama.conf",
+                           "stage = { size = (200, 200); };\n"
+                           "scenes = { a = { on_line = \"if {line == 'Ab-7'} scene b\"; };\n"
+                           "           b = { background = \"#0ff\"; }; };\n");
+    open_window(NULL);
+    XDOTOOL("key", "A", "b", "x", "BackSpace", "minus", "7", "Return");
+    await_pixel(5, 5, 0xff00ffff);
+}
+
 static void the_function_keys_pause_step_and_inspect(G_GNUC_UNUSED void **state)
 {
     open_window(NULL);
@@ -216,7 +227,8 @@ static void it_says_what_is_missing(G_GNUC_UNUSED void **state)
         return;
     const char *alone = scratch_path("bin/diorama");
     assert_int_equal(run_program(LIST("cp", diorama_path(), alone)).status, 0);
-    assert_contains(run_program(LIST(alone, "preview")).err, "Install the package diorama-preview");
+    assert_contains(run_program(LIST("env", "-u", "DIORAMA_HELPER_DIR", alone, "preview")).err,
+                    "Install the package diorama-preview");
 }
 
 int main(void)
@@ -230,6 +242,7 @@ int main(void)
                                         close_window),
         cmocka_unit_test_setup_teardown(the_stage_and_the_finger_follow_a_resize, save_good_show,
                                         close_window),
+        cmocka_unit_test_teardown(typing_sends_lines, close_window),
         cmocka_unit_test_setup_teardown(the_function_keys_pause_step_and_inspect, save_good_show,
                                         close_window),
         cmocka_unit_test_setup(it_says_what_is_missing, save_good_show),
