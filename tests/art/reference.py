@@ -13,6 +13,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from PIL import Image, ImageDraw, ImageOps, ImageSequence
 
@@ -35,7 +36,7 @@ def make_stills(folder: Path) -> None:
     solid.save(folder / "really-a-jpeg.png", "JPEG")
     for orientation in range(1, 9):
         exif = Image.Exif()
-        exif.endian = "<>"[orientation % 2]
+        exif.endian = "<>"[orientation % 2]  # type: ignore[attr-defined]
         exif[EXIF_ORIENTATION] = orientation
         solid.save(folder / f"turned-{orientation}.jpg", exif=exif)
     solid.save(folder / "interlaced.gif", interlace=True)
@@ -47,7 +48,8 @@ def make_animations(folder: Path) -> None:
     frames = [Image.new("RGBA", (24, 16)) for _ in range(4)]
     for index, (frame, color) in enumerate(zip(frames, ("red", "lime", "blue", "gold"))):
         ImageDraw.Draw(frame).ellipse((index * 4, 2, index * 4 + 9, 12), color)
-    rest = {"save_all": True, "append_images": frames[1:], "duration": [30, 250, 70, 100]}
+    rest: dict[str, Any] = {"save_all": True, "append_images": frames[1:],
+                            "duration": [30, 250, 70, 100]}
     frames[0].save(folder / "moving.webp", lossless=True, **rest)
     frames[0].save(folder / "with-poster.png", default_image=True, **rest)
     for disposal in range(3):
@@ -61,7 +63,8 @@ def as_rgba(image: Image.Image) -> Image.Image:
     # Pillow clips 16-bit grey instead of scaling it.
     key = image.info.get("transparency")
     result = Image.new("RGBA", image.size)
-    result.putdata([(round(v / 257),) * 3 + (0 if v == key else 255,) for v in image.getdata()])
+    pixels: Any = [(round(v / 257),) * 3 + (0 if v == key else 255,) for v in image.getdata()]
+    result.putdata(pixels)
     return result
 
 

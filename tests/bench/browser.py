@@ -67,7 +67,7 @@ def chromium(folder: Path, walkers: int) -> Contender:
 
 def diorama(folder: Path, walkers: int) -> Contender:
     show, control = folder / f"{walkers}.conf", folder / "control"
-    printer = [BUILD / "tests/bench/bench", "--backdrop", folder / "backdrop.jpg"]
+    printer: list[str | Path] = [BUILD / "tests/bench/bench", "--backdrop", folder / "backdrop.jpg"]
     printer += ["--walkers", folder / "step*.png"]
     show.write_bytes(subprocess.check_output([*printer, "--print-crowd", str(walkers)]))
     asked = 0.0
@@ -91,7 +91,8 @@ def diorama(folder: Path, walkers: int) -> Contender:
         asked = time.monotonic()
         return frames
 
-    options = ["--display", "headless", "--state", folder / "state", "--socket", control]
+    options: list[str | Path] = ["--display", "headless", "--state", folder / "state"]
+    options += ["--socket", control]
     return Contender([BUILD / "diorama", "run", show, *options], count_frames)
 
 
@@ -164,7 +165,8 @@ def gather_art(folder: Path, backdrop: Path | None) -> None:
     sheet = Image.open(folder / "walker.png")
     width = sheet.width // WALKER_CELS
     for cel in range(WALKER_CELS):
-        sheet.crop((cel * width, 0, (cel + 1) * width, sheet.height)).save(folder / f"step{cel}.png")
+        step = sheet.crop((cel * width, 0, (cel + 1) * width, sheet.height))
+        step.save(folder / f"step{cel}.png")
     if not backdrop:
         backdrop = folder / "street.png"
         show = SOURCE / "conf/crowd/diorama.conf"
@@ -192,7 +194,8 @@ def main() -> None:
                 [measure(make(folder, walkers), options.seconds) for make in (chromium, diorama)]
                 for _ in range(options.runs)
             ]
-            theirs, ours = ([*map(statistics.median, zip(*each))] for each in zip(*runs))
+            theirs, ours = ([float(statistics.median(figures)) for figures in zip(*each)]
+                            for each in zip(*runs))
             for label, their, our in zip(labels, theirs, ours):
                 print(f"| {walkers:,} | {label} | {their:.2f} | {our:.2f} | {their / our:.1f} |")
 

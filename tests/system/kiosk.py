@@ -173,7 +173,8 @@ class Kiosk(unittest.TestCase):
     def share_of(self, color: tuple[int, int, int]) -> float:
         seen = self.screendump()
         area = seen.width * seen.height
-        return sum(count for count, value in seen.getcolors(area) if value == color) / area
+        counts: dict[object, int] = {value: count for count, value in seen.getcolors(area)}
+        return counts.get(color, 0) / area
 
     # Mishaps
 
