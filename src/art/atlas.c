@@ -4,6 +4,7 @@
 
 #include "art/loader_private.h"
 #include "base/error.h"
+#include "base/file_name.h"
 #include "base/json_text.h"
 #include "base/limits.h"
 #include "base/nearest.h"
@@ -123,7 +124,8 @@ static char *find_sheet(const char *atlas_path, const char *image)
         return g_strconcat(folder, "/", name, ".png", NULL);
     }
     g_autofree char *written = g_strdelimit(g_strdup(image), "\\", '/');
-    g_autofree char *relative = g_build_filename(folder, written, NULL);
+    g_autofree char *joined = g_build_filename(folder, written, NULL);
+    g_autofree char *relative = file_name_find(joined);
     if (g_file_test(relative, G_FILE_TEST_IS_REGULAR))
         return g_steal_pointer(&relative);
     g_autofree char *name = g_path_get_basename(written);
@@ -143,7 +145,11 @@ static bool read_page(Atlas *atlas, ArtLoader *loader, json_object *page, const 
     if (!list && !hash)
         return error_set(error, "has no \"frames\"; export it from Aseprite or TexturePacker as "
                                 "JSON (hash or array)");
-    g_autofree char *path = find_sheet(atlas->path, image);
+    if (image && g_str_has_prefix(image, "data:"))
+        return error_set(error, "its picture is embedded in it; export it as JSON with a separate "
+                                "PNG picture (turn off base64)");
+    g_autofree char *written = find_sheet(atlas->path, image);
+    g_autofree char *path = file_name_find(written);
     Original *sheet = art_loader_file(loader, path, error);
     if (!sheet) {
         g_prefix_error(error, "its picture: ");
@@ -263,11 +269,57 @@ static bool select_range(const Atlas *atlas, json_object *tag, GArray *cutouts, 
     return true;
 }
 
-static bool select_list(const Atlas *atlas, json_object *names, GArray *cutouts, GError **error)
+/* "sheet" for sheet.json, sheet-0.json and sheet_1.json. */
+static size_t pack_name_length(const char *name)
+{
+    size_t length = (strrchr(name, '.') ?: strchr(name, '\0')) - name;
+    while (length > 0 && strchr("0123456789-_ ", name[length - 1]))
+        length--;
+    return length;
+}
+
+static bool share_a_frame_name(const GPtrArray *pack, const Atlas *other)
+{
+    for (guint sheet = 0; sheet < pack->len; sheet++) {
+        for (guint i = 0; i < other->frames->len; i++) {
+            if (frame_named(pack->pdata[sheet], frame_at(other, i)->name))
+                return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * The atlas, then the other sheets that its packer spilled on to: nothing links those but their
+ * names. One that repeats a frame's name is another set of art.
+ */
+static GPtrArray *find_pack(const Atlas *atlas, ArtLoader *loader)
+{
+    GPtrArray *pack = g_ptr_array_new();
+    g_ptr_array_add(pack, (void *)atlas);
+    g_autofree char *folder = g_path_get_dirname(atlas->path);
+    g_autofree char *own = g_path_get_basename(atlas->path);
+    const size_t length = pack_name_length(own);
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        if (pack_name_length(name) != length || strncmp(name, own, length) != 0 ||
+            !file_name_matches("*.json", name))
+            continue;
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        const Atlas *other = art_loader_atlas(loader, path, NULL);
+        if (other && !share_a_frame_name(pack, other))
+            g_ptr_array_add(pack, (void *)other);
+    }
+    return pack;
+}
+
+static bool select_list(const GPtrArray *pack, json_object *names, GArray *cutouts, GError **error)
 {
     for (size_t i = 0; i < length_of(names); i++) {
         const char *name = json_object_get_string(json_object_array_get_idx(names, i)) ?: "";
-        const Frame *frame = frame_named(atlas, name);
+        const Frame *frame = NULL;
+        for (guint sheet = 0; !frame && sheet < pack->len; sheet++)
+            frame = frame_named(pack->pdata[sheet], name);
         if (!frame)
             return error_set(error, "it lists the frame \"%s\", which is not in the atlas", name);
         g_array_append_val(cutouts, frame->cutout);
@@ -299,12 +351,15 @@ static int compare_names(const void *a, const void *b)
     return strverscmp(((const Frame *)a)->name, ((const Frame *)b)->name);
 }
 
-static bool select_by_stem(const Atlas *atlas, const char *stem, bool numbered, GArray *cutouts)
+static bool select_by_stem(const GPtrArray *pack, const char *stem, bool numbered, GArray *cutouts)
 {
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(Frame));
-    for (guint i = 0; i < atlas->frames->len; i++) {
-        if (has_stem(frame_at(atlas, i)->name, stem, numbered))
-            g_array_append_vals(found, frame_at(atlas, i), 1);
+    for (guint sheet = 0; sheet < pack->len; sheet++) {
+        const Atlas *atlas = pack->pdata[sheet];
+        for (guint i = 0; i < atlas->frames->len; i++) {
+            if (has_stem(frame_at(atlas, i)->name, stem, numbered))
+                g_array_append_vals(found, frame_at(atlas, i), 1);
+        }
     }
     g_array_sort(found, compare_names);
     for (guint i = 0; i < found->len; i++)
@@ -347,7 +402,8 @@ static bool refuse_tag(const Atlas *atlas, const char *tag, GError **error)
                      names->len > MAX_NAMES_LISTED ? " and more" : "");
 }
 
-static bool select_tag(const Atlas *atlas, const char *name, GArray *cutouts, GError **error)
+static bool select_tag(const Atlas *atlas, ArtLoader *loader, const char *name, GArray *cutouts,
+                       GError **error)
 {
     json_object *tags = frame_tags(atlas);
     for (size_t i = 0; i < length_of(tags); i++) {
@@ -356,20 +412,24 @@ static bool select_tag(const Atlas *atlas, const char *name, GArray *cutouts, GE
             return select_range(atlas, tag, cutouts, error);
     }
     json_object *list = member(animations(atlas), name, json_type_array);
-    if (list)
-        return select_list(atlas, list, cutouts, error);
-    const Frame *frame = frame_named(atlas, name);
-    if (frame)
+    const Frame *frame = list ? NULL : frame_named(atlas, name);
+    if (frame) {
         g_array_append_val(cutouts, frame->cutout);
-    return frame || select_by_stem(atlas, name, false, cutouts) ||
-           select_by_stem(atlas, name, true, cutouts) || refuse_tag(atlas, name, error);
+        return true;
+    }
+    g_autoptr(GPtrArray) pack = find_pack(atlas, loader);
+    if (list)
+        return select_list(pack, list, cutouts, error);
+    return select_by_stem(pack, name, false, cutouts) ||
+           select_by_stem(pack, name, true, cutouts) || refuse_tag(atlas, name, error);
 }
 
-bool atlas_select(const Atlas *atlas, const char *tag, GArray *cutouts, GError **error)
+bool atlas_select(const Atlas *atlas, ArtLoader *loader, const char *tag, GArray *cutouts,
+                  GError **error)
 {
     for (guint i = 0; !tag && i < atlas->frames->len; i++)
         g_array_append_val(cutouts, frame_at(atlas, i)->cutout);
-    if (!tag || select_tag(atlas, tag, cutouts, error))
+    if (!tag || select_tag(atlas, loader, tag, cutouts, error))
         return true;
     g_prefix_error(error, "%s: tag \"%s\": ", atlas->path, tag);
     return false;

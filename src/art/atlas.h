@@ -13,6 +13,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Atlas, atlas_free)
 
 /*
  * Appends the Cutouts that `tag` names: an animation, a frame, or the numbered frames that start
- * with it. With no tag, every frame.
+ * with it. With no tag, every frame. Numbered frames are also sought on the other sheets
+ * of a pack.
  */
-bool atlas_select(const Atlas *atlas, const char *tag, GArray *cutouts, GError **error);
+bool atlas_select(const Atlas *atlas, ArtLoader *loader, const char *tag, GArray *cutouts,
+                  GError **error);

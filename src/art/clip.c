@@ -69,7 +69,7 @@ static bool gather(ArtLoader *loader, const ClipSpec *spec, GArray *pictures, Or
         return gather_files(loader, spec->paths, pictures, error);
     if (spec->source == CLIP_SOURCE_ATLAS) {
         const Atlas *atlas = art_loader_atlas(loader, spec->paths[0], error);
-        return atlas && atlas_select(atlas, spec->tag, pictures, error);
+        return atlas && atlas_select(atlas, loader, spec->tag, pictures, error);
     }
     *written = spec->source == CLIP_SOURCE_SVG ? art_loader_open_svg(loader, spec->svg, error)
                                                : open_rows(loader, spec, error);
@@ -107,7 +107,8 @@ static bool pick_frames(GArray *pictures, const ClipSpec *spec, GArray *frames, 
         for (int64_t n = MAX(first, total); n < MIN(end, total + cells); n++) {
             if (frames->len == MAX_CLIP_FRAMES)
                 return too_many_frames(picture->original, error);
-            const Cutout frame = cut_cell(*picture, cell, n - total);
+            Cutout frame = cut_cell(*picture, cell, n - total);
+            frame.fit = spec->fit;
             g_array_append_val(frames, frame);
         }
         total += cells;
@@ -170,7 +171,7 @@ static Clip *clip_new(ArtLoader *loader, const ClipSpec *spec, GArray *cutouts, 
 static char *describe(const ClipSpec *spec)
 {
     GString *key = g_string_new(NULL);
-    g_string_printf(key, "%d %d %d %d %d %a %a %a", spec->source, spec->cell.width,
+    g_string_printf(key, "%d %d %d %d %d %d %a %a %a", spec->source, spec->fit, spec->cell.width,
                     spec->cell.height, spec->first_frame, spec->frame_count, spec->size.width,
                     spec->size.height, spec->fps);
     const char *const *lines = spec->source == CLIP_SOURCE_PIXELS ? spec->rows : spec->paths;
@@ -244,7 +245,7 @@ bool clip_is_opaque(const Clip *clip, int frame)
     const Cutout *cutout = cutout_at(clip->content->cutouts, frame);
     const Rect whole = {0, 0, cutout->size.width, cutout->size.height};
     const Rect covered = rect_intersect(cutout->content, whole);
-    return cutout->original->opaque && covered.width == whole.width &&
+    return cutout->original->opaque && cutout->fit != FIT_CONTAIN && covered.width == whole.width &&
            covered.height == whole.height;
 }
 
@@ -253,10 +254,10 @@ char *clip_frame_key(const Clip *clip, int frame)
     const Cutout *cutout = cutout_at(clip->content->cutouts, frame);
     const Rect content = cutout->content;
     const Extent size = clip->frames[frame].size;
-    return g_strdup_printf("%s %d %d %d %d %d %d %d %d %d %d %a %a", cutout->original->key,
-                           cutout->original_frame, cutout->size.width, cutout->size.height,
-                           content.x, content.y, content.width, content.height, cutout->x,
-                           cutout->y, cutout->turned, size.width, size.height);
+    return g_strdup_printf("%s %d %d %d %d %d %d %d %d %d %d %d %a %a", cutout->original->key,
+                           cutout->fit, cutout->original_frame, cutout->size.width,
+                           cutout->size.height, content.x, content.y, content.width, content.height,
+                           cutout->x, cutout->y, cutout->turned, size.width, size.height);
 }
 
 Picture *clip_paint(const Clip *clip, int frame, ArtPainter *painter, GError **error)

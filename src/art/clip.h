@@ -25,6 +25,7 @@ typedef struct {
     Size cell;
     int first_frame, frame_count;
     Extent size;
+    Fit fit;
     float fps; /* overrides the source's own timing */
 } ClipSpec;
 

@@ -11,6 +11,7 @@ typedef struct {
     int x, y;              /* their top left corner in the original */
     bool turned;           /* the original holds them a quarter turn clockwise */
     int64_t duration_usec; /* 0 if it has no timing of its own */
+    Fit fit;
 } Cutout;
 
 /* One whole frame of an original. */

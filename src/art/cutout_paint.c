@@ -2,6 +2,9 @@
 
 #include "art/resample.h"
 
+/* Past this many times what is shown, a picture is cropped before it is scaled. */
+#define MAX_COVER_EXCESS 3
+
 static bool is_whole(const Cutout *cutout, Size whole)
 {
     const Rect content = cutout->content;
@@ -57,7 +60,7 @@ static Picture *paint_pixels(const CutoutOrder *order, SourceDecoder *decoder, S
     return resample(sheet, size, smooth);
 }
 
-Picture *cutout_paint(const CutoutOrder *order, SourceDecoder *decoder, GError **error)
+static Picture *paint_stretched(const CutoutOrder *order, SourceDecoder *decoder, GError **error)
 {
     const Cutout *cutout = &order->cutout;
     const Source *source = source_decoder_source(decoder);
@@ -71,4 +74,40 @@ Picture *cutout_paint(const CutoutOrder *order, SourceDecoder *decoder, GError *
         return fit(paint_pixels(order, decoder, blocks, false, error), order->size, true);
     }
     return paint_pixels(order, decoder, order->size, order->smooth, error);
+}
+
+/* Trims whole pixels of the original from both ends, and leaves at least `needed`. */
+static void trim_side(int *side, int *content_start, float needed)
+{
+    const int trimmed = MAX(0, (int)(((float)*side - needed) / 2));
+    *side -= 2 * trimmed;
+    *content_start -= trimmed;
+}
+
+Picture *cutout_paint(const CutoutOrder *order, SourceDecoder *decoder, GError **error)
+{
+    if (order->cutout.fit == FIT_STRETCH)
+        return paint_stretched(order, decoder, error);
+    CutoutOrder inner = *order;
+    Cutout *cutout = &inner.cutout;
+    const Extent space = order->on_stage;
+    const float across = space.width / (float)cutout->size.width;
+    const float down = space.height / (float)cutout->size.height;
+    const float scale = cutout->fit == FIT_COVER ? MAX(across, down) : MIN(across, down);
+    if (scale > MAX_COVER_EXCESS * MIN(across, down)) {
+        trim_side(&cutout->size.width, &cutout->content.x, space.width / scale);
+        trim_side(&cutout->size.height, &cutout->content.y, space.height / scale);
+    }
+    inner.on_stage =
+        (Extent){(float)cutout->size.width * scale, (float)cutout->size.height * scale};
+    inner.size =
+        (Size){MAX(1, lroundf((float)order->size.width * inner.on_stage.width / space.width)),
+               MAX(1, lroundf((float)order->size.height * inner.on_stage.height / space.height))};
+    g_autoptr(Picture) whole = paint_stretched(&inner, decoder, error);
+    if (!whole)
+        return NULL;
+    Picture *picture = picture_new(order->size.width, order->size.height);
+    picture_blend(picture, whole, (picture->width - whole->width) / 2,
+                  (picture->height - whole->height) / 2);
+    return picture;
 }

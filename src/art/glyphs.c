@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     PangoFont *font;
     PangoGlyph glyph;
-    float outline_width;
+    float outline_width, zoom;
     cairo_surface_t *mask;
 } GlyphImage;
 
@@ -35,7 +35,8 @@ static guint image_hash(const void *key)
 static gboolean image_equal(const void *left, const void *right)
 {
     const GlyphImage *a = left, *b = right;
-    return a->font == b->font && a->glyph == b->glyph && a->outline_width == b->outline_width;
+    return a->font == b->font && a->glyph == b->glyph && a->outline_width == b->outline_width &&
+           a->zoom == b->zoom;
 }
 
 static void image_free(void *data)
@@ -128,9 +129,15 @@ static cairo_surface_t *stroke(const Placed *placed, float outline_width, ArtSca
     return mask;
 }
 
-static const GlyphImage *find_image(Glyphs *glyphs, const Placed *placed, float outline_width)
+static ArtScale zoomed(const Glyphs *glyphs, const GlyphPaint *paint)
 {
-    const GlyphImage key = {placed->font, placed->info.glyph, outline_width, NULL};
+    return (ArtScale){.x = glyphs->scale.x * paint->zoom, .y = glyphs->scale.y * paint->zoom};
+}
+
+static const GlyphImage *find_image(Glyphs *glyphs, const Placed *placed, const GlyphPaint *paint)
+{
+    const GlyphImage key = {placed->font, placed->info.glyph, paint->outline_width, paint->zoom,
+                            NULL};
     GlyphImage *image = g_hash_table_lookup(glyphs->images, &key);
     if (image)
         return image;
@@ -140,7 +147,7 @@ static const GlyphImage *find_image(Glyphs *glyphs, const Placed *placed, float 
     }
     image = g_memdup2(&key, sizeof key);
     g_object_ref(image->font);
-    image->mask = stroke(placed, outline_width, glyphs->scale);
+    image->mask = stroke(placed, paint->outline_width, zoomed(glyphs, paint));
     glyphs->image_bytes += (size_t)placed->ink.width * placed->ink.height;
     g_hash_table_add(glyphs->images, image);
     return image;
@@ -160,13 +167,13 @@ static void outline_all(cairo_t *canvas, Glyphs *glyphs, const GArray *all, cons
     for (guint i = 0; i < all->len; i++) {
         const Placed *placed = &g_array_index(all, Placed, i);
         if (!placed->info.attr.is_color) /* An emoji is a picture, with no curve to follow. */
-            cairo_mask_surface(canvas, find_image(glyphs, placed, paint->outline_width)->mask,
+            cairo_mask_surface(canvas, find_image(glyphs, placed, paint)->mask,
                                placed->x + placed->ink.x, placed->y + placed->ink.y);
     }
     /* The inner half of the stroke must not show through translucent letters. */
     if (paint->color >> 24 < 0xff) {
         cairo_set_operator(canvas, CAIRO_OPERATOR_DEST_OUT);
-        fill_all(canvas, all, glyphs->scale);
+        fill_all(canvas, all, zoomed(glyphs, paint));
     }
     cairo_pattern_t *mask = cairo_pop_group(canvas);
     canvas_set_color(canvas, paint->outline);
@@ -176,10 +183,10 @@ static void outline_all(cairo_t *canvas, Glyphs *glyphs, const GArray *all, cons
 
 void glyphs_draw(Glyphs *glyphs, PangoLayout *layout, const GlyphPaint *paint, Picture *picture)
 {
-    g_autoptr(GArray) all = place(layout, paint, glyphs->scale, picture_bounds(picture));
+    g_autoptr(GArray) all = place(layout, paint, zoomed(glyphs, paint), picture_bounds(picture));
     g_autoptr(cairo_t) canvas = canvas_new(picture);
     if (paint->outline_width > 0)
         outline_all(canvas, glyphs, all, paint);
     canvas_set_color(canvas, paint->color);
-    fill_all(canvas, all, glyphs->scale);
+    fill_all(canvas, all, zoomed(glyphs, paint));
 }

@@ -14,7 +14,8 @@ Glyphs *glyphs_new(ArtScale scale);
 void glyphs_free(Glyphs *glyphs);
 
 typedef struct {
-    Point origin; /* the place in the layout of the picture's top left corner, in stage pixels */
+    Point origin; /* the place in the layout of the picture's top left corner */
+    float zoom;   /* stage pixels to one of the layout's */
     Color color, outline;
     float outline_width; /* 0 for none */
 } GlyphPaint;

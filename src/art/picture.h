@@ -10,6 +10,13 @@ typedef struct {
     uint32_t *pixels;
 } Picture;
 
+/* How a picture takes up a space of another shape. */
+typedef enum {
+    FIT_STRETCH,
+    FIT_CONTAIN, /* whole, with clear margins */
+    FIT_COVER,   /* cropped to its middle */
+} Fit;
+
 /* All clear. */
 Picture *picture_new(int width, int height);
 Picture *picture_copy(const Picture *picture);

@@ -121,15 +121,26 @@ bool remote_text_measure(const TextStyle *style, const char *string, ArtPainter 
     return true;
 }
 
+static char *ask_about_text(const char *question, const TextStyle *style, const char *string,
+                            ArtPainter *painter)
+{
+    g_auto(HelperReply) reply = {0};
+    char *answer = NULL;
+    if (ask(painter, "text",
+            (HelperRequest){question, text_pack(style, string), .reply_type = "ms"}, &reply, NULL))
+        g_variant_get(reply.value, "ms", &answer);
+    return answer;
+}
+
 char *remote_text_missing_characters(const TextStyle *style, const char *string,
                                      ArtPainter *painter)
 {
-    g_auto(HelperReply) reply = {0};
-    char *missing = NULL;
-    if (ask(painter, "text",
-            (HelperRequest){"missing", text_pack(style, string), .reply_type = "ms"}, &reply, NULL))
-        g_variant_get(reply.value, "ms", &missing);
-    return missing;
+    return ask_about_text("missing", style, string, painter);
+}
+
+char *remote_text_font_flaw(const TextStyle *style, ArtPainter *painter)
+{
+    return ask_about_text("font flaw", style, "", painter);
 }
 
 double remote_font_size(const char *font, ArtPainter *painter)

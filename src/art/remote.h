@@ -23,6 +23,7 @@ bool remote_text_measure(const TextStyle *style, const char *string, ArtPainter 
                          Extent *size, GError **error);
 char *remote_text_missing_characters(const TextStyle *style, const char *string,
                                      ArtPainter *painter);
+char *remote_text_font_flaw(const TextStyle *style, ArtPainter *painter);
 
 /* The size that a font's description gives; negative if it gives none. */
 double remote_font_size(const char *font, ArtPainter *painter);

@@ -140,6 +140,19 @@ static bool answer_missing(void *data, GVariant *arguments, HelperReply *reply,
     return true;
 }
 
+static bool answer_font_flaw(void *data, GVariant *arguments, HelperReply *reply,
+                             GError **error G_GNUC_UNUSED)
+{
+    Service *const service = data;
+    g_autoptr(GVariant) text = begin(service, arguments);
+    TextStyle style;
+    text_unpack(text, &style);
+    g_autofree char *flaw = text_font_flaw(&style, service->painter);
+    reply->value =
+        g_variant_new("m@s", flaw ? g_variant_new_take_string(g_utf8_make_valid(flaw, -1)) : NULL);
+    return true;
+}
+
 static bool answer_qr(void *data, GVariant *arguments, HelperReply *reply, GError **error)
 {
     Service *const service = data;
@@ -187,6 +200,7 @@ int main(void)
         {"text", TAKES("r"), answer_text},
         {"measure", TAKES("r"), answer_measure},
         {"missing", TAKES("r"), answer_missing},
+        {"font flaw", TAKES("r"), answer_font_flaw},
         {"qr", TAKES("(aydd)"), answer_qr},
         {"font size", TAKES("ay"), answer_font_size},
         {"color", TAKES("ay"), answer_color},

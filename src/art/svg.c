@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "art/canvas.h"
-#include "art/svg_cost.h"
+#include "art/svg/limits.h"
+#include "art/svg/mend.h"
 #include "base/error.h"
 
 #define CSS_DPI 96
@@ -13,6 +14,7 @@
 
 struct Svg {
     RsvgHandle *handle;
+    Fonts *fonts; /* NULL if it has no text */
     RsvgRectangle viewport;
     Size size; /* the viewport in whole pixels */
 };
@@ -64,36 +66,51 @@ static bool pass_on(GError *cause, GError **error)
     return error_set(error, "%s", g_strchomp(cause->message));
 }
 
-Svg *svg_new(const Source *source, GError **error)
+/* librsvg draws text with its thread's default font map. With NULL, that is put back. */
+static void lend_fonts(Fonts *fonts)
 {
+    PangoFontMap *map = fonts ? pango_context_get_font_map(fonts_context(fonts)) : NULL;
+    pango_cairo_font_map_set_default((PangoCairoFontMap *)map);
+}
+
+static Svg *open_svg(const Source *source, Source *probed, GError **error)
+{
+    g_autoptr(Svg) svg = g_new0(Svg, 1);
+    g_autoptr(GBytes) markup = svg_mend(source, probed, &svg->fonts, error);
+    if (!markup)
+        return NULL;
     /* Not g_file_new_for_path, which would load the desktop's network file systems. */
     g_autoptr(GFile) base =
         source->path ? g_vfs_get_file_for_path(g_vfs_get_local(), source->path) : NULL;
-    g_autoptr(GInputStream) stream = g_memory_input_stream_new_from_bytes(source->bytes);
+    g_autoptr(GInputStream) stream = g_memory_input_stream_new_from_bytes(markup);
     g_autoptr(GError) cause = NULL;
-    /* An embedded photograph can pass the XML parser's own limits, which guard against entities. */
-    const bool may_have_entities = memmem(source->data, source->length, "<!ENTITY", 8) ||
-                                   memchr(source->data, 0, source->length);
-    RsvgHandle *handle = rsvg_handle_new_from_stream_sync(
-        stream, base, may_have_entities ? RSVG_HANDLE_FLAGS_NONE : RSVG_HANDLE_FLAG_UNLIMITED, NULL,
+    svg->handle = rsvg_handle_new_from_stream_sync(
+        stream, base,
+        svg_may_have_entities(markup) ? RSVG_HANDLE_FLAGS_NONE : RSVG_HANDLE_FLAG_UNLIMITED, NULL,
         &cause);
-    if (!handle) {
+    if (!svg->handle) {
         pass_on(cause, error);
         return NULL;
     }
-    rsvg_handle_set_dpi(handle, CSS_DPI);
-    Svg *svg = g_new(Svg, 1);
-    svg->handle = handle;
-    svg->viewport = find_viewport(handle);
+    rsvg_handle_set_dpi(svg->handle, CSS_DPI);
+    lend_fonts(svg->fonts);
+    svg->viewport = find_viewport(svg->handle);
+    lend_fonts(NULL);
     svg->size = (Size){whole_pixels(svg->viewport.width), whole_pixels(svg->viewport.height)};
-    return svg;
+    return g_steal_pointer(&svg);
+}
+
+Svg *svg_new(const Source *source, GError **error)
+{
+    return open_svg(source, NULL, error);
 }
 
 void svg_free(Svg *svg)
 {
     if (!svg)
         return;
-    g_object_unref(svg->handle);
+    g_clear_object(&svg->handle);
+    fonts_free(svg->fonts);
     g_free(svg);
 }
 
@@ -106,7 +123,10 @@ Picture *svg_paint(const Svg *svg, Rect area, Size size, GError **error)
     cairo_translate(canvas, -area.x, -area.y);
     cairo_scale(canvas, svg->size.width / svg->viewport.width,
                 svg->size.height / svg->viewport.height);
-    if (!rsvg_handle_render_document(svg->handle, canvas, &svg->viewport, &cause)) {
+    lend_fonts(svg->fonts);
+    const bool drawn = rsvg_handle_render_document(svg->handle, canvas, &svg->viewport, &cause);
+    lend_fonts(NULL);
+    if (!drawn) {
         pass_on(cause, error);
         return NULL;
     }
@@ -115,12 +135,11 @@ Picture *svg_paint(const Svg *svg, Rect area, Size size, GError **error)
 
 static bool probe(Source *source, GError **error)
 {
-    g_autoptr(Svg) svg = svg_cost(source, error) ? svg_new(source, error) : NULL;
+    g_autoptr(Svg) svg = svg_limits_check(source, error) ? open_svg(source, source, error) : NULL;
     if (!svg)
         return false;
     source->size = svg->size;
-    return source_add_patch(source, (Patch){.area = {0, 0, svg->size.width, svg->size.height}},
-                            error);
+    return source_add_still(source, error);
 }
 
 const Codec codec_svg = {.name = "SVG", .probe = probe};

@@ -6,7 +6,7 @@
 /* Parsed markup. One thread uses it at a time. */
 typedef struct Svg Svg;
 
-/* It can refer to files in its own folder and below, and to nothing else. */
+/* It can refer to files in its own folder and its show's, and to nothing else. */
 Svg *svg_new(const Source *source, GError **error);
 void svg_free(Svg *svg);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Svg, svg_free)

@@ -2,25 +2,36 @@
 
 #include <string.h>
 
-#include "art/canvas.h"
+#include "art/box.h"
 #include "art/painter_private.h"
+#include "art/typography.h"
 #include "base/limits.h"
 
 #define DEFAULT_FONT_SIZE 48
 /* On the stage and on the screen. FreeType fails on glyphs not much larger. */
 #define MAX_FONT_SIZE 4096
-#define MAX_TEXT_PIXELS (16 << 20)
 #define OUTLINE_PER_FONT_SIZE 0.06f
 /* In font sizes. */
 #define PLATE_MARGIN ((Point){0.6f, 0.3f})
 #define PLATE_RADIUS 0.5f
+/* Shrinking goes in steps, so that texts that differ a little share their glyphs. */
+#define STEPS_PER_HALVING 24
+#define MAX_STEPS (12 * STEPS_PER_HALVING)
+/* How far it shrinks to keep a word whole: in a box, down to a font size; else by a factor. */
+#define SMALLEST_WHOLE_WORDS 6
+#define LEAST_ZOOM_WITHOUT_BOX 0.5f
+/* Pango's coordinates overflow beyond two million pixels, and a glyph may be several ems. */
+#define MAX_LAYOUT_EMS 5e5f
 
-/* A text laid out in stage pixels. */
+/* A text laid out at one size, and drawn at `zoom` times that. */
 typedef struct {
+    const TextStyle *style;
     PangoLayout *layout;
-    float outline_width;
-    float plate_em; /* the font's size, if there is a plate */
-    Box box;        /* what the picture covers, from the layout's origin */
+    float font_size, outline_width;
+    float plate_em;  /* the font's size, if there is a plate */
+    float full_zoom; /* before shrinking */
+    float zoom;
+    Box box; /* what the words, outline and plate cover, from the layout's origin */
 } Block;
 
 static void block_finish(Block *block)
@@ -29,19 +40,29 @@ static void block_finish(Block *block)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Block, block_finish)
 
-/* Returns the font's size. */
-static float set_font(PangoLayout *layout, const char *font, ArtScale scale)
+static void set_text(Block *block, const char *string, ArtPainter *painter)
 {
-    PangoFontDescription *description = pango_font_description_from_string(font ?: "");
-    const float asked = (float)pango_font_description_get_size(description) / PANGO_SCALE;
+    const TextStyle *style = block->style;
+    const ArtScale scale = art_painter_scale(painter);
+    Fonts *fonts = art_painter_fonts(painter);
+    fonts_use_folder(fonts, style->font_folder);
+    g_autoptr(PangoFontDescription) font =
+        fonts_describe(fonts, style->font ?: "", style->font_file);
+    g_autofree char *text = g_utf8_make_valid(string, strnlen(string, LIMIT_TEXT_BYTES));
+    const float asked = (float)pango_font_description_get_size(font) / PANGO_SCALE;
     const float size =
         fminf(asked ?: DEFAULT_FONT_SIZE, MAX_FONT_SIZE / fmaxf(1, fmaxf(scale.x, scale.y)));
-    pango_font_description_set_absolute_size(description, size * PANGO_SCALE);
-    if (!pango_font_description_get_family(description))
-        pango_font_description_set_family_static(description, "Sans");
-    pango_layout_set_font_description(layout, description);
-    pango_font_description_free(description);
-    return size;
+    block->font_size = fminf(size, MAX_LAYOUT_EMS / (float)(strlen(text) + 1));
+    block->full_zoom = size / block->font_size;
+    pango_font_description_set_absolute_size(font, block->font_size * PANGO_SCALE);
+
+    g_autoptr(PangoAttrList) attributes =
+        typography_attributes(text, pango_font_description_get_family(font));
+    block->layout = pango_layout_new(fonts_context(fonts));
+    pango_layout_set_font_description(block->layout, font);
+    pango_layout_set_text(block->layout, text, -1);
+    pango_layout_set_attributes(block->layout, attributes);
+    pango_layout_set_wrap(block->layout, PANGO_WRAP_WORD_CHAR);
 }
 
 static Box box_from_pango(PangoRectangle rectangle)
@@ -72,68 +93,141 @@ static Box find_box(const Block *block)
                  ceilf(lines.height) + 2 * pad_y};
 }
 
-static void cut_to_limits(Box *box, ArtScale scale)
+static bool has_box(const TextStyle *style)
 {
-    box->width = CLAMP(box->width, 1 / scale.x, LIMIT_PICTURE_SIDE / scale.x);
-    const float max_rows = fminf(LIMIT_PICTURE_SIDE, MAX_TEXT_PIXELS / (box->width * scale.x));
-    box->height = CLAMP(box->height, 1 / scale.y, floorf(max_rows) / scale.y);
+    return style->box.width > 0 && style->box.height > 0;
+}
+
+static void shrink_by(Block *block, int steps)
+{
+    const TextStyle *style = block->style;
+    block->zoom = block->full_zoom * exp2f((float)-steps / STEPS_PER_HALVING);
+    float width = style->width > 0 ? style->width / block->zoom : INFINITY;
+    if (has_box(style)) {
+        const float margin = ceilf(fmaxf(PLATE_MARGIN.x * block->plate_em, block->outline_width));
+        width = fminf(width, floorf(style->box.width / block->zoom) - 2 * margin);
+    }
+    if (isfinite(width))
+        pango_layout_set_width(block->layout, (int)(CLAMP(width, 1, MAX_LAYOUT_EMS) * PANGO_SCALE));
+    block->box = find_box(block);
+}
+
+/* About how many steps more it must shrink to be low enough; 0 or less if it is. */
+static int steps_too_tall(const Block *block)
+{
+    if (!has_box(block->style))
+        return 0;
+    const float excess = block->box.height * block->zoom / block->style->box.height;
+    /* Smaller letters also need fewer lines. */
+    const float power = pango_layout_is_wrapped(block->layout) ? 0.5f : 1;
+    return (int)ceilf(log2f(fmaxf(excess, 1e-3f)) * power * STEPS_PER_HALVING);
+}
+
+/* The fewest steps that leave every word whole; 0 if the letters would be too small for that. */
+static int steps_for_whole_words(Block *block)
+{
+    const float least = has_box(block->style)
+                            ? SMALLEST_WHOLE_WORDS / (block->font_size * block->full_zoom)
+                            : LEAST_ZOOM_WITHOUT_BOX;
+    int split = 0, whole = (int)(-log2f(fminf(least, 1)) * STEPS_PER_HALVING);
+    shrink_by(block, whole);
+    if (typography_splits_word(block->layout))
+        return 0;
+    while (whole - split > 1) {
+        const int middle = (split + whole) / 2;
+        shrink_by(block, middle);
+        *(typography_splits_word(block->layout) ? &split : &whole) = middle;
+    }
+    return whole;
+}
+
+/* Finds the largest letters that fit, wrapping anew at each size. */
+static void shrink_to_fit(Block *block)
+{
+    shrink_by(block, 0);
+    int steps = typography_splits_word(block->layout) ? steps_for_whole_words(block) : 0;
+    int too_large = steps - 1, fitting = MAX_STEPS;
+    while (fitting - too_large > 1) {
+        shrink_by(block, steps);
+        const int more = steps_too_tall(block);
+        *(more > 0 ? &too_large : &fitting) = steps;
+        steps = CLAMP(steps + more, too_large + 1, fitting - 1);
+    }
+    shrink_by(block, fitting);
+    /* Italics can overhang their lines. */
+    if (has_box(block->style))
+        block->zoom = fminf(block->zoom, fminf(block->style->box.width / block->box.width,
+                                               block->style->box.height / block->box.height));
+}
+
+static PangoAlignment find_alignment(const TextStyle *style, PangoLayout *layout)
+{
+    if (style->align != TEXT_ALIGN_START)
+        return style->align == TEXT_ALIGN_LEFT    ? PANGO_ALIGN_LEFT
+               : style->align == TEXT_ALIGN_RIGHT ? PANGO_ALIGN_RIGHT
+                                                  : PANGO_ALIGN_CENTER;
+    const char *letter = pango_layout_get_text(layout);
+    while (*letter && !g_unichar_isalpha(g_utf8_get_char(letter)))
+        letter = g_utf8_next_char(letter);
+    const int index = (int)(letter - pango_layout_get_text(layout));
+    return pango_layout_get_direction(layout, index) == PANGO_DIRECTION_RTL ? PANGO_ALIGN_RIGHT
+                                                                            : PANGO_ALIGN_LEFT;
 }
 
 static Block lay_out(const TextStyle *style, const char *string, ArtPainter *painter)
 {
-    static const PangoAlignment alignments[] = {
-        [TEXT_ALIGN_CENTER] = PANGO_ALIGN_CENTER,
-        [TEXT_ALIGN_LEFT] = PANGO_ALIGN_LEFT,
-        [TEXT_ALIGN_RIGHT] = PANGO_ALIGN_RIGHT,
-    };
-    const ArtScale scale = art_painter_scale(painter);
-    Block block = {.layout = pango_layout_new(art_painter_fonts(painter))};
-    const float font_size = set_font(block.layout, style->font, scale);
-    block.plate_em = style->background >> 24 ? font_size : 0;
+    Block block = {.style = style};
+    set_text(&block, string, painter);
+    block.plate_em = style->background >> 24 ? block.font_size : 0;
     if (style->outline >> 24)
         block.outline_width =
-            fminf(style->outline_width ?: font_size * OUTLINE_PER_FONT_SIZE, font_size);
-
-    /* Pango's coordinates overflow beyond two million pixels, and a glyph may be several ems. */
-    const size_t max_bytes = MIN(LIMIT_TEXT_BYTES, (size_t)(1e6f / fmaxf(1, font_size)));
-    g_autofree char *text = g_utf8_make_valid(string, strnlen(string, max_bytes));
-    pango_layout_set_text(block.layout, text, -1);
-    pango_layout_set_alignment(block.layout, alignments[style->align]);
-    if (style->width > 0) {
-        pango_layout_set_width(block.layout,
-                               (int)(fminf(style->width, LIMIT_PICTURE_SIDE) * PANGO_SCALE));
-        pango_layout_set_wrap(block.layout, PANGO_WRAP_WORD_CHAR);
-    }
-    block.box = find_box(&block);
-    cut_to_limits(&block.box, scale);
+            fminf(style->outline_width / block.full_zoom ?: block.font_size * OUTLINE_PER_FONT_SIZE,
+                  block.font_size);
+    pango_layout_set_alignment(block.layout, find_alignment(style, block.layout));
+    shrink_to_fit(&block);
     return block;
 }
 
-static void draw_plate(Picture *picture, Color color, double radius)
+static Extent extent_of(const Block *block)
 {
-    g_autoptr(cairo_t) canvas = canvas_new(picture);
-    const double right = picture->width - radius, bottom = picture->height - radius;
-    cairo_arc(canvas, right, bottom, radius, 0, G_PI_2);
-    cairo_arc(canvas, radius, bottom, radius, G_PI_2, G_PI);
-    cairo_arc(canvas, radius, radius, radius, G_PI, 3 * G_PI_2);
-    cairo_arc(canvas, right, radius, radius, 3 * G_PI_2, 2 * G_PI);
-    canvas_set_color(canvas, color);
-    cairo_fill(canvas);
+    if (has_box(block->style))
+        return block->style->box;
+    return (Extent){block->box.width * block->zoom, block->box.height * block->zoom};
+}
+
+/* The place in the layout of the top left corner of the whole. */
+static Point find_origin(const Block *block)
+{
+    static const float above[] = {
+        [TEXT_VALIGN_MIDDLE] = 0.5f, [TEXT_VALIGN_TOP] = 0, [TEXT_VALIGN_BOTTOM] = 1};
+    static const float before[] = {
+        [PANGO_ALIGN_LEFT] = 0, [PANGO_ALIGN_CENTER] = 0.5f, [PANGO_ALIGN_RIGHT] = 1};
+    const Extent whole = extent_of(block);
+    const Box box = block->box;
+    return (Point){box.x - (whole.width / block->zoom - box.width) *
+                               before[pango_layout_get_alignment(block->layout)],
+                   box.y - (whole.height / block->zoom - box.height) * above[block->style->valign]};
 }
 
 Picture *text_paint(const TextStyle *style, const char *string, ArtPainter *painter)
 {
-    if (!*string)
+    if (!*string && !has_box(style))
         return picture_new(1, 1);
     const ArtScale scale = art_painter_scale(painter);
     g_auto(Block) block = lay_out(style, string, painter);
-    Picture *picture =
-        picture_new(lroundf(block.box.width * scale.x), lroundf(block.box.height * scale.y));
-    if (block.plate_em > 0)
-        draw_plate(picture, style->background,
-                   PLATE_RADIUS * block.plate_em * fminf(scale.x, scale.y));
-    const GlyphPaint paint = {
-        {block.box.x, block.box.y}, style->color, style->outline, block.outline_width};
+    const Extent extent = extent_of(&block);
+    const float width = fmaxf(1, extent.width * scale.x),
+                height = fmaxf(1, extent.height * scale.y);
+    const float limit = text_within_limits((Extent){width, height}).width / width;
+    const Size size = {MAX(1, lroundf(width * limit)), MAX(1, lroundf(height * limit))};
+    const float zoom = block.zoom * limit;
+
+    const BoxStyle plate = {.color = style->background, .radius = PLATE_RADIUS * block.plate_em};
+    Picture *picture = block.plate_em > 0 && *string
+                           ? box_paint(&plate, size, zoom * fminf(scale.x, scale.y))
+                           : picture_new(size.width, size.height);
+    const GlyphPaint paint = {find_origin(&block), zoom, style->color, style->outline,
+                              block.outline_width};
     glyphs_draw(art_painter_glyphs(painter), block.layout, &paint, picture);
     return picture;
 }
@@ -141,10 +235,20 @@ Picture *text_paint(const TextStyle *style, const char *string, ArtPainter *pain
 Extent text_measure(const TextStyle *style, const char *string, ArtPainter *painter)
 {
     const ArtScale scale = art_painter_scale(painter);
+    if (has_box(style))
+        return style->box;
     if (!*string)
         return (Extent){1 / scale.x, 1 / scale.y};
     g_auto(Block) block = lay_out(style, string, painter);
-    return (Extent){block.box.width, block.box.height};
+    const Extent extent = extent_of(&block);
+    return (Extent){fmaxf(extent.width, 1 / scale.x), fmaxf(extent.height, 1 / scale.y)};
+}
+
+char *text_font_flaw(const TextStyle *style, ArtPainter *painter)
+{
+    Fonts *fonts = art_painter_fonts(painter);
+    fonts_use_folder(fonts, style->font_folder);
+    return fonts_find_flaw(fonts, style->font ?: "", style->font_file);
 }
 
 static void collect_missing(const PangoGlyphString *glyphs, GString *missing)

@@ -1,7 +1,6 @@
 #include "player/baked_sprite.h"
 
 #include "art/remote.h"
-#include "art/resample.h"
 #include "base/limits.h"
 #include "base/log.h"
 
@@ -17,37 +16,14 @@ static void frame_finish(BakedFrame *frame)
     g_free(frame->text);
 }
 
-/* A text with a `size` stands in a box of that size, and shrinks if it must. Takes `words`. */
-static Picture *put_in_box(Picture *words, Size box, TextAlign align)
-{
-    g_autoptr(Picture) whole = words;
-    const float scale = MIN(
-        1, MIN((float)box.width / (float)whole->width, (float)box.height / (float)whole->height));
-    const Size size = {MAX(1, (int)((float)whole->width * scale)),
-                       MAX(1, (int)((float)whole->height * scale))};
-    g_autoptr(Picture) fitted = resample(whole, size, true);
-    const int spare = box.width - size.width;
-    const int lefts[] = {
-        [TEXT_ALIGN_LEFT] = 0, [TEXT_ALIGN_CENTER] = spare / 2, [TEXT_ALIGN_RIGHT] = spare};
-    Picture *const picture = picture_new(box.width, box.height);
-    picture_blend(picture, fitted, lefts[align], (box.height - size.height) / 2);
-    return picture;
-}
-
 static Picture *paint_words(const BakedSprite *baked, const char *text, GError **error)
 {
     const Sprite *const sprite = baked->sprite;
-    Size box = {0};
     if (sprite->kind == SPRITE_QR) {
         g_autoptr(GVariant) order = remote_order_qr(text, sprite->size);
         return remote_paint(order, baked->painter, error);
     }
-    if (sprite->size_given && !art_painter_measure(baked->painter, sprite->size, &box, error)) {
-        g_prefix_error(error, "the text ");
-        return NULL;
-    }
-    Picture *const words = remote_text_paint(&sprite->style, text, baked->painter, error);
-    return words && sprite->size_given ? put_in_box(words, box, sprite->style.align) : words;
+    return remote_text_paint(&sprite->style, text, baked->painter, error);
 }
 
 /* Painting each language once loads its fonts now, rather than in the middle of a frame. */

@@ -17,6 +17,7 @@ typedef struct {
 void composer_init(Composer *composer)
 {
     *composer = (Composer){.scratch_tiles = scratch_tiles_new()};
+    composer->boxes = boxes_new();
     draw_list_init(&composer->list);
     draw_list_init(&composer->outgoing);
 }
@@ -33,6 +34,7 @@ void composer_finish(Composer *composer)
 {
     drop_outgoing(composer);
     scratch_tiles_free(composer->scratch_tiles);
+    boxes_free(composer->boxes);
     draw_list_finish(&composer->list);
     draw_list_finish(&composer->outgoing);
 }
@@ -185,6 +187,20 @@ static Extent size_on_stage(const Placing *placing, const Figure *figure, const 
     return figure_size(figure);
 }
 
+/* Its image is NULL if it is too thin to see. */
+static BakedFrame box_frame(Composer *composer, const Placing *placing, const BoxStyle *style,
+                            Extent on_stage)
+{
+    const Extent size = {roundf(MIN(on_stage.width * placing->scale.x, LIMIT_PICTURE_SIDE)),
+                         roundf(MIN(on_stage.height * placing->scale.y, LIMIT_PICTURE_SIDE))};
+    if (!(size.width >= 1 && size.height >= 1))
+        return (BakedFrame){0};
+    return (BakedFrame){
+        .image = boxes_image(composer->boxes, style, (Size){(int)size.width, (int)size.height},
+                             MIN(placing->scale.x, placing->scale.y), placing->rotation),
+        .size = size};
+}
+
 static void add_figures(Composer *composer, BakedSprite *sprites, const World *world,
                         const Snapshot *snapshot, const Placing *placing, TapFrame *taps)
 {
@@ -193,8 +209,13 @@ static void add_figures(Composer *composer, BakedSprite *sprites, const World *w
         const Figure *const figure = &snapshot->figures[snapshot->order[i]];
         const Sprite *const sprite = figure->state->sprite;
         const BakedFrame *frame = NULL;
+        BakedFrame box;
         if (sprite && sprite->kind == SPRITE_CLIP)
             frame = &sprites[sprite->index].frames[figure->frame];
+        else if (sprite && sprite->kind == SPRITE_BOX)
+            frame = (box = box_frame(composer, placing, &sprite->box, figure_size(figure))).image
+                        ? &box
+                        : NULL;
         else if (sprite)
             frame =
                 baked_sprite_text_frame(&sprites[sprite->index], world, figure, composer->frame);
@@ -222,6 +243,7 @@ int64_t composer_compose(Composer *composer, const BakedShow *baked, const World
     else if (snapshot->fade >= 1)
         drop_outgoing(composer);
     composer->frame++;
+    boxes_begin_frame(composer->boxes);
     scratch_tiles_sweep(composer->scratch_tiles);
     list->fade = list->fading_out ? snapshot->fade : 1;
     list->item_count = list->group_count = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "player/baked_show.h"
+#include "player/boxes.h"
 #include "player/scratch_tiles.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     uint64_t scene_serial;
     uint64_t frame;
     ScratchTiles *scratch_tiles;
+    Boxes *boxes;
 } Composer;
 
 void composer_init(Composer *composer);

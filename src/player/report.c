@@ -78,7 +78,7 @@ static json_object *describe_figure(const World *world, const Snapshot *snapshot
     json_object *const values = json_object_new_object();
     world_list_values(world, figure, put_value, values);
     put(object, "values", values);
-    if (figure->state->sprite && figure->state->sprite->kind != SPRITE_CLIP) {
+    if (figure->state->sprite && figure->state->sprite->text_count > 0) {
         char text[LIMIT_TEXT_BYTES];
         world_format_text(world, figure, text);
         put(object, "text", json_object_new_string(text));

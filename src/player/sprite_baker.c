@@ -35,6 +35,8 @@ static GHashTable *sort_into_batches(SpriteBaker *baker, const Show *show)
     GPtrArray *const words = add_batch(baker);
     for (int i = 0; i < show->sprite_count; i++) {
         const Sprite *const sprite = show->sprites[i];
+        if (sprite->kind == SPRITE_BOX)
+            continue;
         if (sprite->kind != SPRITE_CLIP) {
             g_ptr_array_add(words, (void *)sprite);
         } else if (!g_hash_table_contains(first_by_clip, sprite->clip)) {

@@ -1,5 +1,6 @@
 #include "show/compile.h"
 
+#include "art/font_name.h"
 #include "show/cast.h"
 #include "show/formulas.h"
 #include "show/hit_masks.h"
@@ -111,6 +112,18 @@ static void list_counters(Loader *loader)
     show->language = catalog_find(&loader->counters, "language");
 }
 
+static void find_fonts(Loader *loader, const char *path)
+{
+    g_autofree char *show_folder = g_path_get_dirname(path);
+    g_autofree char *folder = font_folder_find(show_folder);
+    loader->font_folder = folder ? paths_note(loader, folder) : NULL;
+    const GPtrArray *names = folder ? paths_list(loader, folder) : NULL;
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *font = g_build_filename(folder, names->pdata[i], NULL);
+        paths_note(loader, font);
+    }
+}
+
 static void list_files(Loader *loader)
 {
     g_autoptr(GPtrArray) pictures = art_loader_list_files(loader->art);
@@ -131,6 +144,7 @@ void compile_finish(Loader *loader, const char *path)
         read_scene_name(loader, loader->start, NULL, &show->start);
     art_loader_free(loader->art);
     loader->art = art_loader_new((uint64_t)show->stage.art_megabytes << 20);
+    find_fonts(loader, path);
     g_autofree char *folder = g_path_get_dirname(path);
     art_loader_set_show_folder(loader->art, folder);
     art_painter_set_scale(loader_painter(loader), (ArtScale){1, 1, show->stage.smooth});
@@ -150,4 +164,5 @@ void compile_finish(Loader *loader, const char *path)
     hit_masks_make(loader);
     list_counters(loader);
     list_files(loader);
+    show->flaws = loader->flaws;
 }

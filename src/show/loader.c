@@ -40,6 +40,7 @@ void loader_init(Loader *loader, Arena *keep, Problems *problems)
             arena_adopt(scratch, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref),
         .listings = arena_new_table(scratch),
         .seen = arena_new_table(scratch),
+        .flaws = arena_adopt(keep, problems_new(), (GDestroyNotify)g_ptr_array_unref),
         .files = arena_new_table(scratch),
     };
     catalog_init(&loader->counters, scratch, "counter");

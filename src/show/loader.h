@@ -28,6 +28,7 @@ typedef struct {
     Arena *keep;    /* the show's */
     Arena *scratch; /* goes when loading ends */
     Problems *problems;
+    Problems *flaws; /* Show.flaws */
     int mistake_count;
     /* Also look for what need not stop a show, and go on decoding art after a mistake. */
     bool thorough;
@@ -56,8 +57,9 @@ typedef struct {
     GHashTable *sprites_by_recipe;
     GHashTable *initial_nodes; /* by Key */
     GHashTable *maps_by_path;
-    GHashTable *listings; /* a folder's sorted names */
-    GHashTable *files;    /* the set for Show.files */
+    const char *font_folder; /* NULL if the show has none */
+    GHashTable *listings;    /* a folder's sorted names */
+    GHashTable *files;       /* the set for Show.files */
 } Loader;
 
 void loader_init(Loader *loader, Arena *keep, Problems *problems);
@@ -76,6 +78,10 @@ bool loader_first_time(Loader *loader, const char *key);
 bool loader_fail(Loader *loader, Origin origin, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* "KEY" must be ..., not VALUE */
 bool loader_expected(Loader *loader, const Node *node, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Adds to Show.flaws; if the loader is thorough, it is a mistake instead. */
+#define loader_flaw(loader, ...)                                                                   \
+    ((loader)->thorough ? (void)loader_fail(loader, __VA_ARGS__)                                   \
+                        : problems_add((loader)->flaws, __VA_ARGS__))
 
 void loader_doubt_text(Loader *loader, const char *text);
 void loader_doubt(Loader *loader, const Node *node);

@@ -1,9 +1,10 @@
 #include "show/paths.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "base/file_name.h"
 
 #define WILDCARDS "*?["
 /* Folders that one pattern may open, as links can lead round in circles. */
@@ -16,9 +17,9 @@ const char *paths_note(Loader *loader, const char *path)
     return kept;
 }
 
-static char *base_folder(const Node *node)
+static char *base_folder(Origin origin, const char *written)
 {
-    return g_path_is_absolute(node->string) ? g_strdup("/") : g_path_get_dirname(node->origin.file);
+    return g_path_is_absolute(written) ? g_strdup("/") : g_path_get_dirname(origin.file);
 }
 
 static char *join(const char *folder, const char *name)
@@ -26,10 +27,16 @@ static char *join(const char *folder, const char *name)
     return strcmp(folder, ".") == 0 ? g_strdup(name) : g_build_filename(folder, name, NULL);
 }
 
+char *paths_resolve(Origin origin, const char *written)
+{
+    g_autofree char *folder = base_folder(origin, written);
+    g_autofree char *path = join(folder, written);
+    return file_name_find(path);
+}
+
 static char *resolve(const Node *node)
 {
-    g_autofree char *folder = base_folder(node);
-    return join(folder, node->string);
+    return paths_resolve(node->origin, node->string);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -115,9 +122,9 @@ static guint first_with_prefix(const GPtrArray *names, const char *prefix, size_
 
 static void add_matches(Loader *loader, const char *folder, const char *pattern, GPtrArray *matches)
 {
-    const size_t fixed = strcspn(pattern, WILDCARDS);
-    if (!pattern[fixed]) {
-        char *path = join(folder, pattern);
+    if (!strpbrk(pattern, WILDCARDS)) {
+        g_autofree char *written = join(folder, pattern);
+        char *path = file_name_find(written);
         if (access(path, F_OK) == 0)
             g_ptr_array_add(matches, path);
         else
@@ -127,9 +134,14 @@ static void add_matches(Loader *loader, const char *folder, const char *pattern,
     const GPtrArray *names = paths_list(loader, folder);
     if (names->len > 0)
         paths_note(loader, folder);
+    /* What every spelling of a match starts with: no extension, and no letter with an accent. */
+    size_t fixed = 0;
+    while (!strchr(WILDCARDS ".", pattern[fixed]) &&
+           !((pattern[fixed] | pattern[fixed + 1]) & 0x80))
+        fixed++;
     for (guint i = first_with_prefix(names, pattern, fixed);
          i < names->len && strncmp(names->pdata[i], pattern, fixed) == 0; i++) {
-        if (fnmatch(pattern, names->pdata[i], FNM_PERIOD) == 0)
+        if (file_name_matches(pattern, names->pdata[i]))
             g_ptr_array_add(matches, join(folder, names->pdata[i]));
     }
 }
@@ -145,7 +157,7 @@ bool paths_expand(Loader *loader, const Node *node, GPtrArray *paths)
 
     g_auto(GStrv) parts = g_strsplit(node->string, "/", -1);
     g_autoptr(GPtrArray) matches = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(matches, base_folder(node));
+    g_ptr_array_add(matches, base_folder(node->origin, node->string));
     guint folder_count = 0;
     for (char **part = parts; *part; part++) {
         g_autoptr(GPtrArray) folders = matches;
@@ -165,7 +177,7 @@ bool paths_expand(Loader *loader, const Node *node, GPtrArray *paths)
     if (matches->len == 0)
         return loader_fail(loader, node->origin,
                            "no file matches %s; a path starts from the folder of the file that "
-                           "names it, and letter case counts",
+                           "names it, and letter case counts before the extension",
                            literal);
     g_ptr_array_sort(matches, compare_naturally);
     for (guint i = 0; i < matches->len; i++)

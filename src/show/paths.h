@@ -9,6 +9,9 @@ const char *paths_note(Loader *loader, const char *path);
 /* The names in a folder, sorted. It is read once, so many patterns over it stay quick. */
 const GPtrArray *paths_list(Loader *loader, const char *folder);
 
+/* A path that was written at `origin`, as the disk spells it if there is such a file. */
+char *paths_resolve(Origin origin, const char *written);
+
 /* The path in a string node, or NULL after reporting that there is no such file. */
 const char *paths_find(Loader *loader, const Node *node);
 

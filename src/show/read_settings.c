@@ -13,7 +13,7 @@ void settings_set_defaults(Loader *loader)
 static const Key stage_key_list[] = {
     {"size", read_size, FIELD(StageSettings, size), 1, LIMIT_PICTURE_SIDE, .unit = "px",
      .initial = "(1920, 1080)", ABOUT(SIZE, "The pixels that the show is written in")},
-    {"fit", read_word, FIELD(StageSettings, fit), .words = WORDS("contain", "cover", "stretch"),
+    {"fit", read_word, FIELD(StageSettings, fit), .words = WORDS("stretch", "contain", "cover"),
      .initial = "\"contain\"",
      ABOUT(WORD, "On a screen of another shape: add bars, crop or distort")},
     {"smooth", read_bool, FIELD(StageSettings, smooth), .initial = "true",

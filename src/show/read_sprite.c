@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "show/paths.h"
+#include "show/read_font.h"
 #include "show/read_text.h"
 #include "show/values.h"
 
 #define MAX_ALIASES 16
+#define DEFAULT_BOX_OUTLINE_WIDTH 4
 
 typedef enum {
     SOURCE_FILE,
@@ -16,6 +18,7 @@ typedef enum {
     SOURCE_SVG,
     SOURCE_TEXT,
     SOURCE_QR,
+    SOURCE_BOX,
     SOURCE_COUNT,
 } SpriteSource;
 
@@ -24,6 +27,7 @@ typedef enum {
 typedef struct {
     ClipSpec clip;
     TextSpec text;
+    BoxStyle box; /* but for its outline, whose keys are the text's */
     bool loop;
     Point anchor;
 } SpriteSpec;
@@ -92,7 +96,8 @@ static bool read_markup(Loader *loader, const Node *node, const Key *key, void *
 /* The sources come first, in the order of SpriteSource. */
 static const Key keys[] = {
     {"file", read_paths, FIELD(SpriteSpec, clip.paths), .max = 1,
-     ABOUT(PATH, "PNG, JPEG, GIF, WebP or SVG. An animated one plays with its own timing")},
+     ABOUT(PATH, "PNG, JPEG, GIF, WebP, HEIC, AVIF, TIFF, BMP or SVG. An animated PNG, GIF or WebP "
+                 "plays with its own timing")},
     {"files", read_paths, FIELD(SpriteSpec, clip.paths), .max = G_MAXINT, .many = AS_LIST,
      ABOUT(PATH, "One frame each. A pattern such as `\"walk-*.png\"` is taken in natural order, 2 "
                  "before 10")},
@@ -107,6 +112,7 @@ static const Key keys[] = {
     {"text", read_texts, FIELD(SpriteSpec, text), .many = BY_LANGUAGE, ABOUT(TEXT, "Words")},
     {"qr", read_texts, FIELD(SpriteSpec, text), .many = BY_LANGUAGE,
      ABOUT(TEXT, "A QR code, with values as in a text. An empty one is invisible")},
+    {"box", read_color, FIELD(SpriteSpec, box.color), ABOUT(COLOR, "A plain panel of `size`")},
     {"tag", read_string, FIELD(SpriteSpec, clip.tag), .only = BIT(SOURCE_ATLAS),
      .otherwise = "every frame",
      ABOUT(
@@ -119,27 +125,41 @@ static const Key keys[] = {
      ABOUT(SIZE, "Cuts a picture into frames, in reading order")},
     {"frames", read_frames, FIELD(SpriteSpec, clip), 0, 1e6, .only = PICTURES, .otherwise = "all",
      ABOUT(RANGE, "Picks the frames from the first to the last")},
-    {"font", read_font, FIELD(SpriteSpec, text.style.font), .only = BIT(SOURCE_TEXT),
+    {"font", read_font, FIELD(SpriteSpec, text.style), .only = BIT(SOURCE_TEXT),
      .otherwise = "`Sans`, at 48 px when the stage's shorter side is 1080, and in proportion",
-     ABOUT(TEXT, "Family, style and size (1 to 4,096 px), such as `\"Sans Bold 64\"`")},
+     ABOUT(TEXT, "Family or file, style and size (1 to 4,096 px), such as `\"Sans Bold 64\"` or "
+                 "`\"fonts/brand.ttf 64\"`")},
     {"color", read_color, FIELD(SpriteSpec, text.style.color), .only = BIT(SOURCE_TEXT),
      .initial = "\"white\"", ABOUT(COLOR, "The letters")},
     {"background", read_color, FIELD(SpriteSpec, text.style.background), .only = BIT(SOURCE_TEXT),
-     ABOUT(COLOR, "A rounded plate behind the words, which grows with them")},
-    {"outline", read_color, FIELD(SpriteSpec, text.style.outline), .only = BIT(SOURCE_TEXT),
-     ABOUT(COLOR, "A line round the letters")},
+     ABOUT(COLOR, "A rounded plate behind the words, which grows with them or fills their `size`")},
+    {"outline", read_color, FIELD(SpriteSpec, text.style.outline),
+     .only = BIT(SOURCE_TEXT) | BIT(SOURCE_BOX),
+     ABOUT(COLOR, "A line round the letters, or just inside a box's edge")},
     {"outline_width", read_float, FIELD(SpriteSpec, text.style.outline_width), 0, 256,
-     .only = BIT(SOURCE_TEXT), .unit = "px", .otherwise = "6% of the font's size",
-     ABOUT(NUMBER, "How thick that is")},
+     .only = BIT(SOURCE_TEXT) | BIT(SOURCE_BOX), .unit = "px",
+     .otherwise = "6% of the font's size; 4 for a box", ABOUT(NUMBER, "How thick that is")},
+    {"radius", read_float, FIELD(SpriteSpec, box.radius), 0, LIMIT_PICTURE_SIDE,
+     .only = BIT(SOURCE_BOX), .unit = "px", .initial = "0",
+     ABOUT(NUMBER, "Rounds its corners. Half its height or more gives round ends")},
     {"align", read_word, FIELD(SpriteSpec, text.style.align),
-     .words = WORDS("center", "left", "right"), .only = BIT(SOURCE_TEXT), .initial = "\"center\"",
-     ABOUT(WORD, "How lines sit under each other, and within `width`")},
+     .words = WORDS("center", "left", "right", "start"), .only = BIT(SOURCE_TEXT),
+     .initial = "\"center\"",
+     ABOUT(WORD, "How lines sit under each other, and within `width` or `size`. `start` is the "
+                 "side on which the script starts")},
+    {"valign", read_word, FIELD(SpriteSpec, text.style.valign),
+     .words = WORDS("middle", "top", "bottom"), .only = BIT(SOURCE_TEXT), .initial = "\"middle\"",
+     ABOUT(WORD, "Where the words sit within `size`")},
     {"width", read_float, FIELD(SpriteSpec, text.style.width), 0, LIMIT_PICTURE_SIDE,
      .only = BIT(SOURCE_TEXT), .unit = "px", .otherwise = "as wide as the words",
      ABOUT(NUMBER, "Longer lines wrap")},
     {"size", read_extent, FIELD(SpriteSpec, clip.size), 0, LIMIT_PICTURE_SIDE, .unit = "px",
      .otherwise = "the picture's own; 256 for a QR code",
      ABOUT(SIZE, "The size of one frame. A side of 0 keeps the shape")},
+    {"fit", read_word, FIELD(SpriteSpec, clip.fit), .words = WORDS("stretch", "contain", "cover"),
+     .only = PICTURES, .initial = "\"stretch\"",
+     ABOUT(WORD, "In a `size` of another shape, `contain` shows it whole and `cover` crops it to "
+                 "its middle")},
     {"fps", read_float, FIELD(SpriteSpec, clip.fps), 0.001, 1000, .unit = "frames a second",
      .otherwise = "the file's timing, else 16", ABOUT(NUMBER, "How fast it plays")},
     {"loop", read_bool, FIELD(SpriteSpec, loop), .initial = "true",
@@ -152,7 +172,7 @@ static const Key keys[] = {
 const KeyTable sprite_keys = {.name = "sprite",
                               .what = "a sprite",
                               KEYS(keys),
-                              WORDS("file", "files", "atlas", "pixels", "svg", "text", "qr"),
+                              WORDS("file", "files", "atlas", "pixels", "svg", "text", "qr", "box"),
                               "made from"};
 
 static Sprite *open_clip(Loader *loader, const SpriteSpec *spec, const Node *where)
@@ -167,12 +187,41 @@ static Sprite *open_clip(Loader *loader, const SpriteSpec *spec, const Node *whe
     g_autofree char *recipe = g_strdup_printf("%p %d", (void *)clip, spec->loop);
     Sprite *sprite = loader_sprite(loader, recipe, where->origin);
     for (int i = 0; !sprite->clip && i < clip->frame_count; i++) {
+        const Original *original = clip_original(clip, i);
+        for (char **flaw = original->flaws; flaw && *flaw; flaw++)
+            loader_flaw(loader, where->origin, "%s: %s", original_name(original), *flaw);
         if (clip_path(clip, i))
             paths_note(loader, clip_path(clip, i));
     }
     sprite->clip = clip;
     sprite->size = clip->frames[0].size;
     sprite->loop = spec->loop;
+    return sprite;
+}
+
+static Sprite *open_box(Loader *loader, const SpriteSpec *spec, const Node *where, const Node *size)
+{
+    if (!size) {
+        loader_fail(loader, where->origin, "a box needs a size, like size = (400, 80);");
+        return NULL;
+    }
+    BoxStyle box = spec->box;
+    box.outline = spec->text.style.outline;
+    box.outline_width = spec->text.style.outline_width ?: DEFAULT_BOX_OUTLINE_WIDTH;
+    const Extent extent = spec->clip.size;
+    g_autoptr(GError) error = NULL;
+    if (extent.width > 0 && extent.height > 0 &&
+        !art_loader_admit(loader->art, "box", (double)extent.width * extent.height, &error)) {
+        loader_fail(loader, size->origin, "%s", error->message);
+        return NULL;
+    }
+    /* Boxes that look alike share their image as they are drawn. */
+    g_autofree char *recipe = g_strdup_printf("box %p", (void *)where);
+    Sprite *sprite = loader_sprite(loader, recipe, where->origin);
+    sprite->kind = SPRITE_BOX;
+    sprite->box = box;
+    sprite->size = extent;
+    sprite->loop = true;
     return sprite;
 }
 
@@ -207,6 +256,13 @@ static Sprite *open_source(Loader *loader, const Node *group, SpriteSource sourc
                     size->number);
         return NULL;
     }
+    if (source == SOURCE_BOX)
+        return open_box(loader, spec, where, size);
+    const Node *fit = node_get(group, "fit");
+    if (fit && !size) {
+        loader_fail(loader, fit->origin, "\"fit\" needs a size to fit in, like size = (400, 300);");
+        return NULL;
+    }
     if (source >= SOURCE_TEXT)
         return text_sprite(loader, source == SOURCE_TEXT ? SPRITE_TEXT : SPRITE_QR, &spec->text,
                            spec->clip.size, where);
@@ -230,7 +286,7 @@ static bool read_group(Loader *loader, const Node *group, SpriteUse *use)
     if (source == ANY_VARIANT)
         return loader_fail(loader, group->origin,
                            "a sprite needs a source: file, files, atlas, "
-                           "pixels, svg, text or qr");
+                           "pixels, svg, text, qr or box");
     *use = (SpriteUse){open_source(loader, group, source, &spec), node_get(group, "anchor") != NULL,
                        .anchor = spec.anchor};
     return use->sprite != NULL;

@@ -4,41 +4,15 @@
 
 #include "art/remote.h"
 #include "show/formulas.h"
+#include "show/read_font.h"
 #include "show/references.h"
 #include "show/values.h"
 
-#define DEFAULT_FONT "Sans"
-/* 48 pixels on a stage 1080 high. */
-#define FONT_SIZE_PER_STAGE_SIDE (48.0 / 1080)
-#define SMALLEST_DEFAULT_FONT_SIZE 8
 #define DEFAULT_QR_SIDE 256
 
 static int shorter_side(const Loader *loader)
 {
     return MIN(loader->show.stage.size.width, loader->show.stage.size.height);
-}
-
-static Name with_default_size(Loader *loader, const char *font)
-{
-    const int size = (int)lround(shorter_side(loader) * FONT_SIZE_PER_STAGE_SIDE);
-    g_autofree char *sized = g_strdup_printf("%s %d", font, MAX(size, SMALLEST_DEFAULT_FONT_SIZE));
-    return loader_name(loader, sized);
-}
-
-bool read_font(Loader *loader, const Node *node, const Key *key, void *field)
-{
-    Name font;
-    if (!read_string(loader, node, key, &font))
-        return false;
-    const double size = remote_font_size(font, loader_painter(loader));
-    const bool sized = size >= 0;
-    if (sized && (size < 1 || size > LIMIT_FONT_SIZE))
-        return loader_expected(loader, node,
-                               "like \"Sans Bold 64\", with a size from 1 up to the "
-                               "limit of %d",
-                               LIMIT_FONT_SIZE);
-    *(Name *)field = sized ? font : with_default_size(loader, font);
-    return true;
 }
 
 void text_note_languages(Loader *loader, const Node *texts)
@@ -70,14 +44,16 @@ void text_check_characters(Loader *loader, const TextStyle *style, const Node *t
 {
     if (!loader->thorough)
         return;
-    const TextStyle plain = {.font = DEFAULT_FONT};
+    TextStyle plain = {0};
+    font_complete(loader, &plain);
     g_autofree char *missing =
         remote_text_missing_characters(style ?: &plain, text->string, loader_painter(loader));
     if (!missing)
         return;
     g_autofree char *quoted = quote_excerpt(missing);
     loader_fail(loader, text->origin,
-                "no installed font has %s (U+%04X%s); install a font that does, such as "
+                "no installed font has %s (U+%04X%s); put a font that does in the show's fonts "
+                "folder, or install one such as "
                 "fonts-noto-core, fonts-noto-cjk or fonts-noto-color-emoji",
                 quoted, g_utf8_get_char(missing), *g_utf8_next_char(missing) ? " and on" : "");
 }
@@ -93,6 +69,13 @@ static bool measure_sprite(Loader *loader, Sprite *sprite, Extent asked)
     if (is_text && !sprite->size_given)
         remote_text_measure(&sprite->style, sprite->samples[0], loader_painter(loader),
                             &sprite->size, &error);
+    if (MAX(sprite->size.width, sprite->size.height) > LIMIT_PICTURE_SIDE) {
+        loader_flaw(loader, sprite->origin,
+                    "this text is %.0f×%.0f pixels, and is shrunk to the limit of %d a side; give "
+                    "it a width to wrap at, or cut it into several",
+                    sprite->size.width, sprite->size.height, LIMIT_PICTURE_SIDE);
+        sprite->size = text_within_limits(sprite->size);
+    }
     if (!error)
         art_loader_admit(loader->art, is_text ? "text" : "qr",
                          (double)sprite->size.width * sprite->size.height, &error);
@@ -102,9 +85,10 @@ static bool measure_sprite(Loader *loader, Sprite *sprite, Extent asked)
 static char *describe_text(SpriteKind kind, const TextStyle *style, Extent size, const Node *texts)
 {
     GString *recipe = g_string_new(NULL);
-    g_string_printf(recipe, "%d %p %x %x %x %a %d %a %a %a", kind, (void *)style->font,
-                    style->color, style->background, style->outline, style->outline_width,
-                    style->align, style->width, size.width, size.height);
+    g_string_printf(recipe, "%d %p %p %d %x %x %x %a %d %a %a %a", kind, (void *)style->font,
+                    (void *)style->font_file, style->valign, style->color, style->background,
+                    style->outline, style->outline_width, style->align, style->width, size.width,
+                    size.height);
     /* Strings are interned, so their addresses stand for them. */
     for (int i = 0; i < node_length(texts); i++)
         g_string_append_printf(recipe, " %p", (void *)node_item(texts, i)->string);
@@ -115,8 +99,11 @@ Sprite *text_sprite(Loader *loader, SpriteKind kind, const TextSpec *spec, Exten
                     const Node *where)
 {
     TextStyle style = spec->style;
-    style.font = style.font ?: with_default_size(loader, DEFAULT_FONT);
-    style.width = style.width ?: size.width;
+    font_complete(loader, &style);
+    if (size.width > 0 && size.height > 0)
+        style.box = size;
+    else
+        style.width = style.width ?: size.width;
     for (int i = 0; kind == SPRITE_TEXT && i < spec->text_count; i++)
         text_check_characters(loader, &style, node_item(where, i));
 

@@ -10,7 +10,6 @@ typedef struct {
 } TextSpec;
 
 ValueReader read_texts; /* TextSpec */
-ValueReader read_font;  /* Name: a description that has a size */
 
 /* `size` is 0 where it was not given. `where` holds the texts. */
 Sprite *text_sprite(Loader *loader, SpriteKind kind, const TextSpec *spec, Extent size,

@@ -7,12 +7,6 @@
 #include "show/scene.h"
 
 typedef enum {
-    FIT_CONTAIN,
-    FIT_COVER,
-    FIT_STRETCH,
-} Fit;
-
-typedef enum {
     DETAIL_AUTO,
     DETAIL_HIGH,
     DETAIL_LOW,
@@ -88,6 +82,8 @@ typedef struct {
 
     /* Every file and folder that it was read from, but for its tables. NULL-terminated. */
     const char *const *files;
+    /* What will not be drawn as its designer meant, such as a missing font. It plays regardless. */
+    const Problems *flaws;
 } Show;
 
 /* Reads `path` and its .d folder. Returns NULL exactly when it adds to `problems`. Any thread. */

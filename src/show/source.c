@@ -88,9 +88,35 @@ static void convert(Conversion *conversion, const config_setting_t *setting, Nod
     }
 }
 
+static const char *word_processor_format(const char *bytes, size_t size)
+{
+    static const char *const formats[][2] = {
+        {"{\\rtf", "rich text (RTF)"},
+        {"PK\3\4", "a word processor's document or a zip file"},
+        {"\xd0\xcf\x11\xe0", "a Word document"},
+        {"%PDF", "a PDF"},
+        {"<!DOCTYPE html", "a web page"},
+        {"<html", "a web page"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        const size_t length = strlen(formats[i][0]);
+        if (size >= length && g_ascii_strncasecmp(bytes, formats[i][0], length) == 0)
+            return formats[i][1];
+    }
+    return NULL;
+}
+
 /* Without a byte order mark, and with LF ending each line. NULL after adding a problem. */
 static char *plain_text(const char *file, const char *bytes, size_t size, Problems *problems)
 {
+    const char *const kind = word_processor_format(bytes, size);
+    if (kind) {
+        problems_add(problems, (Origin){file, 1},
+                     "this is %s; save it as plain text, in UTF-8 (in TextEdit, choose Format > "
+                     "Make Plain Text first)",
+                     kind);
+        return NULL;
+    }
     g_autoptr(GString) text = g_string_sized_new(size);
     int line = 1;
     for (size_t i = 0; i < size; i++) {

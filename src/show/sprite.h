@@ -1,5 +1,6 @@
 #pragma once
 
+#include "art/box.h"
 #include "art/clip.h"
 #include "art/mask.h"
 #include "art/text.h"
@@ -10,6 +11,7 @@ typedef enum {
     SPRITE_CLIP,
     SPRITE_TEXT,
     SPRITE_QR,
+    SPRITE_BOX,
 } SpriteKind;
 
 typedef struct {
@@ -30,6 +32,8 @@ typedef struct {
     const char *const *samples; /* of each, much as it reads when the show starts */
     int text_count;
     TextStyle style;
+
+    BoxStyle box;
 } Sprite;
 
 /* Whether what it says can change. */

@@ -55,7 +55,7 @@ TEST(settings)
     static const Mistake mistakes[] = {
         {"stge = { };", "unknown key 'stge' in the top level; did you mean 'stage'?"},
         {"start = 'shpo';", "unknown scene 'shpo'; did you mean 'shop'?"},
-        {"stage = { fit = 'covr'; };", "contain, cover or stretch, not 'covr'; did you mean"},
+        {"stage = { fit = 'covr'; };", "stretch, contain or cover, not 'covr'; did you mean"},
         {"stage = { size = (0, 5); };", "'size' must be a number from 1 to 16384, not 0"},
         {"stage = { smooth = 'false'; };", "true or false, without quotes"},
         {"display = { rotate = 45; };", "0, 90, 180 or 270"},
@@ -153,7 +153,7 @@ TEST(sprites)
 {
     static const Mistake mistakes[] = {
         {"sprite = 'bal';", "unknown sprite 'bal'; did you mean 'ball'?"},
-        {"sprite = 'DOT.PNG';", "did you mean 'dot.png'?"},
+        {"sprite = 'dott.png';", "did you mean 'dot.png'?"},
         {"sprite = 'art\\\\dot.png';", "write / between folders"},
         {"sprite = 'pop.wav';", "is empty"},
         {"sprite = { files = 'x*.png'; };", "no file matches"},

@@ -1,0 +1,15 @@
+/* A plain panel. It needs no library, so one that changes is painted within the frame. */
+#pragma once
+
+#include "art/picture.h"
+#include "base/color.h"
+
+typedef struct {
+    Color color;
+    Color outline;       /* COLOR_CLEAR for none */
+    float outline_width; /* inside the edge */
+    float radius;        /* of the corners; more than half a side gives round ends */
+} BoxStyle;
+
+/* `scale` is the pixels to one of the style's units. */
+Picture *box_paint(const BoxStyle *style, Size size, float scale);
