@@ -102,3 +102,20 @@ const Value *formula_find_outcome(const Formula *formula, bool (*accept)(Value v
 {
     return find_outcome(formula->root, accept);
 }
+
+static bool counts_on(const Term *term, const Lookup *lookup)
+{
+    const bool tests = is_choice(term) || term->kind == TERM_AND || term->kind == TERM_OR ||
+                       term->kind == TERM_NOT;
+    for (const Term *operand = term->first; operand; operand = tests ? NULL : operand->next) {
+        const bool is_it = operand->kind == TERM_LOOKUP && operand->lookup == lookup;
+        if ((is_it && !tests && !takes_text(term, operand)) || counts_on(operand, lookup))
+            return true;
+    }
+    return false;
+}
+
+bool formula_counts_on(const Formula *formula, const Lookup *lookup)
+{
+    return counts_on(formula->root, lookup);
+}

@@ -61,6 +61,9 @@ const Value *formula_constant(const Formula *formula);
 /* The first plain value that it may give and `accept` refuses, else NULL. */
 const Value *formula_find_outcome(const Formula *formula, bool (*accept)(Value value));
 
+/* Whether it does sums with what a lookup gives, with no test that might spare a text. */
+bool formula_counts_on(const Formula *formula, const Lookup *lookup);
+
 typedef enum {
     FORMULA_ANY, /* known only when it is worked out, as with a cell */
     FORMULA_NUMBER,

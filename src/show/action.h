@@ -11,16 +11,17 @@ typedef enum {
     VERB_STATE,       /* name */
     VERB_LAYER_STATE, /* layer, name */
     VERB_REMOVE,
-    VERB_SPAWN,  /* index in Show.actors */
-    VERB_BURST,  /* index in Show.actors, amount */
-    VERB_SET,    /* target, amount */
-    VERB_ADD,    /* target, amount */
-    VERB_SCENE,  /* index in Show.scenes, SCENE_START or SCENE_BACK */
-    VERB_PLAY,   /* index in Show.sounds */
-    VERB_EMIT,   /* name */
-    VERB_IF,     /* amount: the test; then */
-    VERB_RECORD, /* index in Show.counters */
-    VERB_DRAW,   /* index in Show.pools */
+    VERB_SPAWN,   /* index in Show.actors */
+    VERB_BURST,   /* index in Show.actors, amount */
+    VERB_SET,     /* target, amount */
+    VERB_ADD,     /* target, amount */
+    VERB_SCENE,   /* index in Show.scenes, SCENE_START or SCENE_BACK */
+    VERB_PLAY,    /* index in Show.sounds */
+    VERB_EMIT,    /* name */
+    VERB_IF,      /* amount: the test; then */
+    VERB_RECORD,  /* index in Show.counters */
+    VERB_SHUFFLE, /* index in Show.tables */
+    VERB_DRAW,    /* index in Show.pools */
 } Verb;
 
 typedef struct Action {

@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "show/action.h"
+#include "show/each.h"
 
 typedef enum {
     MOTION_STILL,
@@ -126,6 +127,7 @@ typedef struct {
     bool hp_given;
     Counters counters;
     Timers every;
+    const Each *each; /* its layer's, or NULL */
     /* Whether it has an on_collide, or some on_collide names it. */
     bool collides;
     bool dropped_on; /* in Show.actors: some on_drop names it */

@@ -10,8 +10,8 @@
 #define LIMIT_SPRITE_FILES 16384 /* in one sprite */
 #define LIMIT_OPENINGS 1024      /* in a week */
 #define LIMIT_TABLES 64
-#define LIMIT_ROW_LAYERS 64 /* with `each`, in one scene */
-#define LIMIT_WATCHERS 32   /* tests in one on_change */
+#define LIMIT_EACH_LAYERS 256
+#define LIMIT_WATCHERS 32 /* tests in one on_change */
 #define LIMIT_FONT_SIZE 4096
 #define LIMIT_SCALE 1000
 #define LIMIT_RATE 1e5 /* arrivals a second on one layer */

@@ -297,6 +297,7 @@ static void cast(Loader *loader, int species, const Part *part, bool spawned, Ac
     }
     actor->name = entry ? entry->name : NULL;
     actor->species = species;
+    actor->each = part->each;
     actor->states = states;
     actor->state_count = (int)specs->len;
     actor->hp = own->hp_given ? own->hp : layer->hp;

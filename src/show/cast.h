@@ -13,6 +13,7 @@ typedef struct {
     Box area;
     bool crowd;
     const MotionSpec *preset_motion; /* a crowd's wander or a rain's fall; may be NULL */
+    const Each *each;
 } Part;
 
 /* The named actor of that index, or with -1 the layer's own keys alone, as it plays on a layer. */

@@ -84,11 +84,13 @@ void emitter_make(Loader *loader, const LayerSpec *spec, Extent space, Emitter *
     } else if (spec->type == LAYER_RAIN) {
         emitter->placement = spec->from == FROM_BOTTOM ? PLACE_BELOW_AREA : PLACE_ABOVE_AREA;
         emitter->interval_usec = usec_from_seconds(1 / spec->rate);
-    } else if (emitter->at_given || (!given(spec, "count") && !given(spec, "area"))) {
+    } else if (emitter->at_given || given(spec, "grid") ||
+               (!given(spec, "count") && !given(spec, "area"))) {
         emitter->placement = PLACE_AT_POINT;
     }
 
     const Part part = {&spec->actor, emitter->area, spec->type == LAYER_CROWD,
-                       preset_motion(loader, spec, emitter->area.height ?: space.height)};
+                       preset_motion(loader, spec, emitter->area.height ?: space.height),
+                       spec->rows};
     cast_emitter(loader, spec, &part, emitter);
 }

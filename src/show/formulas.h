@@ -14,6 +14,7 @@ typedef struct {
     bool written;              /* it is the counter of a `set` or an `add` */
     bool watched;              /* it is the test of an object's on_change */
     const Lookup *assigned_to; /* it is what a `set` puts there */
+    const Each *rows;          /* it is this one's `where` */
     /* Filled in from the key that is being read. */
     bool objectless, has_other;
     int scene;

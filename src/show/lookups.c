@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "show/references.h"
+#include "show/table_lookups.h"
 
 typedef struct {
     const char *name, *member;
@@ -56,9 +57,19 @@ static int find_counter(const Loader *loader, Name name)
     return index >= 0 && catalog_entry(&loader->counters, index)->node ? index : -1;
 }
 
+bool lookups_is_defined(const Loader *loader, Name name)
+{
+    return find_counter(loader, name) >= 0 || find_builtin(name, NULL);
+}
+
 static bool some_actor_has(const Loader *loader, Name name)
 {
     return g_hash_table_contains(loader->show.own_names, name);
+}
+
+static bool some_object_has(const Loader *loader, Name name)
+{
+    return some_actor_has(loader, name) || table_lookups_some_row_has(loader, name);
 }
 
 /* Whether the object that works the formula out has a value of this name, and of what type. */
@@ -66,11 +77,12 @@ static bool has_own(const Scope *scope, Name name, FormulaType *type)
 {
     *type = FORMULA_ANY;
     if (!scope->actor)
-        return !scope->use->objectless && some_actor_has(scope->loader, name);
+        return (!scope->use->objectless && some_actor_has(scope->loader, name)) ||
+               table_lookups_row_has(scope, name);
     const int index = actor_counter_index(scope->actor, name);
     if (index >= 0)
         *type = scope->actor->counters.items[index].type;
-    return index >= 0;
+    return index >= 0 || table_lookups_row_has(scope, name);
 }
 
 void lookups_define_written(const Scope *scope)
@@ -95,7 +107,7 @@ static uint64_t resolve_builtin(Lookup *lookup, const Builtin *builtin)
 static uint64_t resolve_name(const Loader *loader, Lookup *lookup)
 {
     uint64_t reads = 0;
-    lookup->own = some_actor_has(loader, lookup->name);
+    lookup->own = some_object_has(loader, lookup->name);
     lookup->index = find_counter(loader, lookup->name);
     if (lookup->index >= 0) {
         lookup->meaning = MEANING_COUNTER;
@@ -103,6 +115,8 @@ static uint64_t resolve_name(const Loader *loader, Lookup *lookup)
     } else {
         reads = resolve_builtin(lookup, find_builtin(lookup->name, NULL));
     }
+    if (table_lookups_some_row_has(loader, lookup->name))
+        reads |= table_lookups_reads(loader);
     return reads | (lookup->own || lookup->meaning >= MEANING_HP ? READS_OWN : 0);
 }
 
@@ -112,7 +126,7 @@ static uint64_t resolve_member(Loader *loader, const FormulaUse *use, Lookup *lo
     if (builtin)
         return resolve_builtin(lookup, builtin);
     builtin = find_builtin(lookup->member, NULL);
-    lookup->own = some_actor_has(loader, lookup->member);
+    lookup->own = some_object_has(loader, lookup->member);
     lookup->of_other = use->has_other && g_ascii_strcasecmp(lookup->name, "other") == 0;
     return READS_REST |
            resolve_builtin(lookup, builtin && builtin->meaning >= MEANING_HP ? builtin : NULL);
@@ -139,10 +153,13 @@ static uint64_t resolve(Loader *loader, const FormulaUse *use, Lookup *lookup)
     case LOOKUP_RANK:
         return resolve_rank(loader, use, lookup);
     case LOOKUP_COUNT:
+        if (table_lookups_resolve(loader, use->formula, lookup))
+            return READS_TABLES;
         lookup->meaning = MEANING_LAYER_COUNT;
         return READS_REST;
     case LOOKUP_CELL:
-        return 0;
+        table_lookups_resolve(loader, use->formula, lookup);
+        return table_lookups_reads(loader);
     }
     g_assert_not_reached();
 }
@@ -188,7 +205,7 @@ static bool is_known(const Scope *scope, const char *name)
 {
     FormulaType type;
     return has_own(scope, loader_name(scope->loader, name), &type) ||
-           find_counter(scope->loader, name) >= 0 || find_builtin(name, NULL);
+           lookups_is_defined(scope->loader, name);
 }
 
 static void offer_names(const Scope *scope, Choices *choices)
@@ -228,6 +245,8 @@ static bool refuse_name(const Scope *scope, Name name)
                            name, name);
     Choices choices = {.nearest.typed = name};
     offer_names(scope, &choices);
+    if (!table_lookups_refuse_column(scope, name, &choices.nearest))
+        return false;
     if (choices.nearest.best)
         return loader_unknown(loader, node->origin, "counter", "", &choices);
     return counter_refuse_unknown(loader, name, node->origin);
@@ -274,6 +293,7 @@ static bool check_lookup(const Scope *scope, const Lookup *lookup)
 {
     Loader *const loader = scope->loader;
     const Origin origin = scope->use->node->origin;
+    table_lookups_note(scope, lookup);
     if (lookup->kind == LOOKUP_NAME)
         return check_name(scope, lookup);
     if (lookup->meaning != MEANING_UNKNOWN || lookup->own)
@@ -285,7 +305,7 @@ static bool check_lookup(const Scope *scope, const Lookup *lookup)
                            "unknown value {%s.%d%s%s}; write a high score from {%s.1} to {%s.%d}",
                            lookup->name, lookup->rank, lookup->member ? "." : "",
                            lookup->member ?: "", lookup->name, lookup->name, HIGH_SCORE_RANKS);
-    return loader_fail(loader, origin, "unknown table \"%s\"; define it first", lookup->name);
+    return table_lookups_refuse_cell(scope, lookup);
 }
 
 void lookups_check(const Scope *scope)

@@ -17,5 +17,7 @@ void lookups_define_written(const Scope *scope);
 void lookups_resolve(Loader *loader, const FormulaUse *use);
 void lookups_check(const Scope *scope);
 
+/* Whether it names one of the show's counters, or a built-in. */
+bool lookups_is_defined(const Loader *loader, Name name);
 /* A built-in whose name no counter may take. */
 bool lookups_is_reserved(const char *name);

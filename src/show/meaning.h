@@ -16,6 +16,8 @@ typedef enum {
     MEANING_UNKNOWN,
     MEANING_COUNTER,    /* index in Show.counters */
     MEANING_HIGH_SCORE, /* index in Show.counters, and rank */
+    MEANING_CELL,       /* index in Show.tables */
+    MEANING_ROW_COUNT,  /* the same */
     MEANING_LAYER_COUNT,
     MEANING_TIME_LEFT,
     MEANING_ELAPSED,
@@ -39,7 +41,8 @@ typedef enum {
 #define READS_OWN (UINT64_C(1) << 0)  /* so it may differ from one object to the next */
 #define READS_TIME (UINT64_C(1) << 1) /* so it may change by itself */
 #define READS_REST (UINT64_C(1) << 2) /* what anything that happens may change, such as a place */
-#define READS_COUNTER(index) (UINT64_C(1) << (3 + (index) % 61))
+#define READS_TABLES (UINT64_C(1) << 3)
+#define READS_COUNTER(index) (UINT64_C(1) << (4 + (index) % 60))
 
 /* A counter of the show, or one that each object of an actor has. */
 typedef struct {

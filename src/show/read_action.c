@@ -12,13 +12,21 @@
 #define MAX_WORDS (IF_WORDS * (LIMIT_ACTION_DEPTH + 2))
 
 const char *const verb_words[] = {
-    [VERB_STATE] = "state",   [VERB_LAYER_STATE] = "state",
-    [VERB_REMOVE] = "remove", [VERB_SPAWN] = "spawn",
-    [VERB_BURST] = "burst",   [VERB_SET] = "set",
-    [VERB_ADD] = "add",       [VERB_SCENE] = "scene",
-    [VERB_PLAY] = "play",     [VERB_EMIT] = "emit",
-    [VERB_IF] = "if",         [VERB_RECORD] = "record",
-    [VERB_DRAW] = "draw",     NULL,
+    [VERB_STATE] = "state",
+    [VERB_LAYER_STATE] = "state",
+    [VERB_REMOVE] = "remove",
+    [VERB_SPAWN] = "spawn",
+    [VERB_BURST] = "burst",
+    [VERB_SET] = "set",
+    [VERB_ADD] = "add",
+    [VERB_SCENE] = "scene",
+    [VERB_PLAY] = "play",
+    [VERB_EMIT] = "emit",
+    [VERB_IF] = "if",
+    [VERB_RECORD] = "record",
+    [VERB_SHUFFLE] = "shuffle",
+    [VERB_DRAW] = "draw",
+    NULL,
 };
 
 static const struct {
@@ -40,6 +48,7 @@ static const struct {
         {"\"if COUNTER OP N ACTION\" or \"if {TEST} ACTION\", like \"if score >= 10 scene won\"",
          IF_WORDS, false},
     [VERB_RECORD] = {"\"record COUNTER\"", 1, false},
+    [VERB_SHUFFLE] = {"\"shuffle TABLE\"", 1, false},
     [VERB_DRAW] = {"\"draw POOL\"", 1, false},
 };
 
@@ -250,6 +259,8 @@ static bool parse_arguments(const Sentence *sentence, int first, Action *action)
         return parse_if(sentence, first, action);
     case VERB_RECORD:
         return parse_record(sentence, arguments[0], action);
+    case VERB_SHUFFLE:
+        return parse_entry(sentence, &loader->tables, arguments[0], action);
     case VERB_DRAW:
         return parse_entry(sentence, &loader->pools, arguments[0], action);
     }

@@ -2,6 +2,7 @@
 
 #include "show/emitter.h"
 #include "show/paths.h"
+#include "show/read_each.h"
 #include "show/read_map.h"
 #include "show/values.h"
 
@@ -71,6 +72,21 @@ static const Key keys[] = {
      ABOUT(WORD, "A `high` layer is left out while the stage's detail is low")},
     {"world", read_string, FIELD(LayerSpec, world), .only = PLACE | CROWD | RAIN, .refers = "layer",
      ABOUT(NAME, "Stands the layer on that map. Its places are then in map pixels")},
+    {"each", read_name_node, FIELD(LayerSpec, each), .only = PLACE | CROWD | RAIN,
+     .refers = "table",
+     ABOUT(NAME, "An object for each row of that [table](tables.md). In a crowd or rain, arrivals "
+                 "take the rows in turn")},
+    {"where", read_node, FIELD(LayerSpec, where), .only = PLACE | CROWD | RAIN,
+     .otherwise = "every row", ABOUT(FORMULA, "With `each`: picks the rows, live")},
+    {"grid", read_size, FIELD(LayerSpec, grid), 1, LIMIT_OBJECTS, .only = PLACE, .unit = "cells",
+     ABOUT(SIZE, "With `each`: columns and rows. Objects stand in reading order, each at the "
+                 "centre of its cell of `area`")},
+    {"page", read_node, FIELD(LayerSpec, page), .only = PLACE, .otherwise = "the first",
+     ABOUT(FORMULA, "With `each`: which gridful, or with no `grid` which row, from 1 and wrapping "
+                    "round. Live")},
+    {"transition", read_seconds, FIELD(LayerSpec, transition_usec), .only = PLACE,
+     .unit = "seconds", .initial = "0",
+     ABOUT(NUMBER, "With `each`: the cross-fade from rows that go to rows that come")},
     {"at", read_point, FIELD(LayerSpec, at), ANY_DISTANCE, .only = PLACE, .unit = "px",
      .otherwise = "the centre of the space, or the start of its path",
      ABOUT(POINT, "Where the anchor goes")},
@@ -151,6 +167,7 @@ static void read_spec(Loader *loader, const Node *node, LayerSpec *spec)
     keys_set_defaults(loader, &layer_keys, spec->type, spec);
     const Reading reading = {&layer_keys, spec, spec->type, 0};
     spec->valid = read_actor(loader, node, &reading, &spec->actor);
+    spec->rows = read_each(loader, spec);
 }
 
 /* The index of the layer that a string names, or -1 after reporting it. */
@@ -242,6 +259,7 @@ static Layer start_layer(const Loader *loader, const LayerSpec *spec)
             spec->viewport.width > 0 ? spec->viewport : (Box){0, 0, stage.width, stage.height},
         .high_detail = spec->detail == SHOWN_AT_HIGH_DETAIL,
         .by_depth = spec->type == LAYER_CROWD,
+        .each = spec->rows,
         .world = -1,
     };
 }

@@ -49,6 +49,11 @@ typedef struct {
     Mind mind;
     const Node *avoid;
 
+    const Node *each, *where, *page;
+    Size grid;
+    int64_t transition_usec;
+    const Each *rows; /* made from those */
+
     const char *file;
     TileCells cells;
     CameraSpec camera;

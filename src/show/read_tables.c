@@ -140,20 +140,21 @@ void tables_offer_columns(const Loader *loader, int table, Choices *choices)
         choices_offer(choices, first->columns[i].name);
 }
 
-int tables_use_column(Loader *loader, int table, const char *typed, bool as_number)
+void tables_use_column(Loader *loader, int table, const char *typed, bool as_number)
 {
+    if (loader->finished_names)
+        return;
     GArray *uses = catalog_entry(&loader->tables, table)->value;
     g_autofree char *plain = table_column_name(typed);
-    const ColumnUse use = {loader_name(loader, plain), as_number};
+    const ColumnUse use = {loader_name(loader, plain), as_number, loader_name(loader, typed)};
     guint index = 0;
-    while (index < uses->len && g_array_index(uses, ColumnUse, index).name != use.name)
+    while (index < uses->len && g_array_index(uses, ColumnUse, index).written != use.written)
         index++;
     if (index == uses->len)
         g_array_append_val(uses, use);
     g_array_index(uses, ColumnUse, index).as_number |= as_number;
     spec_of(loader, table)->uses = (const ColumnUse *)uses->data;
     spec_of(loader, table)->use_count = (int)uses->len;
-    return (int)index;
 }
 
 void tables_check(Loader *loader)

@@ -13,8 +13,8 @@ bool tables_have_column(const Loader *loader, int table, const char *typed);
 bool tables_lack_header(const Loader *loader, int table);
 void tables_offer_columns(const Loader *loader, int table, Choices *choices);
 
-/* Notes that the show reads a column, and returns its index in TableSpec.uses. */
-int tables_use_column(Loader *loader, int table, const char *typed, bool as_number);
+/* Notes that the show reads a column. */
+void tables_use_column(Loader *loader, int table, const char *typed, bool as_number);
 
 /* Once every formula has been read: each table must have what they read. */
 void tables_check(Loader *loader);

@@ -72,6 +72,7 @@ typedef struct {
     bool high_detail;
     bool by_depth; /* lower objects cover higher ones */
     Emitter emitter;
+    const Each *each; /* NULL for none */
     const Mind *mind; /* NULL if they heed nothing */
     int world;        /* the index of the map layer that it stands on, or -1 */
 

@@ -10,6 +10,7 @@
 #include "show/formulas.h"
 #include "show/paths.h"
 #include "show/read_action.h"
+#include "show/read_tables.h"
 #include "show/references.h"
 #include "show/sections.h"
 
@@ -159,6 +160,8 @@ static void recall_names(Loader *loader, const Show *show, const Node *where)
         catalog_put(&loader->scenes, show->scenes[i].name, where);
     for (int i = 0; i < show->sound_count; i++)
         catalog_put(&loader->sounds, show->sounds[i].name, where);
+    for (int i = 0; i < show->table_count; i++)
+        catalog_put(&loader->tables, show->tables[i].name, where);
     for (int i = 0; i < show->pool_count; i++)
         catalog_put(&loader->pools, show->pools[i].name, where);
 }

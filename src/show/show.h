@@ -71,6 +71,8 @@ typedef struct {
     int language; /* an index in counters, or -1 */
     const struct TableSpec *tables;
     int table_count;
+    const Each *eaches; /* of all its layers */
+    int each_count;
     GHashTable *own_names; /* the set of Names that some object has a value of */
     int most_own_counters;
     int formula_count;

@@ -9,7 +9,7 @@ typedef struct TableSpec {
     Table *first;       /* as it was when the show was read */
     TableSource source; /* its path is NULL for rows that are written in the show */
     uint64_t fingerprint;
-    const ColumnUse *uses; /* formulas name a column by its index here */
+    const ColumnUse *uses;
     int use_count;
 } TableSpec;
 

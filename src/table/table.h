@@ -83,6 +83,7 @@ char *table_list_columns(const Table *table);
 typedef struct {
     const char *name;
     bool as_number;
+    const char *written; /* as a formula spells it */
 } ColumnUse;
 
 /* Whether a table has what a show reads from it. One with no rows and no header does. */

@@ -17,11 +17,20 @@ static Value number_of(const Run *run, const Formula *formula)
     return world_number(run->world, run->object, formula, NULL);
 }
 
+/* What `add` adds to is a counter, even where the object's row has a column of that name. */
+static Value held_by(const Run *run, const Formula *target)
+{
+    const Lookup *const lookup = target->lookups[0];
+    const bool is_own = run->object && (lookup->meaning == MEANING_HP ||
+                                        actor_counter_index(run->object->actor, lookup->name) >= 0);
+    return world_number(run->world, is_own ? run->object : NULL, target, NULL);
+}
+
 static void assign(const Run *run, const Action *action)
 {
     const Value value =
         action->verb == VERB_ADD
-            ? value_add(number_of(run, action->target), number_of(run, action->amount))
+            ? value_add(held_by(run, action->target), number_of(run, action->amount))
             : world_evaluate(run->world, run->object, action->amount, NULL);
     counters_assign(run->world, run->object, action->target->lookups[0], value);
 }
@@ -114,6 +123,9 @@ static void perform(Run *run, const Action *action)
     case VERB_RECORD:
         values_record(world, action->index);
         break;
+    case VERB_SHUFFLE:
+        tables_shuffle(world, action->index);
+        break;
     case VERB_DRAW:
         values_request_draw(world, action->index);
         break;
@@ -135,7 +147,7 @@ static void conclude(const Run *run, const State *struck_in, bool destroyed)
 
 void actions_run(World *world, Object *object, Actions actions)
 {
-    if (!actions.count || (object && object->removed))
+    if (!actions.count || (object && (object->removed || object->departs)))
         return;
     if (world->depth == LIMIT_ACTION_DEPTH) {
         world_drop(world, "actions " G_STRINGIFY(LIMIT_ACTION_DEPTH) " deep");

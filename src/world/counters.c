@@ -38,7 +38,7 @@ void world_set_counter(World *world, int counter, Value value)
 {
     if (store(world, &world->counters[counter], value, &world->show->counters[counter],
               world->counter_texts + (size_t)counter * LIMIT_TEXT_BYTES, LIMIT_TEXT_BYTES))
-        world->watch.changed |= READS_COUNTER(counter);
+        world_note_change(world, READS_COUNTER(counter));
 }
 
 void counters_init(World *world)
@@ -84,10 +84,13 @@ void object_start_counters(World *world, Object *object)
 
 bool object_read(const World *world, const Object *object, Name name, Value *value)
 {
-    const int index = actor_counter_index(object->actor, name);
+    /* A `where` is given a row with no actor. */
+    const int index = object->actor ? actor_counter_index(object->actor, name) : -1;
     if (index >= 0)
         *value = counters_of(world, object)[index].value;
-    return index >= 0;
+    return index >= 0 ||
+           (object->row && tables_read_named(world, world->scene->layers[object->layer].each->table,
+                                             object->row - 1, name, value));
 }
 
 void counters_assign(World *world, Object *object, const Lookup *target, Value value)
@@ -107,6 +110,10 @@ void world_list_values(const World *world, const Figure *figure, ValueVisitor *v
     const Actor *const actor = object->actor;
     if (actor->hp_given)
         visit(data, "hp", value_whole(object->hp));
+    if (object->row) {
+        const int table = world->scene->layers[object->layer].each->table;
+        visit(data, "row", value_whole(world->tables[table].places[object->row - 1] + 1));
+    }
     for (int i = 0; i < actor->counters.count; i++)
         visit(data, actor->counters.items[i].name, counters_of(world, object)[i].value);
 }

@@ -53,11 +53,19 @@ static Point choose_place(World *world, const Object *object, const State *state
     return (Point){x, scatter(world, inside.low.y, inside.high.y)};
 }
 
-/* `settled`: as one that has been there a while. Returns NULL past the limit. */
-static Object *emit(World *world, int layer, float lot, bool settled)
+typedef struct {
+    float lot;
+    bool settled; /* as one that has been there a while */
+    int row;      /* as Object.row */
+    const Point *at;
+} Arrival;
+
+/* Returns NULL past the limit. */
+static Object *bring_on(World *world, int layer, Arrival arrival)
 {
+    const bool settled = arrival.settled;
     const Emitter *const emitter = emitter_of(world, layer);
-    const Actor *const actor = choose_actor(emitter, lot);
+    const Actor *const actor = choose_actor(emitter, arrival.lot);
     Object *const object = object_new(world, actor, layer, false);
     if (!object)
         return NULL;
@@ -66,11 +74,21 @@ static Object *emit(World *world, int layer, float lot, bool settled)
     const bool falls = state->motion && state->motion->type == MOTION_FALL;
     const bool rains = emitter->placement >= PLACE_ABOVE_AREA;
     const Placement placement = settled && rains && !falls ? PLACE_INSIDE_AREA : emitter->placement;
+    object->row = arrival.row;
     object_start_counters(world, object);
     object->scale = random_in(&world->random, emitter->scale);
     object->spin = random_in(&world->random, emitter->spin);
-    object_begin(world, object, state, choose_place(world, object, state, placement));
+    object_begin(world, object, state,
+                 arrival.at ? *arrival.at : choose_place(world, object, state, placement));
     return object;
+}
+
+/* NULL too if the layer takes rows, and none passes. */
+static Object *emit(World *world, int layer, float lot, bool settled)
+{
+    const Each *const each = world->scene->layers[layer].each;
+    const int row = each ? rows_take_next(world, layer) + 1 : 0;
+    return each && !row ? NULL : bring_on(world, layer, (Arrival){lot, settled, row, NULL});
 }
 
 static Object *emit_any(World *world, int layer, bool settled)
@@ -88,6 +106,15 @@ static void stagger(World *world, Object *object)
     }
     if (object->mover.type == MOTION_WANDER)
         object->mover.next_drift_usec -= random_below(&world->random, 50 * USEC_PER_MSEC);
+}
+
+Object *emitter_place_row(World *world, int layer, int row, const Point *at)
+{
+    Object *const object =
+        bring_on(world, layer, (Arrival){random_fraction(&world->random), false, row + 1, at});
+    if (object && emitter_of(world, layer)->placement == PLACE_INSIDE_AREA)
+        stagger(world, object);
+    return object;
 }
 
 static void fill_area(World *world, int layer)
@@ -193,6 +220,10 @@ void emitter_start(World *world, int layer)
     const Emitter *const emitter = emitter_of(world, layer);
     if (!emitter->cast_count || !emitter->count)
         return;
+    if (world->scene->layers[layer].each && emitter->interval_usec >= USEC_NEVER) {
+        rows_start(world, layer);
+        return;
+    }
     if (!emitter->filled && emitter->interval_usec < USEC_NEVER) {
         emitter_keep_appointment(world, layer);
         return;

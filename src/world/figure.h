@@ -12,13 +12,16 @@ typedef struct {
     int frame;
     uint16_t slot; /* where the world keeps the object, for as long as the id there matches */
     bool mirrored : 1, draggable : 1;
+    bool departs : 1;   /* its row has gone, and it is fading out */
     bool scratched : 1; /* some of its sprite has been rubbed off */
 } Figure;
 
 /* Whether it takes part in the tap rule. */
 static inline bool figure_takes_fingers(const Figure *figure)
 {
-    return figure->state->on_tap.count || figure->draggable || figure->state->scratch_radius > 0;
+    return (figure->state->on_tap.count || figure->draggable ||
+            figure->state->scratch_radius > 0) &&
+           !figure->departs;
 }
 
 /* The size of the frame that it shows. Live text may since have been drawn at another. */

@@ -4,6 +4,8 @@
 #include "base/limits.h"
 #include "world/agenda.h"
 #include "world/mover.h"
+#include "world/rows.h"
+#include "world/tables.h"
 #include "world/watch.h"
 #include "world/world.h"
 
@@ -11,9 +13,10 @@
 
 /* Owners in the agenda. Objects come first, by slot. */
 #define OWNER_FIRST_LAYER LIMIT_OBJECTS
-#define OWNER_WATCH (OWNER_FIRST_LAYER + LIMIT_LAYERS)
+#define OWNER_ROWS (OWNER_FIRST_LAYER + LIMIT_LAYERS)
+#define OWNER_WATCH (OWNER_ROWS + 1)
 #define OWNER_SCENE (OWNER_WATCH + 1)
-/* At one instant objects act, oldest first, then layers, on_change and the scene. */
+/* At one instant objects act, oldest first, then layers, rows, on_change and the scene. */
 #define RANK_OF_OWNER(owner) (UINT64_MAX - OWNER_SCENE + (owner))
 
 /* What every frame needs comes first. */
@@ -24,7 +27,8 @@ typedef struct Object {
     int64_t frame_end_usec; /* `frame` holds until then */
     int frame;
     float scale, angle, spin;
-    Scratches *scratches; /* NULL until it is first rubbed */
+    bool fades_in, departs; /* in its layer's transition; one that departs takes no part */
+    Scratches *scratches;   /* NULL until it is first rubbed */
     Mover mover;
 
     const Actor *actor;
@@ -40,6 +44,8 @@ typedef struct Object {
     uint32_t state_serial; /* rises each time that it enters a state */
     int next_cue;
     int layer;
+    int row; /* in its table's file, from 1; 0 for none */
+    int64_t departure_usec;
     int first_contact, contact_count; /* those of the last step */
     struct Object *next_waiting;      /* see Watch */
     uint32_t truths; /* a bit for each of its state's on_change tests that held when last run */
@@ -143,6 +149,9 @@ struct World {
     OwnCounter *own_counters;
     Evaluator *evaluator;
     Watch watch;
+    TableState *tables;
+    int *later_rows; /* room for world_set_table */
+    Rows rows;
     Object *other; /* what other.NAME reads, while the actions of a meeting run */
     int64_t clock_usec;
     HighScores *high_scores;
@@ -164,6 +173,8 @@ struct World {
 /* world.c */
 void world_report(World *world, Event event);
 void world_drop(World *world, const char *limit);
+/* `reads` is as Formula.reads. */
+void world_note_change(World *world, uint64_t reads);
 /* Around each thing that happens. Ending it frees the removed objects and changes scene. */
 void world_begin_turn(World *world);
 void world_end_turn(World *world);
@@ -239,6 +250,8 @@ void actions_run_meeting(World *world, Object *object, Object *other, Actions ac
 
 /* emitter.c */
 void emitter_start(World *world, int layer);
+/* `row` is from 0. Without `at`, it goes where the layer says. NULL past the limit. */
+Object *emitter_place_row(World *world, int layer, int row, const Point *at);
 void emitter_keep_appointment(World *world, int layer);
 
 /* scene.c */
@@ -299,6 +312,8 @@ void contacts_step(World *world);
 int64_t step_next_usec(const World *world);
 /* The time of the first step after that one, whether it is needed or not. */
 int64_t step_after_usec(int64_t time_usec);
+/* The step at which to look at what a formula said would hold until then. */
+int64_t step_foreseen_usec(const World *world, int64_t until_usec);
 void step_run(World *world);
 
 /* snapshot.c */

@@ -4,13 +4,22 @@
 /* Places are rounded as a dump rounds them, so that a text shows 0.1 and not its nearest float. */
 #define PLACE_STEPS_PER_PIXEL 1000
 
-static const ObjectList *find_layer(const World *world, Name name)
+/* An index, or -1. */
+static int find_layer(const World *world, Name name)
 {
     for (int i = 0; i < world->scene->layer_count; i++) {
         if (world->scene->layers[i].name == name)
-            return &world->layers[i].lists[false];
+            return i;
     }
-    return NULL;
+    return -1;
+}
+
+static int count_layer(World *world, int layer)
+{
+    if (layer < 0)
+        return 0;
+    return world->scene->layers[layer].each ? rows_count(world, layer)
+                                            : world->layers[layer].lists[false].count;
 }
 
 /* The object whose value is asked for, or NULL. */
@@ -20,9 +29,9 @@ static Object *find_owner(const Asker *asker, const Lookup *lookup)
         return asker->object;
     if (lookup->of_other)
         return asker->world->other;
-    const ObjectList *const list = find_layer(asker->world, lookup->name);
-    Object *oldest = list ? list->first : NULL;
-    while (oldest && oldest->removed)
+    const int layer = find_layer(asker->world, lookup->name);
+    Object *oldest = layer < 0 ? NULL : asker->world->layers[layer].lists[false].first;
+    while (oldest && (oldest->removed || oldest->departs))
         oldest = oldest->next;
     return oldest;
 }
@@ -70,7 +79,7 @@ static Value read_high_score(const World *world, const Lookup *lookup)
                                        : value_text("");
 }
 
-Value lookup_read(Evaluation *evaluation, const Lookup *lookup, int64_t row G_GNUC_UNUSED)
+Value lookup_read(Evaluation *evaluation, const Lookup *lookup, int64_t row)
 {
     const Asker *const asker = evaluation->data;
     const World *const world = asker->world;
@@ -89,10 +98,13 @@ Value lookup_read(Evaluation *evaluation, const Lookup *lookup, int64_t row G_GN
         return world->counters[lookup->index];
     case MEANING_HIGH_SCORE:
         return read_high_score(world, lookup);
-    case MEANING_LAYER_COUNT: {
-        const ObjectList *const list = find_layer(world, lookup->name);
-        return value_whole(list ? list->count : 0);
-    }
+    case MEANING_CELL:
+        return tables_read_cell(world, lookup, row, &evaluation->fault);
+    case MEANING_ROW_COUNT:
+        return value_whole(world->tables[lookup->index].table->row_count);
+    case MEANING_LAYER_COUNT:
+        *asker->scratch = evaluation->scratch;
+        return value_whole(count_layer(asker->world, find_layer(world, lookup->name)));
     case MEANING_TIME_LEFT:
         return value_whole(scene_seconds_left(world));
     case MEANING_ELAPSED:

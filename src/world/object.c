@@ -198,6 +198,7 @@ void object_spawn(World *world, Object *parent, const Actor *actor, int count)
         Object *const object = object_new(world, actor, parent->layer, true);
         if (!object)
             return;
+        object->row = parent->row;
         if (i > 0)
             object->turn = point_from_angle(360.0F * (float)i / (float)count);
         /* A chain of riders is followed each frame, so it is kept short. */

@@ -1,5 +1,5 @@
 /* An object's motion, clip and tracks, put together as a figure. */
-#include "world/internal.h"
+#include "world/seating.h"
 #include "world/track.h"
 
 float object_angle(const Object *object, int64_t now_usec)
@@ -100,6 +100,11 @@ int64_t object_pose(const World *world, Object *object, Figure *figure)
     if (state->has_tracks) {
         const int64_t steady_usec = apply_tracks(object, now_usec, figure);
         until_usec = MIN(until_usec, now_usec + steady_usec);
+    }
+    if (object->fades_in | object->departs) {
+        const int64_t faded_usec = seating_fade(world, object, &figure->alpha);
+        until_usec = MIN(until_usec, faded_usec);
+        figure->departs = object->departs;
     }
     return until_usec;
 }

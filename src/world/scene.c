@@ -80,8 +80,12 @@ static void clear_stage(World *world)
         agenda_cancel(&world->agenda, world->agenda.heap[world->agenda.count - 1].owner);
     world->free_objects = world->doomed = NULL;
     world->slots_used = world->object_count = 0;
-    for (int i = 0; i < world->scene->layer_count; i++)
+    world->rows.due_usec = USEC_NEVER;
+    for (int i = 0; i < world->scene->layer_count; i++) {
         world->layers[i] = (LayerState){.camera = world->scene->layers[i].camera.at};
+        if (world->scene->layers[i].each)
+            rows_reset(world, i);
+    }
 }
 
 void scene_request(World *world, int scene)

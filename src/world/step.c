@@ -16,6 +16,14 @@ int64_t step_after_usec(int64_t time_usec)
     return next_beat_usec(time_usec, WORLD_STEPS_PER_SECOND);
 }
 
+int64_t step_foreseen_usec(const World *world, int64_t until_usec)
+{
+    /* A time that was foreseen from a rate may be out by a rounding. */
+    return until_usec >= USEC_NEVER
+               ? USEC_NEVER
+               : step_after_usec(MAX(until_usec - USEC_PER_MSEC, world->now_usec));
+}
+
 int64_t step_next_usec(const World *world)
 {
     bool steers = false;

@@ -2,15 +2,9 @@
 
 #include "world/internal.h"
 
-/* A time that was foreseen from a rate may be out by a rounding. */
-#define FORESIGHT_MARGIN_USEC USEC_PER_MSEC
-
 static void test_again_by(World *world, int64_t until_usec)
 {
-    if (until_usec >= USEC_NEVER)
-        return;
-    const int64_t step_usec =
-        step_after_usec(MAX(until_usec - FORESIGHT_MARGIN_USEC, world->now_usec));
+    const int64_t step_usec = step_foreseen_usec(world, until_usec);
     if (step_usec >= world->watch.due_usec)
         return;
     world->watch.due_usec = step_usec;

@@ -59,6 +59,8 @@ World *world_new(const Show *show, const WorldOptions *options)
     };
     agenda_init(&world->agenda, OWNER_SCENE + 1);
     counters_init(world);
+    tables_init(world);
+    rows_init(world);
     world->evaluator = evaluator_new(world);
     if (options->predecessor)
         inherit(world, options->predecessor, options->scene);
@@ -81,6 +83,8 @@ void world_free(World *world)
     g_free(world->objects);
     g_free(world->layers);
     counters_finish(world);
+    tables_finish(world);
+    rows_finish(world);
     evaluator_free(world->evaluator);
     g_free(world->high_scores);
     g_free(world);
@@ -99,6 +103,12 @@ void world_drop(World *world, const char *limit)
     world->last_limit = limit;
 }
 
+void world_note_change(World *world, uint64_t reads)
+{
+    world->watch.changed |= reads;
+    rows_note_change(world, reads);
+}
+
 void world_begin_turn(World *world)
 {
     world->actions_left = ACTIONS_PER_INSTANT;
@@ -108,6 +118,7 @@ void world_begin_turn(World *world)
 void world_end_turn(World *world)
 {
     watch_end_turn(world);
+    rows_end_turn(world);
     if (world->now_usec >= world->flurry_end_usec)
         world->flurry_changes = 0;
     while (world->next_scene >= 0) {
@@ -122,6 +133,7 @@ void world_end_turn(World *world)
         world->award = (Award){0};
         world->stirred = true;
         scene_enter(world, scene);
+        rows_end_turn(world);
     }
     pool_sweep(world);
 }
@@ -132,6 +144,8 @@ static void keep_appointment(World *world, int owner)
         scene_keep_appointment(world);
     else if (owner == OWNER_WATCH)
         watch_keep_appointment(world);
+    else if (owner == OWNER_ROWS)
+        rows_keep_appointment(world);
     else if (owner >= OWNER_FIRST_LAYER)
         emitter_keep_appointment(world, owner - OWNER_FIRST_LAYER);
     else
@@ -179,6 +193,8 @@ void world_set_clock(World *world, int64_t clock_usec)
 {
     world->clock_usec = clock_usec;
     watch_again(world);
+    if (world->show->each_count)
+        rows_look_again_by(world, step_after_usec(world->now_usec));
 }
 
 void world_set_start(World *world, int scene)
