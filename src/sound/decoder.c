@@ -1,14 +1,10 @@
 #include "sound/decoder.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
-#include <sndfile.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/error.h"
+#include "sound/sample_file.h"
 
 #define MIN_RATE_HZ 1000
 #define MAX_RATE_HZ 384000
@@ -18,8 +14,8 @@
 #define WINDOW 4
 
 struct SoundDecoder {
-    SNDFILE *file;
-    SF_INFO info;
+    SampleFile *file;
+    SampleFormat format;
     bool loop;
     float chunk[CHUNK_SAMPLES];
     int chunk_frames, chunk_used;
@@ -30,11 +26,11 @@ struct SoundDecoder {
 
 static bool read_chunk(SoundDecoder *decoder)
 {
-    const int capacity = CHUNK_SAMPLES / decoder->info.channels;
+    const int capacity = CHUNK_SAMPLES / decoder->format.channels;
     decoder->chunk_used = 0;
-    decoder->chunk_frames = (int)sf_readf_float(decoder->file, decoder->chunk, capacity);
-    if (decoder->chunk_frames <= 0 && decoder->loop && sf_seek(decoder->file, 0, SEEK_SET) == 0)
-        decoder->chunk_frames = (int)sf_readf_float(decoder->file, decoder->chunk, capacity);
+    decoder->chunk_frames = sample_file_read(decoder->file, decoder->chunk, capacity);
+    if (decoder->chunk_frames <= 0 && decoder->loop && sample_file_rewind(decoder->file))
+        decoder->chunk_frames = sample_file_read(decoder->file, decoder->chunk, capacity);
     return decoder->chunk_frames > 0;
 }
 
@@ -46,7 +42,7 @@ static void shift_in(float *window, float sample)
 
 static void take_frame(SoundDecoder *decoder)
 {
-    const int channels = decoder->info.channels;
+    const int channels = decoder->format.channels;
     float left = 0, right = 0;
     if (decoder->padding ||
         (decoder->chunk_used == decoder->chunk_frames && !read_chunk(decoder))) {
@@ -67,22 +63,12 @@ static void take_frame(SoundDecoder *decoder)
 
 static bool open_file(SoundDecoder *decoder, const char *path, GError **error)
 {
-    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0)
-        return error_set(error, "%s: %s", path, g_strerror(errno));
-    struct stat status;
-    if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode)) {
-        close(fd);
-        return error_set(error, "%s: is not a file", path);
-    }
-    /* Closes the descriptor even if it fails. */
-    decoder->file = sf_open_fd(fd, SFM_READ, &decoder->info, true);
+    decoder->file = sample_file_open(path, &decoder->format, error);
     if (!decoder->file)
-        return error_set(error, "%s: is not a sound that can be played; save it as WAV, Ogg or MP3",
-                         path);
-    if (decoder->info.samplerate < MIN_RATE_HZ || decoder->info.samplerate > MAX_RATE_HZ)
+        return false;
+    if (decoder->format.rate_hz < MIN_RATE_HZ || decoder->format.rate_hz > MAX_RATE_HZ)
         return error_set(error, "%s: has %d samples a second; the limits are %d and %d", path,
-                         decoder->info.samplerate, MIN_RATE_HZ, MAX_RATE_HZ);
+                         decoder->format.rate_hz, MIN_RATE_HZ, MAX_RATE_HZ);
     if (!read_chunk(decoder))
         return error_set(error, "%s: holds no sound", path);
     return true;
@@ -101,14 +87,14 @@ SoundDecoder *sound_decoder_new(const char *path, bool loop, GError **error)
 
 void sound_decoder_free(SoundDecoder *decoder)
 {
-    if (decoder && decoder->file)
-        sf_close(decoder->file);
+    if (decoder)
+        sample_file_free(decoder->file);
     g_free(decoder);
 }
 
 double sound_decoder_seconds(const SoundDecoder *decoder)
 {
-    return (double)decoder->info.frames / decoder->info.samplerate;
+    return decoder->format.seconds;
 }
 
 /* The Catmull-Rom spline through a window. */
@@ -125,7 +111,7 @@ int sound_decoder_read(SoundDecoder *decoder, SoundFrame *frames, int count)
     for (; done < count && decoder->padding < WINDOW - 1; done++) {
         const float t = (float)decoder->phase * (1.0F / SOUND_RATE_HZ);
         frames[done] = (SoundFrame){interpolate(decoder->left, t), interpolate(decoder->right, t)};
-        decoder->phase += decoder->info.samplerate;
+        decoder->phase += decoder->format.rate_hz;
         for (; decoder->phase >= SOUND_RATE_HZ; decoder->phase -= SOUND_RATE_HZ)
             take_frame(decoder);
     }

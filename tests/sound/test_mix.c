@@ -171,6 +171,46 @@ static void bad_files_are_refused_with_their_cause(void **state G_GNUC_UNUSED)
     assert_refused(tone_write((Tone){TONE_WAV, 10, 1, 1, 1, 0.5, 0}), "10 samples a second");
 }
 
+static const char *save_bytes(const char *data, size_t length)
+{
+    assert_true(g_file_set_contents(scratch_path("edited"), data, length, NULL));
+    return scratch_path("edited");
+}
+
+static GString *bytes_of(Tone tone)
+{
+    g_autofree char *data = NULL;
+    size_t length;
+    assert_true(g_file_get_contents(tone_write(tone), &data, &length, NULL));
+    return g_string_new_len(data, length);
+}
+
+static void half_a_sound_is_refused(void **state G_GNUC_UNUSED)
+{
+    const int formats[] = {TONE_WAV, TONE_OGG, TONE_MP3, SF_FORMAT_FLAC | SF_FORMAT_PCM_16,
+                           SF_FORMAT_AIFF | SF_FORMAT_PCM_16};
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        g_autoptr(GString) file = bytes_of((Tone){formats[i], 44100, 2, 6, 440, 0.5, 3000});
+        assert_refused(save_bytes(file->str, file->len * 3 / 4), "cut short");
+    }
+    g_autoptr(GString) chain = bytes_of((Tone){TONE_OGG, 44100, 2, 2, 440, 0.5, 0});
+    g_autoptr(GString) second = bytes_of((Tone){TONE_OGG, 44100, 2, 2, 880, 0.5, 0});
+    g_string_append_len(chain, second->str, second->len);
+    assert_refused(save_bytes(chain->str, chain->len), "joined end to end");
+}
+
+/* Its length is guessed from its first frame, which here is a large one. */
+static void an_mp3_with_no_index_plays_whole(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GString) file = bytes_of((Tone){TONE_MP3, 44100, 2, 0.5, 440, 0.5, 9000});
+    g_autoptr(GString) quiet = bytes_of((Tone){TONE_MP3, 44100, 2, 3, 440, 0, 0});
+    g_string_append_len(file, quiet->str, quiet->len);
+    for (char *index; (index = memmem(file->str, file->len, "Xing", 4));)
+        memset(index, 0, 4);
+    g_autoptr(Sound) sound = load(save_bytes(file->str, file->len), SIZE_MAX);
+    assert_in_range(sound->frame_count, 35 * TENTH, 38 * TENTH);
+}
+
 static void files_cut_short_or_full_of_nonsense_do_no_harm(void **state G_GNUC_UNUSED)
 {
     const Tone tones[] = {
@@ -199,7 +239,7 @@ static void files_cut_short_or_full_of_nonsense_do_no_harm(void **state G_GNUC_U
             played++;
         }
     }
-    assert_true(played > (int)G_N_ELEMENTS(tones));
+    assert_true(played >= (int)G_N_ELEMENTS(tones));
 }
 
 int main(void)
@@ -213,6 +253,8 @@ int main(void)
         cmocka_unit_test(the_same_music_runs_on_and_another_takes_over),
         cmocka_unit_test(a_pile_of_effects_is_turned_down_not_clipped),
         cmocka_unit_test(bad_files_are_refused_with_their_cause),
+        cmocka_unit_test(half_a_sound_is_refused),
+        cmocka_unit_test(an_mp3_with_no_index_plays_whole),
         cmocka_unit_test(files_cut_short_or_full_of_nonsense_do_no_harm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
