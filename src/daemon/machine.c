@@ -17,6 +17,7 @@
 #include "daemon/schedule.h"
 
 /* For a screenshot of a notice while there is no screen. */
+#define MAX_FLAWS_LISTED 20
 #define NOTICE_PANEL ((Panel){.size = {1280, 720}})
 /* While waiting for what announces nothing, such as a client that has gone. */
 #define RECHECK_USEC (250 * USEC_PER_MSEC)
@@ -198,7 +199,7 @@ static void advance_reload(Machine *machine)
     const Panel *panel = playback_panel(machine->playback);
     if (panel && has_playable_show(machine) && !playback_fits_screen(machine->playback))
         reloader_refit(reloader, playback_show(machine->playback), *panel);
-    reloader_proceed(reloader, panel);
+    reloader_proceed(reloader, playback_show(machine->playback), panel);
 }
 
 static void put_up_notice(Machine *machine)
@@ -371,6 +372,8 @@ static bool start(Machine *machine, sd_event *loop, GError **error)
         log_error("the show cannot start; waiting for it to be corrected and reloaded");
     } else if (begin_first_show(machine, g_steal_pointer(&loading.baked), error)) {
         log_info("playing %s", options->config);
+        for (guint i = 0; i < MIN(show->flaws->len, MAX_FLAWS_LISTED); i++)
+            log_write(LOG_WARNING, "%s", (const char *)show->flaws->pdata[i]);
     } else {
         return false;
     }
@@ -453,6 +456,14 @@ Playback *machine_playback(const Machine *machine)
     return machine->playback;
 }
 
+static json_object *list_flaws(const Show *show)
+{
+    json_object *list = json_object_new_array();
+    for (guint i = 0; show && i < MIN(show->flaws->len, MAX_FLAWS_LISTED); i++)
+        json_object_array_add(list, json_object_new_string(show->flaws->pdata[i]));
+    return list;
+}
+
 json_object *machine_status(Machine *machine)
 {
     json_object *status = playback_status(machine->playback);
@@ -464,6 +475,7 @@ json_object *machine_status(Machine *machine)
     json_object_object_add(status, "uptime_seconds", json_object_new_int64(uptime));
     json_object_object_add(status, "devices", input_status(machine->input));
     json_object_object_add(status, "hours", schedule_status(open, machine->campaign));
+    json_object_object_add(status, "flaws", list_flaws(playback_show(machine->playback)));
     reloader_describe(machine->reloader, status);
     return status;
 }

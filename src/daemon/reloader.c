@@ -1,6 +1,7 @@
 #include "daemon/reloader.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <systemd/sd-daemon.h>
 
 #include "base/alarm.h"
@@ -16,8 +17,9 @@ struct Reloader {
     void *data;
 
     ReloadPhase phase;
-    Loading job;       /* the worker's while LOADING or REFITTING */
-    BakedShow *loaded; /* waiting to take over */
+    Loading job;         /* the worker's while LOADING or REFITTING */
+    BakedShow *loaded;   /* waiting to take over */
+    Problems *old_flaws; /* of the show that played as the load began; NULL if none did */
     Alarm *settle_alarm;
 
     bool wanted;       /* a load, for `queued` */
@@ -67,9 +69,30 @@ static void do_job(void *data)
     loading_run(&reloader->job);
 }
 
+/* Whatever line each is on. */
+static gboolean is_same_flaw(const void *a, const void *b)
+{
+    return g_strcmp0(strstr(a, ": "), strstr(b, ": ")) == 0;
+}
+
+/* A flawed show is better than none, but does not replace one that is without that flaw. */
+static void refuse_new_flaws(Reloader *reloader)
+{
+    Loading *job = &reloader->job;
+    for (guint i = 0; job->show && reloader->old_flaws && i < job->show->flaws->len; i++) {
+        const char *flaw = job->show->flaws->pdata[i];
+        if (g_ptr_array_find_with_equal_func(reloader->old_flaws, flaw, is_same_flaw, NULL))
+            continue;
+        problems_add(job->problems, (Origin){0}, "%s", flaw);
+        loading_discard(reloader->worker, g_steal_pointer(&job->baked));
+    }
+}
+
 static void conclude_job(void *data)
 {
     Reloader *reloader = data;
+    if (reloader->phase == RELOAD_LOADING)
+        refuse_new_flaws(reloader);
     if (!reloader->job.baked)
         reloader_report(reloader, reloader->job.problems);
     if (reloader->phase == RELOAD_REFITTING) {
@@ -98,8 +121,12 @@ static void begin_job(Reloader *reloader, ReloadPhase phase, Show *show, const P
     worker_submit(reloader->worker, do_job, conclude_job, reloader);
 }
 
-static void begin_load(Reloader *reloader, const Panel *panel)
+static void begin_load(Reloader *reloader, const Show *playing, const Panel *panel)
 {
+    g_clear_pointer(&reloader->old_flaws, g_ptr_array_unref);
+    reloader->old_flaws = playing ? problems_new() : NULL;
+    for (guint i = 0; playing && i < playing->flaws->len; i++)
+        g_ptr_array_add(reloader->old_flaws, g_strdup(playing->flaws->pdata[i]));
     sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%" PRId64, g_get_monotonic_time());
     g_ptr_array_extend_and_steal(reloader->waiting, reloader->queued);
     reloader->queued = clients_new();
@@ -127,14 +154,14 @@ static void answer(Reloader *reloader)
     g_ptr_array_set_size(reloader->waiting, 0);
 }
 
-void reloader_proceed(Reloader *reloader, const Panel *panel)
+void reloader_proceed(Reloader *reloader, const Show *playing, const Panel *panel)
 {
     if (!can_begin_job(reloader))
         return;
     if (reloader->owes_answers)
         answer(reloader);
     if (reloader->wanted)
-        begin_load(reloader, panel);
+        begin_load(reloader, playing, panel);
 }
 
 void reloader_refit(Reloader *reloader, Show *show, Panel panel)
@@ -205,6 +232,7 @@ void reloader_free(Reloader *reloader)
         return;
     loading_finish(&reloader->job);
     g_clear_pointer(&reloader->loaded, baked_show_free);
+    g_clear_pointer(&reloader->old_flaws, g_ptr_array_unref);
     alarm_free(reloader->settle_alarm);
     g_ptr_array_unref(reloader->queued);
     g_ptr_array_unref(reloader->waiting);

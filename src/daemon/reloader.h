@@ -37,7 +37,7 @@ bool reloader_is_pending(const Reloader *reloader);
 /* `client` may be NULL. It is answered by a load that begins after this call. */
 void reloader_request(Reloader *reloader, Client *client);
 /* If no job is under way, answers those who are waiting and begins any load that is wanted. */
-void reloader_proceed(Reloader *reloader, const Panel *panel);
+void reloader_proceed(Reloader *reloader, const Show *playing, const Panel *panel);
 /* Begins a refit, unless a job is under way. A show that is LOADED is so again afterwards. */
 void reloader_refit(Reloader *reloader, Show *show, Panel panel);
 

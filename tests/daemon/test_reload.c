@@ -40,6 +40,27 @@ TEST(a_good_reload_keeps_the_scene_and_the_counters)
                                0));
 }
 
+#define FLAWED_SHOW(font)                                                                          \
+    SMALL_STAGE "scenes = { shop = { layers = ({ sprite = { text = 'Hi'; font = '" font            \
+                "'; }; }); }; };"
+
+TEST(a_flawed_show_plays_at_boot_but_no_reload_brings_a_new_flaw)
+{
+    Kiosk *const kiosk = *state;
+    kiosk_start(kiosk, FLAWED_SHOW("Absent Grotesk 20"));
+    assert_string_equal(kiosk_status(kiosk, "/state"), "playing");
+    assert_contains(kiosk_status(kiosk, "/flaws/0"),
+                    "show.conf:2: the font \"Absent Grotesk\" is missing");
+    kiosk_write(kiosk, "\n" FLAWED_SHOW("Absent Grotesk 30"));
+    assert_int_equal(CTL(kiosk, "reload").status, 0);
+    kiosk_write(kiosk, FLAWED_SHOW("Sans 20"));
+    assert_int_equal(CTL(kiosk, "reload").status, 0);
+    assert_string_equal(kiosk_status(kiosk, "/flaws/0"), "null");
+    kiosk_write(kiosk, FLAWED_SHOW("Absent Grotesk 20"));
+    assert_contains(CTL(kiosk, "reload").err, "is missing");
+    assert_int_equal(kiosk_number(kiosk, "/failed_reloads"), 1);
+}
+
 TEST(a_bad_reload_changes_nothing_and_says_where)
 {
     Kiosk *const kiosk = *state;
@@ -177,6 +198,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         KIOSK_TEST(a_good_reload_keeps_the_scene_and_the_counters),
+        KIOSK_TEST(a_flawed_show_plays_at_boot_but_no_reload_brings_a_new_flaw),
         KIOSK_TEST(a_bad_reload_changes_nothing_and_says_where),
         KIOSK_TEST(a_show_that_is_broken_at_boot_gets_a_notice_until_it_is_mended),
         KIOSK_TEST(a_reload_waits_for_a_round_only_if_someone_is_playing_it),
