@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/nearest.h"
 #include "cli/command.h"
+#include "store/backup.h"
 #include "store/export.h"
 #include "store/stock.h"
 #include "store/wins.h"
@@ -16,6 +17,8 @@
 
 typedef struct {
     Store *store;
+    const char *state_dir;
+    bool force;
     Moment now;
     char **arguments; /* those after the verb; NULL-terminated */
 } Request;
@@ -95,14 +98,19 @@ static int list(const Request *request)
 
 static int export(const Request *request)
 {
+    static const char *const tables[] = {
+        [EXPORT_WINS] = "wins", [EXPORT_DAYS] = "days", [EXPORT_HOURS] = "hours"};
     const char *what = request->arguments[0] ?: "wins";
-    const bool days = g_ascii_strcasecmp(what, "days") == 0;
-    if (!days && g_ascii_strcasecmp(what, "wins") != 0)
-        return command_misuse("export takes \"wins\" or \"days\", not \"%s\"; to write a file, "
-                              "add > and its name",
-                              what);
+    size_t table = 0;
+    while (table < G_N_ELEMENTS(tables) && g_ascii_strcasecmp(what, tables[table]) != 0)
+        table++;
+    if (table == G_N_ELEMENTS(tables))
+        return command_misuse(
+            "export takes \"wins\", \"days\" or \"hours\", not \"%s\"; to write a file, "
+            "add > and its name",
+            what);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GString) csv = store_export(request->store, days ? EXPORT_DAYS : EXPORT_WINS, &error);
+    g_autoptr(GString) csv = store_export(request->store, (ExportTable)table, &error);
     if (!csv)
         return command_fail(error);
     if (fwrite(csv->str, 1, csv->len, stdout) == csv->len && fflush(stdout) == 0)
@@ -142,6 +150,27 @@ static int restock(const Request *request)
     return EXIT_SUCCESS;
 }
 
+static int backup(const Request *request)
+{
+    g_autoptr(GError) error = NULL;
+    if (!store_backup(request->store, request->arguments[0], &error))
+        return command_fail(error);
+    printf("Saved %s. Keep it private: it holds unused codes\n", request->arguments[0]);
+    return EXIT_SUCCESS;
+}
+
+static int restore(const Request *request)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *aside = NULL;
+    if (!store_restore(request->state_dir, request->arguments[0], request->force, &aside, &error))
+        return command_fail(error);
+    printf("Restored %s\n", request->arguments[0]);
+    if (aside)
+        printf("The store that it replaced is now %s\n", aside);
+    return EXIT_SUCCESS;
+}
+
 static const struct Verb {
     const char *name, *parameters;
     int min_arguments, max_arguments;
@@ -149,35 +178,44 @@ static const struct Verb {
     int (*run)(const Request *request);
 } verbs[] = {
     {"list", "nothing more", 0, 0, STORE_READ, list},
-    {"export", "\"wins\" or \"days\"", 0, 1, STORE_READ, export},
+    {"export", "\"wins\", \"days\" or \"hours\"", 0, 1, STORE_READ, export},
     {"redeem", "CODE", 1, G_MAXINT, STORE_WRITE, redeem},
     {"restock", "POOL NAME N", 3, 3, STORE_WRITE, restock},
+    {"backup", "FILE", 1, 1, STORE_READ, backup},
+    {"restore", "FILE", 1, 1, STORE_WRITE, restore},
 };
 
-static int run_verb(const struct Verb *verb, const char *state_dir, int count, char **arguments)
+static int run_verb(const struct Verb *verb, const char *state_dir, bool force, int count,
+                    char **arguments)
 {
     if (count < verb->min_arguments || count > verb->max_arguments)
         return command_misuse("%s takes %s", verb->name, verb->parameters);
     g_autoptr(Store) store = store_new(state_dir, verb->access);
     g_autoptr(GDateTime) local = g_date_time_new_now_local();
-    return verb->run(&(Request){store, moment_now(local), arguments});
+    return verb->run(&(Request){store, state_dir, force, moment_now(local), arguments});
 }
 
 int command_prizes(int argc, char **argv)
 {
     g_autofree char *state_dir = NULL;
+    gboolean force = false;
     const GOptionEntry entries[] = {
         {"state", 0, 0, G_OPTION_ARG_FILENAME, &state_dir,
          "The state folder (default: " STORE_DEFAULT_FOLDER ")", "DIR"},
+        {"force", 0, 0, G_OPTION_ARG_NONE, &force, "Restore even a backup that lacks later wins",
+         NULL},
         {0},
     };
     const Usage usage = {
         .parameters = "VERB",
-        .summary = "Looks after a promotion. Safe while the show is running.\n\n"
-                   "  list                  Each prize's stock, wins and what is left\n"
-                   "  redeem CODE           Use up a winner's code; fails the second time\n"
-                   "  restock POOL NAME N   Add N to a prize's stock\n"
-                   "  export [wins|days]    Every win, or each day's rounds and taps, as CSV",
+        .summary =
+            "Looks after a promotion. Safe while the show is running.\n\n"
+            "  list                  Each prize's stock, wins and what is left\n"
+            "  redeem CODE           Use up a winner's code; fails the second time\n"
+            "  restock POOL NAME N   Add N to a prize's stock\n"
+            "  export [WHAT]         As CSV: wins (the default), or the play by days or hours\n"
+            "  backup FILE           Copy the whole store to a private file\n"
+            "  restore FILE          Put such a copy in the store's place",
         .examples = "  diorama prizes redeem K7M3P-XW94C\n"
                     "  diorama prizes restock lucky coffee 50\n"
                     "  diorama prizes export > wins.csv\n",
@@ -191,11 +229,13 @@ int command_prizes(int argc, char **argv)
     Nearest nearest = {.typed = argv[1]};
     for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++) {
         if (g_ascii_strcasecmp(argv[1], verbs[i].name) == 0)
-            return run_verb(&verbs[i], state_dir ?: store_default_folder(), argc - 2, argv + 2);
+            return run_verb(&verbs[i], state_dir ?: store_default_folder(), force, argc - 2,
+                            argv + 2);
         nearest_offer(&nearest, verbs[i].name);
     }
     if (nearest.best)
         return command_misuse("prizes has no verb \"%s\"; did you mean \"%s\"?", argv[1],
                               nearest.best);
-    return command_misuse("prizes takes list, redeem, restock or export, not \"%s\"", argv[1]);
+    return command_misuse(
+        "prizes takes list, redeem, restock, export, backup or restore, not \"%s\"", argv[1]);
 }

@@ -203,6 +203,8 @@ static void play_frame(Render *render, int64_t time_usec)
 /* Leaves out frames that change nothing in the results, a second's worth at a time. */
 static int64_t next_frame(const Render *render, int64_t frame)
 {
+    if (player_owes_prize(render->player))
+        return frame + 1;
     const int64_t needed_usec = MIN(render->watched_from_usec, script_next_usec(render->script));
     const int64_t frame_before = (int64_t)(usec_to_seconds(needed_usec) * render->fps) - 1;
     return MAX(frame + 1, MIN(frame_before, frame + (int64_t)render->fps));

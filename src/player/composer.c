@@ -249,6 +249,7 @@ int64_t composer_compose(Composer *composer, const BakedShow *baked, const World
     list->item_count = list->group_count = 0;
     taps->scene_serial = snapshot->scene_serial;
     taps->target_count = 0;
+    taps->prize = world_find_prize(world, snapshot);
 
     int64_t steady_until_usec = snapshot->steady_until_usec;
     for (int i = 0; i < snapshot->view_count; i++) {

@@ -31,14 +31,16 @@ static void begin_world(Player *player, int scene)
 {
     Show *const show = baked_show_show(player->baked);
     g_autoptr(World) predecessor = player->world;
-    if (player->options.store)
-        store_client_set_show(player->options.store, show, player->now_usec);
+    GHashTable *const kept =
+        player->options.store ? store_client_set_show(player->options.store, show, player->now_usec)
+                              : NULL;
     if (player->options.sound)
         sound_player_set_bank(player->options.sound, baked_show_sounds(player->baked));
     player->world = world_new(show, &(WorldOptions){
                                         .seed = player->options.seed++,
                                         .scene = scene < 0 ? show->start : scene,
                                         .predecessor = predecessor,
+                                        .kept = kept,
                                         .on_event = route_event,
                                         .event_data = player,
                                     });
@@ -108,10 +110,27 @@ void player_poll(Player *player, int64_t now_usec)
         store_client_poll(player->options.store, player->world, player->now_usec);
 }
 
+/* The frame last presented is on a screen, unless that is off or shows something else. */
 static void note_seen(Player *player)
 {
-    if (player->options.store && !player->paused)
-        store_client_note_seen(player->options.store, player->now_usec);
+    if (player->paused)
+        return;
+    world_note_seen(player->world, tap_history_at(&player->tap_history, USEC_NEVER)->prize);
+    if (player->options.store)
+        store_client_set_lit(player->options.store, true);
+}
+
+void player_end_visit(Player *player)
+{
+    world_end_visit(player->world);
+    if (player->options.store)
+        store_client_end_visit(player->options.store);
+    player->due_usec = 0;
+}
+
+bool player_owes_prize(const Player *player)
+{
+    return world_status(player->world).owes_prize;
 }
 
 static void advance_to(Player *player, int64_t show_usec, int64_t now_usec)
@@ -180,6 +199,8 @@ void player_set_paused(Player *player, bool paused, int64_t now_usec)
     if (player->paused)
         hold_time(player, now_usec);
     player->paused = paused;
+    if (paused && player->options.store)
+        store_client_set_lit(player->options.store, false);
 }
 
 static void compose(Player *player, int64_t now_usec)
@@ -214,6 +235,8 @@ void player_skim(Player *player, int64_t now_usec)
     compose(player, now_usec);
     tap_history_draw(&player->tap_history);
     tap_history_present(&player->tap_history, now_usec);
+    if (player->options.rehearsal)
+        note_seen(player);
 }
 
 static void ensure_plan(Player *player)

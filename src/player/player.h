@@ -48,7 +48,7 @@ bool player_prepare(Player *player, int64_t now_usec);
 void player_draw(Player *player, const Surface *surface, Damage *damage);
 /* The frame last drawn is on the glass. `late`: it missed the refresh that it was meant for. */
 void player_presented(Player *player, int64_t time_usec, bool late);
-/* A frame that reaches the glass on time, but whose pixels nobody will look at. */
+/* A frame that reaches the glass on time, but is not drawn. Only a rehearsal counts it as seen. */
 void player_skim(Player *player, int64_t now_usec);
 /* When to prepare again: in the past while things move, USEC_NEVER if only input can change it. */
 int64_t player_next_frame_usec(const Player *player);
@@ -77,6 +77,10 @@ typedef enum {
 } PlayerEngagement;
 
 PlayerEngagement player_engagement(const Player *player);
+/* Whether a win is waiting for a frame to show it, so that none may be left out. */
+bool player_owes_prize(const Player *player);
+/* Nobody is there any more. A win goes from the screen, and back to stock if it was never seen. */
+void player_end_visit(Player *player);
 
 /*
  * Takes `baked` and returns the one it replaces, for the caller to free. With the same Show

@@ -19,9 +19,9 @@ typedef enum {
     VERB_PLAY,    /* index in Show.sounds */
     VERB_EMIT,    /* name */
     VERB_IF,      /* amount: the test; then */
-    VERB_RECORD,  /* index in Show.counters */
+    VERB_RECORD,  /* index in Show.counters, amount: who made it, or NULL */
     VERB_SHUFFLE, /* index in Show.tables */
-    VERB_DRAW,    /* index in Show.pools */
+    VERB_DRAW,    /* index in Show.pools, amount: the key that draws only once, or NULL */
 } Verb;
 
 typedef struct Action {

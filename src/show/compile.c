@@ -56,6 +56,22 @@ static bool read_counters(Loader *loader, const Node *node, const Key *key G_GNU
     return valid;
 }
 
+static bool read_kept(Loader *loader, const Node *node, const Key *key, void *field G_GNUC_UNUSED)
+{
+    const char *const *names;
+    if (node->type == NODE_LIST && node->count == 0)
+        return true;
+    if (!read_strings(loader, node, key, &names))
+        return false;
+    for (int i = 0; names[i]; i++) {
+        const int index = counter_refer(loader, names[i], node_item(node, i));
+        if (index < 0)
+            return false;
+        counter_get(loader, index)->kept = true;
+    }
+    return true;
+}
+
 static const Key keys[] = {
     {"start", read_name_node, FIELD(Loader, start), .refers = "scene",
      .otherwise = "the first written", ABOUT(NAME, "The scene to begin with")},
@@ -73,6 +89,9 @@ static const Key keys[] = {
      .many = BY_NAME,
      ABOUT(VALUE, "Starting numbers or texts. A counter also exists, from 0, once any action sets "
                   "it or adds to it")},
+    {"keep", read_kept, .many = AS_LIST, .refers = "counter",
+     ABOUT(NAME,
+           "Counters that are [stored](promotion.md#kept-counters), and so outlast a restart")},
     {"tables", read_entries, FIELD(Loader, tables), .cancels = true, .many = BY_NAME,
      ABOUT(PATH, "[Tables](tables.md): a CSV or JSON file, a folder, or a list of groups")},
     {"sprites", read_entries, FIELD(Loader, sprites), .cancels = true, .many = BY_NAME,
@@ -162,6 +181,8 @@ void compile_finish(Loader *loader, const char *path)
     if (loader->cast_size <= LIMIT_CAST_SIZE)
         loops_check(loader);
     hit_masks_make(loader);
+    if (loader->mistake_count == 0)
+        prize_routes_find(loader);
     list_counters(loader);
     list_files(loader);
     show->flaws = loader->flaws;

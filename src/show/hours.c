@@ -54,3 +54,15 @@ double hours_day_progress(const Hours *hours, GDateTime *local)
     }
     return total ? passed / total : 1;
 }
+
+int hours_longest_day_minutes(const Hours *hours)
+{
+    int longest = 0;
+    for (int weekday = 1; weekday <= 7; weekday++) {
+        int total = 0;
+        for (int minute = 0; minute < MINUTES_PER_DAY; minute++)
+            total += is_open_at(hours, weekday, minute);
+        longest = MAX(longest, total);
+    }
+    return longest;
+}

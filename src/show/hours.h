@@ -26,5 +26,7 @@ typedef struct {
 bool hours_is_open(const Hours *hours, GDateTime *local);
 /* The campaign that runs then, or NULL. Of several, the last written. */
 const Campaign *hours_campaign(const Hours *hours, GDateTime *local);
+/* How long the weekday with the longest hours is open. */
+int hours_longest_day_minutes(const Hours *hours);
 /* How much of that calendar day's open time has passed, from 0 to 1. */
 double hours_day_progress(const Hours *hours, GDateTime *local);

@@ -134,9 +134,10 @@ static uint64_t resolve_member(Loader *loader, const FormulaUse *use, Lookup *lo
 
 static uint64_t resolve_rank(Loader *loader, const FormulaUse *use, Lookup *lookup)
 {
-    if (lookup->rank < 1 || lookup->rank > HIGH_SCORE_RANKS || lookup->member)
+    if (lookup->rank < 1 || lookup->rank > HIGH_SCORE_RANKS ||
+        (lookup->member && g_ascii_strcasecmp(lookup->member, "name") != 0))
         return 0;
-    lookup->meaning = MEANING_HIGH_SCORE;
+    lookup->meaning = lookup->member ? MEANING_SCORE_NAME : MEANING_HIGH_SCORE;
     lookup->index = counter_refer(loader, lookup->name, use->node);
     if (lookup->index >= 0)
         counter_get(loader, lookup->index)->recorded = true;
@@ -302,9 +303,11 @@ static bool check_lookup(const Scope *scope, const Lookup *lookup)
         return refuse_member(scope, lookup);
     if (lookup->kind == LOOKUP_RANK)
         return loader_fail(loader, origin,
-                           "unknown value {%s.%d%s%s}; write a high score from {%s.1} to {%s.%d}",
+                           "unknown value {%s.%d%s%s}; write a high score from {%s.1} to {%s.%d}, "
+                           "or who made it, like {%s.1.name}",
                            lookup->name, lookup->rank, lookup->member ? "." : "",
-                           lookup->member ?: "", lookup->name, lookup->name, HIGH_SCORE_RANKS);
+                           lookup->member ?: "", lookup->name, lookup->name, HIGH_SCORE_RANKS,
+                           lookup->name);
     return table_lookups_refuse_cell(scope, lookup);
 }
 

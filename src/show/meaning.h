@@ -18,6 +18,7 @@ typedef enum {
     MEANING_HIGH_SCORE, /* index in Show.counters, and rank */
     MEANING_CELL,       /* index in Show.tables */
     MEANING_ROW_COUNT,  /* the same */
+    MEANING_SCORE_NAME, /* the same */
     MEANING_LAYER_COUNT,
     MEANING_TIME_LEFT,
     MEANING_ELAPSED,
@@ -51,6 +52,7 @@ typedef struct {
     const Formula *start_formula; /* an object's may have this instead */
     FormulaType type;             /* as its starting value was written */
     bool recorded;                /* some action records it, or some text shows its high scores */
+    bool kept;                    /* it is stored */
 } Counter;
 
 typedef struct {

@@ -33,23 +33,25 @@ static const struct {
     const char *form;
     int argument_count;
     bool needs_object;
+    int more_count; /* of the arguments that its longer form adds */
 } verbs[] = {
-    [VERB_STATE] = {"\"state NAME\" or \"state LAYER NAME\"", 1, true},
-    [VERB_LAYER_STATE] = {"\"state LAYER NAME\"", 2, false},
-    [VERB_REMOVE] = {"\"remove\"", 0, true},
-    [VERB_SPAWN] = {"\"spawn ACTOR\"", 1, true},
-    [VERB_BURST] = {"\"burst ACTOR N\"", 2, true},
-    [VERB_SET] = {"\"set COUNTER N\"", 2, false},
-    [VERB_ADD] = {"\"add COUNTER N\"", 2, false},
-    [VERB_SCENE] = {"\"scene NAME\"", 1, false},
-    [VERB_PLAY] = {"\"play SOUND\"", 1, false},
-    [VERB_EMIT] = {"\"emit NAME\"", 1, false},
+    [VERB_STATE] = {"\"state NAME\" or \"state LAYER NAME\"", 1, .needs_object = true},
+    [VERB_LAYER_STATE] = {"\"state LAYER NAME\"", 2, .needs_object = false},
+    [VERB_REMOVE] = {"\"remove\"", 0, .needs_object = true},
+    [VERB_SPAWN] = {"\"spawn ACTOR\"", 1, .needs_object = true},
+    [VERB_BURST] = {"\"burst ACTOR N\"", 2, .needs_object = true},
+    [VERB_SET] = {"\"set COUNTER N\"", 2, .needs_object = false},
+    [VERB_ADD] = {"\"add COUNTER N\"", 2, .needs_object = false},
+    [VERB_SCENE] = {"\"scene NAME\"", 1, .needs_object = false},
+    [VERB_PLAY] = {"\"play SOUND\"", 1, .needs_object = false},
+    [VERB_EMIT] = {"\"emit NAME\"", 1, .needs_object = false},
     [VERB_IF] =
         {"\"if COUNTER OP N ACTION\" or \"if {TEST} ACTION\", like \"if score >= 10 scene won\"",
-         IF_WORDS, false},
-    [VERB_RECORD] = {"\"record COUNTER\"", 1, false},
-    [VERB_SHUFFLE] = {"\"shuffle TABLE\"", 1, false},
-    [VERB_DRAW] = {"\"draw POOL\"", 1, false},
+         IF_WORDS, .needs_object = false},
+    [VERB_RECORD] = {"\"record COUNTER\" or \"record COUNTER {NAME}\"", 1, .needs_object = false,
+                     1},
+    [VERB_SHUFFLE] = {"\"shuffle TABLE\"", 1, .needs_object = false},
+    [VERB_DRAW] = {"\"draw POOL\" or \"draw POOL once {KEY}\"", 1, .needs_object = false, 2},
 };
 
 typedef struct {
@@ -183,13 +185,24 @@ static bool parse_spawn(const Sentence *sentence, const char *const *arguments, 
     return true;
 }
 
-static bool parse_record(const Sentence *sentence, const char *word, Action *action)
+/* `name` may be NULL. */
+static bool parse_record(const Sentence *sentence, const char *word, const char *name,
+                         Action *action)
 {
     action->index = counter_refer(sentence->loader, word, sentence->node);
     if (action->index < 0)
         return false;
     counter_get(sentence->loader, action->index)->recorded = true;
-    return true;
+    return !name || (action->amount = parse_amount(sentence, name, (FormulaUse){0}));
+}
+
+static bool parse_draw(const Sentence *sentence, const char *const *arguments, int count,
+                       Action *action)
+{
+    if (count > 1 && g_ascii_strcasecmp(arguments[1], "once") != 0)
+        return refuse(sentence, "write %s", verbs[VERB_DRAW].form);
+    return parse_entry(sentence, &sentence->loader->pools, arguments[0], action) &&
+           (count == 1 || (action->amount = parse_amount(sentence, arguments[2], (FormulaUse){0})));
 }
 
 static bool parse_words(const Sentence *sentence, int first, Action *action);
@@ -233,6 +246,7 @@ static bool parse_arguments(const Sentence *sentence, int first, Action *action)
 {
     Loader *loader = sentence->loader;
     const char *const *arguments = &sentence->words[first + 1];
+    const int count = sentence->word_count - first - 1;
     switch (action->verb) {
     case VERB_STATE:
     case VERB_EMIT:
@@ -258,11 +272,11 @@ static bool parse_arguments(const Sentence *sentence, int first, Action *action)
     case VERB_IF:
         return parse_if(sentence, first, action);
     case VERB_RECORD:
-        return parse_record(sentence, arguments[0], action);
+        return parse_record(sentence, arguments[0], count > 1 ? arguments[1] : NULL, action);
     case VERB_SHUFFLE:
         return parse_entry(sentence, &loader->tables, arguments[0], action);
     case VERB_DRAW:
-        return parse_entry(sentence, &loader->pools, arguments[0], action);
+        return parse_draw(sentence, arguments, count, action);
     }
     return false;
 }
@@ -297,7 +311,8 @@ static bool parse_words(const Sentence *sentence, int first, Action *action)
 
     const int wanted =
         action->verb == VERB_IF ? test_length(sentence, first) : verbs[action->verb].argument_count;
-    if (count < wanted || (count > wanted && action->verb != VERB_IF)) {
+    const bool is_longer_form = count == wanted + verbs[action->verb].more_count;
+    if (count < wanted || (count > wanted && action->verb != VERB_IF && !is_longer_form)) {
         refuse(sentence, "write %s%s", verbs[action->verb].form,
                count > wanted ? "; a formula goes in braces, like {a + 1}, and several actions "
                                 "make a list, like (\"add score 1\", \"remove\")"

@@ -25,7 +25,10 @@ static bool read_labels(Loader *loader, const Node *node, const Key *key, void *
 
 static const Key keys[] = {
     {"name", read_string, FIELD(Prize, name), .required = true,
-     ABOUT(TEXT, "Its name in the records. Unique in its pool")},
+     ABOUT(TEXT,
+           "What its wins and stock are counted under, in any letter case and in every pool")},
+    {"was", read_string, FIELD(Prize, was), .otherwise = "none",
+     ABOUT(TEXT, "A name that it had before, whose wins it keeps")},
     {"label", read_labels, .many = BY_LANGUAGE, .otherwise = "the name",
      ABOUT(TEXT, "What `{prize}` shows")},
     {"weight", read_double, FIELD(Prize, weight), 0, LIMIT_WEIGHT, .initial = "1",
@@ -53,45 +56,82 @@ static bool read_prize(Loader *loader, const Node *node, GHashTable *names, Priz
     if (!keys_read(loader, node, &prize_keys, prize) ||
         !keys_require(loader, node, &prize_keys, "name", "\"coffee\""))
         return false;
+    g_autofree char *key = prize_key(prize->name);
+    prize->key = loader_name(loader, key);
+    prize->origin = node_get(node, "name")->origin;
     if (!g_hash_table_add(names, (char *)prize->name))
-        return loader_fail(loader, node_get(node, "name")->origin,
+        return loader_fail(loader, prize->origin,
                            "\"%s\" is in the pool \"%s\" twice; give each prize its own name",
                            prize->name, node->key);
     return !prize->paced ||
            keys_require(loader, node, &(KeyTable){.what = "a paced prize"}, "per_day", "40");
 }
 
-static void read_pool(Loader *loader, const Entry *entry, PrizePool *pool)
+static int64_t stricter(int64_t a, int64_t b)
 {
-    const int count = node_length(entry->node);
-    Prize *prizes = ARENA_NEW(loader->keep, Prize, count);
+    return a == PRIZE_UNLIMITED ? b : b == PRIZE_UNLIMITED ? a : MIN(a, b);
+}
+
+static void take_limits(Prize *prize, const Prize *from)
+{
+    prize->stock = stricter(prize->stock, from->stock);
+    prize->per_day = stricter(prize->per_day, from->per_day);
+    prize->paced |= from->paced;
+}
+
+/* `firsts` has each prize's first entry by its key, which gathers the limits of them all. */
+static bool read_entries(Loader *loader, const Node *list, GHashTable *firsts, Prize *prizes)
+{
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-    bool valid = true, possible = false;
-    *pool = (PrizePool){entry->name, prizes, count, -1};
-    for (int i = 0; i < count; i++) {
-        valid &= read_prize(loader, node_item(entry->node, i), names, &prizes[i]);
+    bool valid = true;
+    for (int i = 0; i < node_length(list); i++) {
+        if (!read_prize(loader, node_item(list, i), names, &prizes[i]))
+            valid = false;
+        else if (g_hash_table_contains(firsts, prizes[i].key))
+            take_limits(g_hash_table_lookup(firsts, prizes[i].key), &prizes[i]);
+        else
+            g_hash_table_insert(firsts, (char *)prizes[i].key, &prizes[i]);
+    }
+    return valid;
+}
+
+static void settle_pool(Loader *loader, Origin origin, GHashTable *firsts, PrizePool *pool,
+                        Prize *prizes)
+{
+    bool possible = false;
+    for (int i = 0; i < pool->prize_count; i++) {
+        take_limits(&prizes[i], g_hash_table_lookup(firsts, prizes[i].key));
         possible |= prizes[i].weight > 0;
-        if (pool->fallback < 0 && prizes[i].stock == PRIZE_UNLIMITED &&
-            prizes[i].per_day == PRIZE_UNLIMITED)
+        if (pool->fallback < 0 && !prize_is_limited(&prizes[i]))
             pool->fallback = i;
     }
-    if (valid && pool->fallback < 0)
-        loader_fail(
-            loader, entry->node->origin,
-            "the pool \"%s\" needs an unlimited entry, with no \"stock\" or \"per_day\", for "
-            "when the rest run out; add { name = \"nothing\"; }",
-            entry->name);
-    else if (valid && !possible)
-        loader_fail(loader, entry->node->origin,
-                    "every \"weight\" in the pool \"%s\" is 0; raise one", entry->name);
+    if (pool->fallback < 0)
+        loader_fail(loader, origin,
+                    "the pool \"%s\" needs an unlimited entry, with no \"stock\" or \"per_day\" in "
+                    "any pool, for when the rest run out; add { name = \"nothing\"; }",
+                    pool->name);
+    else if (!possible)
+        loader_fail(loader, origin, "every \"weight\" in the pool \"%s\" is 0; raise one",
+                    pool->name);
 }
 
 void read_pools(Loader *loader)
 {
     const int count = catalog_count(&loader->pools);
     PrizePool *pools = ARENA_NEW(loader->keep, PrizePool, count);
-    for (int i = 0; i < count; i++)
-        read_pool(loader, catalog_entry(&loader->pools, i), &pools[i]);
+    Prize **valid = ARENA_NEW(loader->scratch, Prize *, count);
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+    for (int i = 0; i < count; i++) {
+        const Entry *entry = catalog_entry(&loader->pools, i);
+        Prize *prizes = ARENA_NEW(loader->keep, Prize, node_length(entry->node));
+        pools[i] = (PrizePool){entry->name, prizes, node_length(entry->node), -1};
+        valid[i] = read_entries(loader, entry->node, firsts, prizes) ? prizes : NULL;
+    }
+    for (int i = 0; i < count; i++) {
+        if (valid[i])
+            settle_pool(loader, catalog_entry(&loader->pools, i)->node->origin, firsts, &pools[i],
+                        valid[i]);
+    }
     loader->show.pools = pools;
     loader->show.pool_count = count;
 }

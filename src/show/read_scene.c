@@ -103,6 +103,8 @@ static const Key keys[] = {
      ABOUT(WATCHER, "Actions for each time that the test becomes true, or is true at the start")},
     {"on_line", read_actions, FIELD(Scene, on_line), .objectless = true,
      ABOUT(ACTIONS, "When a keyboard or barcode scanner sends a line, which reads as `line`")},
+    {"on_refused", read_actions, FIELD(Scene, on_refused), .objectless = true,
+     ABOUT(ACTIONS, "When the key of a `draw POOL once` has drawn before")},
     {"on_key", read_key_bindings, .cancels = true, .objectless = true, .many = BY_NAME,
      .refers = "Linux key name", ABOUT(ACTIONS, "For keyboards and GPIO buttons")},
 };

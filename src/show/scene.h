@@ -101,6 +101,7 @@ typedef struct {
     Timers cues, every;
     /* Defaults are filled in: on_end goes to the next scene, and on_idle to the start. */
     Actions on_enter, on_end, on_idle, on_tap, on_line;
+    Actions on_refused;
     Swipes on_swipe;
     Watchers on_change;
     const KeyBinding *keys;

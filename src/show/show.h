@@ -4,6 +4,7 @@
 #include "base/display_settings.h"
 #include "base/touch_settings.h"
 #include "show/hours.h"
+#include "show/prize.h"
 #include "show/scene.h"
 
 typedef enum {
@@ -31,25 +32,6 @@ typedef struct {
     Origin origin;
     const char *path;
 } SoundFile;
-
-#define PRIZE_UNLIMITED (-1)
-
-typedef struct {
-    Name name;
-    const char *const *labels; /* one for each language; at least one */
-    int label_count;
-    double weight;
-    int64_t stock, per_day; /* or PRIZE_UNLIMITED */
-    bool paced;             /* spread per_day over the opening hours */
-    int scene;              /* an index in Show.scenes, or -1 to stay */
-} Prize;
-
-typedef struct {
-    Name name;
-    const Prize *prizes;
-    int prize_count;
-    int fallback; /* the first prize with neither stock nor per_day */
-} PrizePool;
 
 typedef struct {
     StageSettings stage;
@@ -81,6 +63,7 @@ typedef struct {
     int sound_count;
     const PrizePool *pools;
     int pool_count;
+    PrizeRoutes prize_routes;
 
     /* Every file and folder that it was read from, but for its tables. NULL-terminated. */
     const char *const *files;

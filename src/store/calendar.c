@@ -25,7 +25,9 @@ Moment moment_from(GDateTime *local, int64_t uptime_seconds, bool trusted)
     const int interval = g_time_zone_adjust_time(zone, G_TIME_TYPE_STANDARD, &midnight);
     midnight -= g_time_zone_get_offset(zone, interval);
 
-    return (Moment){unix_seconds, day, MAX(midnight - unix_seconds, 1), uptime_seconds, trusted};
+    return (Moment){
+        unix_seconds,   day,    g_date_time_get_hour(local), MAX(midnight - unix_seconds, 1),
+        uptime_seconds, trusted};
 }
 
 Moment moment_now(GDateTime *local)
@@ -52,6 +54,9 @@ static bool believe_earlier_date(Calendar *calendar, const Moment *now)
 
 void calendar_advance(Calendar *calendar, DayWatch *watch, const Moment *now)
 {
+    /* A store that was moved away, or restored, takes the day from the run. */
+    if (watch->day_ends_uptime_seconds && calendar->day < watch->day)
+        calendar->day = watch->day;
     const bool newly_set = now->trusted && !watch->trusted;
     const bool may_change =
         newly_set || now->uptime_seconds + DRIFT_SECONDS >= watch->day_ends_uptime_seconds;
@@ -66,5 +71,7 @@ void calendar_advance(Calendar *calendar, DayWatch *watch, const Moment *now)
     if (now->day >= calendar->day)
         calendar->behind_since_unix = -1;
     if (changes || newly_set || now->uptime_seconds >= watch->day_ends_uptime_seconds)
-        *watch = (DayWatch){now->uptime_seconds + now->seconds_to_midnight, now->trusted};
+        *watch =
+            (DayWatch){now->uptime_seconds + now->seconds_to_midnight, .trusted = now->trusted};
+    watch->day = calendar->day;
 }

@@ -24,6 +24,7 @@ typedef int Day;
 typedef struct {
     int64_t unix_seconds;
     Day day;
+    int hour;
     int64_t seconds_to_midnight;
     int64_t uptime_seconds;
     bool trusted;
@@ -45,6 +46,7 @@ typedef struct {
 typedef struct {
     int64_t day_ends_uptime_seconds; /* 0 before the first draw */
     bool trusted;                    /* the clock was, when that was worked out */
+    Day day;                         /* of the last draw */
 } DayWatch;
 
 /* Brings `calendar->day` up to date for a draw at `now`. */

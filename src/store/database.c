@@ -10,6 +10,8 @@
 #include "store/schema.h"
 
 #define LOCK_WAIT_MSEC 5000
+/* A few milliseconds' reading. */
+#define QUICKLY_CHECKED_PAGES 500
 #define DAMAGE_ADVICE "it is left as it is: restore a backup, or move it away to start afresh"
 
 struct Store {
@@ -34,10 +36,17 @@ const char *store_default_folder(void)
 
 Store *store_new(const char *folder, StoreAccess access)
 {
+    g_autofree char *path =
+        folder ? g_build_filename(*folder ? folder : ".", STORE_FILE_NAME, NULL) : NULL;
+    return store_new_at(path, access);
+}
+
+Store *store_new_at(const char *path, StoreAccess access)
+{
     Store *store = g_new0(Store, 1);
-    if (folder) {
-        store->folder = g_canonicalize_filename(folder, NULL);
-        store->path = g_build_filename(store->folder, STORE_FILE_NAME, NULL);
+    if (path) {
+        store->path = g_canonicalize_filename(path, NULL);
+        store->folder = g_path_get_dirname(store->path);
     }
     store->access = access;
     store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
@@ -144,10 +153,12 @@ sqlite3_stmt *database_query(Store *store, const char *sql, const SqlValue *valu
     }
     sqlite3_reset(statement);
     for (int i = 0; values && i < sqlite3_bind_parameter_count(statement); i++) {
-        if (values[i].text)
+        if (values[i].type == SQLITE_TEXT)
             sqlite3_bind_text(statement, i + 1, values[i].text, -1, SQLITE_TRANSIENT);
+        else if (values[i].type == SQLITE_FLOAT)
+            sqlite3_bind_double(statement, i + 1, values[i].real);
         else
-            sqlite3_bind_int64(statement, i + 1, values[i].number);
+            sqlite3_bind_int64(statement, i + 1, values[i].whole);
     }
     return statement;
 }
@@ -180,28 +191,78 @@ static void reset_statements(Store *store)
         sqlite3_reset(statement);
 }
 
+int64_t database_number(Store *store, sqlite3_stmt *rows)
+{
+    return database_next(store, rows) ? sqlite3_column_int64(rows, 0) : 0;
+}
+
 static int64_t ask_number(Store *store, const char *sql)
 {
-    sqlite3_stmt *row = database_query(store, sql, NULL);
-    return database_next(store, row) ? sqlite3_column_int64(row, 0) : 0;
+    const int64_t number = database_number(store, database_query(store, sql, NULL));
+    reset_statements(store);
+    return number;
 }
 
-static bool is_intact(Store *store)
+void database_check_whole(Store *store)
 {
     sqlite3_stmt *row = database_query(store, "PRAGMA quick_check(1)", NULL);
-    return database_next(store, row) && g_str_equal(database_text(row, 0), "ok");
-}
-
-/* A store is made whole, so even an empty file is one that has lost its wins. */
-static void check_contents(Store *store)
-{
-    if (ask_number(store, "PRAGMA application_id") != SCHEMA_APPLICATION_ID)
-        fail_file(store, "is damaged, or not a Diorama store; " DAMAGE_ADVICE, NULL);
-    else if (ask_number(store, "PRAGMA user_version") != SCHEMA_VERSION)
-        fail_file(store, "was written by a newer version of Diorama, which it needs", NULL);
-    else if (!is_intact(store))
+    if (!database_next(store, row) || !g_str_equal(database_text(row, 0), "ok"))
         fail_file(store, "is damaged; " DAMAGE_ADVICE, NULL);
     reset_statements(store);
+}
+
+/* The caller closes it. */
+static sqlite3 *copy_to(Store *store, const char *path)
+{
+    sqlite3 *copy = NULL;
+    if (store->failure)
+        return NULL;
+    sqlite3_backup *backup = sqlite3_open(path, &copy)
+                                 ? NULL
+                                 : sqlite3_backup_init(copy, "main", store->connection, "main");
+    const int result = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(copy);
+    sqlite3_backup_finish(backup);
+    if (result != SQLITE_DONE)
+        fail_file(store, "cannot be copied", sqlite3_errstr(result));
+    return copy;
+}
+
+void database_copy_to(Store *store, const char *path)
+{
+    sqlite3_close(copy_to(store, path));
+}
+
+static void upgrade(Store *store)
+{
+    if (store->access == STORE_READ) {
+        sqlite3 *copy = copy_to(store, ":memory:");
+        disconnect(store);
+        store->connection = copy;
+    }
+    run(store, "BEGIN IMMEDIATE");
+    /* Another program may have got there first. */
+    const int version = (int)ask_number(store, "PRAGMA user_version");
+    if (!store->failure && !schema_upgrade(store->connection, version))
+        fail_sqlite(store);
+    run(store, "COMMIT");
+}
+
+/*
+ * A store is made whole, so even an empty file is one that has lost its wins. A show reads all of
+ * it, once. A till cannot wait for that with a large one, and relies on the pages that it uses.
+ */
+static void check_contents(Store *store)
+{
+    const int64_t version = ask_number(store, "PRAGMA user_version");
+    if (ask_number(store, "PRAGMA application_id") != SCHEMA_APPLICATION_ID || version < 1)
+        fail_file(store, "is damaged, or not a Diorama store; " DAMAGE_ADVICE, NULL);
+    else if (version > SCHEMA_VERSION)
+        fail_file(store, "was written by a newer version of Diorama, which it needs", NULL);
+    else if (store->access == STORE_CREATE || version < SCHEMA_VERSION ||
+             ask_number(store, "PRAGMA page_count") <= QUICKLY_CHECKED_PAGES)
+        database_check_whole(store);
+    if (!store->failure && version < SCHEMA_VERSION)
+        upgrade(store);
 }
 
 static void fail_lookup(Store *store, int code)

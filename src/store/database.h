@@ -19,12 +19,15 @@ typedef enum {
 } Transaction;
 
 typedef struct {
-    const char *text; /* NULL for a number */
-    int64_t number;
+    int type; /* SQLITE_INTEGER, SQLITE_FLOAT, or SQLITE_TEXT, which may be NULL */
+    int64_t whole;
+    double real;
+    const char *text;
 } SqlValue;
 
-#define SQL_INT(value) ((SqlValue){.number = (value)})
-#define SQL_TEXT(value) ((SqlValue){.text = (value)})
+#define SQL_INT(value) ((SqlValue){SQLITE_INTEGER, .whole = (value)})
+#define SQL_REAL(value) ((SqlValue){SQLITE_FLOAT, .real = (value)})
+#define SQL_TEXT(value) ((SqlValue){SQLITE_TEXT, .text = (value)})
 
 void database_begin(Store *store, Transaction kind);
 /* Commits, and syncs to disk; or rolls back if anything failed. */
@@ -40,9 +43,17 @@ bool database_next(Store *store, sqlite3_stmt *rows);
 /* One value for each parameter of the SQL. */
 #define SQL_QUERY(store, sql, ...) database_query(store, sql, (const SqlValue[]){__VA_ARGS__})
 #define SQL_RUN(store, ...) database_next(store, SQL_QUERY(store, __VA_ARGS__))
+#define SQL_NUMBER(store, ...) database_number(store, SQL_QUERY(store, __VA_ARGS__))
 
+/* The first value of the first row, or 0. */
+int64_t database_number(Store *store, sqlite3_stmt *rows);
 /* Never NULL. Valid until the next row. */
 const char *database_text(sqlite3_stmt *row, int column);
+
+/* Reads every page, and fails the transaction if any is damaged. */
+void database_check_whole(Store *store);
+/* Fills the empty file at `path`. */
+void database_copy_to(Store *store, const char *path);
 
 /* Outlasts the connection, as the run does. */
 DayWatch *database_day_watch(Store *store);

@@ -11,12 +11,14 @@ static const char *const queries[] = {
     [EXPORT_WINS] = "SELECT datetime(won_at, 'unixepoch', 'localtime') AS time, pool, name,"
                     " wins.label AS label, code, iif(shown, 'yes', 'no') AS shown,"
                     " datetime(redeemed_at, 'unixepoch', 'localtime') AS redeemed"
-                    " FROM wins JOIN prizes ON prizes.id = prize ORDER BY wins.id",
+                    " FROM wins JOIN prizes ON prizes.id = prize WHERE returned_at ISNULL"
+                    " ORDER BY wins.id",
     [EXPORT_DAYS] = "SELECT date(day * 86400, 'unixepoch') AS date, sum(rounds) AS rounds,"
                     " sum(taps) AS taps, sum(draws) AS draws"
-                    " FROM (SELECT day, rounds, taps, 0 AS draws FROM days UNION ALL"
-                    "  SELECT clock_day, 0, 0, count(*) FROM wins GROUP BY clock_day)"
-                    " GROUP BY day ORDER BY day",
+                    " FROM plays GROUP BY day HAVING sum(rounds + taps + draws) ORDER BY day",
+    [EXPORT_HOURS] =
+        "SELECT date(day * 86400, 'unixepoch') AS date, nullif(hour, -1) AS hour,"
+        " rounds, taps, draws FROM plays WHERE rounds + taps + draws ORDER BY day, hour",
 };
 
 /* Spreadsheets skip leading blanks, and those for Chinese take full-width signs too. */

@@ -6,6 +6,7 @@
 typedef enum {
     EXPORT_WINS,
     EXPORT_DAYS,
+    EXPORT_HOURS,
 } ExportTable;
 
 /* The whole text at once, so that a slow reader of it never keeps the store locked. */

@@ -7,9 +7,10 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "show/prize.h"
 
-/* The trigger keeps the totals, so that a draw costs the same however many wins there are. */
-static const char tables[] =
+/* clang-format off */
+static const char format_1[] =
     "CREATE TABLE prizes (id INTEGER PRIMARY KEY, pool TEXT NOT NULL, name TEXT NOT NULL,\n"
     "  label TEXT NOT NULL, stock INTEGER, per_day INTEGER, position INTEGER,\n"
     "  won INTEGER NOT NULL DEFAULT 0, UNIQUE (pool, name));\n"
@@ -19,13 +20,6 @@ static const char tables[] =
     "  redeemed_at INTEGER);\n"
     "CREATE TABLE daily_wins (prize INTEGER REFERENCES prizes, day INTEGER,\n"
     "  won INTEGER NOT NULL, PRIMARY KEY (prize, day)) WITHOUT ROWID;\n"
-    "CREATE TRIGGER count_win AFTER INSERT ON wins BEGIN\n"
-    "  UPDATE prizes SET won = won + 1 WHERE id = new.prize;\n"
-    "  INSERT INTO daily_wins VALUES (new.prize, new.day, 1)\n"
-    "    ON CONFLICT DO UPDATE SET won = won + 1;\n"
-    "  INSERT INTO daily_wins SELECT new.prize, new.clock_day, 1 WHERE new.clock_day != new.day\n"
-    "    ON CONFLICT DO UPDATE SET won = won + 1;\n"
-    "END;\n"
     "CREATE TABLE restocks (prize INTEGER NOT NULL REFERENCES prizes, amount INTEGER NOT NULL,\n"
     "  added_at INTEGER NOT NULL);\n"
     "CREATE INDEX restocks_by_prize ON restocks (prize);\n"
@@ -36,19 +30,115 @@ static const char tables[] =
     "CREATE INDEX scores_by_day ON scores (day);\n"
     "CREATE TABLE days (day INTEGER PRIMARY KEY, rounds INTEGER NOT NULL,\n"
     "  taps INTEGER NOT NULL);\n"
-    "PRAGMA application_id = " G_STRINGIFY(
-        SCHEMA_APPLICATION_ID) ";\n"
-                               "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION) ";\n";
+    "PRAGMA application_id = " G_STRINGIFY(SCHEMA_APPLICATION_ID);
+
+/* Adds a win to the totals, or with a sign of "-" takes it out of them. */
+#define COUNT_WIN(sign) \
+    "  UPDATE prizes SET won = won " sign " 1 WHERE id = new.prize;\n" \
+    "  INSERT INTO daily_wins SELECT new.prize, day, " sign "1\n" \
+    "    FROM (SELECT new.day AS day UNION SELECT new.clock_day) WHERE true\n" \
+    "    ON CONFLICT DO UPDATE SET won = won + excluded.won;\n" \
+    "  INSERT INTO plays VALUES (new.clock_day, new.hour, 0, 0, " sign "1)\n" \
+    "    ON CONFLICT DO UPDATE SET draws = draws + excluded.draws;\n"
+
+/* Once this kiosk has joined a group, each change to one of its wins waits to be sent. */
+#define QUEUE_WIN \
+    " WHEN new.kiosk ISNULL AND (SELECT name NOTNULL FROM kiosk) BEGIN\n" \
+    "  INSERT INTO unsent_wins VALUES (new.id, 1)\n" \
+    "    ON CONFLICT DO UPDATE SET changes = changes + 1;\n" \
+    "END;\n"
+
+/* Triggers keep the totals, so that nothing but an export costs more as the wins grow. */
+static const char format_2[] =
+    "ALTER TABLE prizes ADD family INTEGER NOT NULL DEFAULT 0;\n"
+    "ALTER TABLE prizes ADD redeemed INTEGER NOT NULL DEFAULT 0;\n"
+    "ALTER TABLE prizes ADD paced_uptime INTEGER;\n"
+    "ALTER TABLE prizes ADD shared INTEGER NOT NULL DEFAULT 0;\n"
+    "UPDATE prizes SET family = first FROM (SELECT id,\n"
+    "  min(id) OVER (PARTITION BY prize_key(name)) AS first FROM prizes) AS named\n"
+    "  WHERE named.id = prizes.id;\n"
+    "UPDATE prizes SET redeemed = used FROM (SELECT prize, count(*) AS used FROM wins\n"
+    "  WHERE redeemed_at NOTNULL GROUP BY prize) WHERE prize = id;\n"
+    "CREATE INDEX prizes_by_family ON prizes (family);\n"
+
+    "ALTER TABLE wins ADD hour INTEGER NOT NULL DEFAULT -1;\n"
+    "ALTER TABLE wins ADD returned_at INTEGER;\n"
+    "ALTER TABLE wins ADD once TEXT;\n"
+    "ALTER TABLE wins ADD kiosk TEXT;\n"
+    "ALTER TABLE wins ADD shared INTEGER NOT NULL DEFAULT 0;\n"
+    "CREATE INDEX wins_by_once ON wins (once) WHERE once NOTNULL;\n"
+    "CREATE TABLE open_wins (win INTEGER PRIMARY KEY REFERENCES wins, scene TEXT,\n"
+    "  noted_at INTEGER NOT NULL, noted_uptime INTEGER NOT NULL, trusted INTEGER NOT NULL);\n"
+
+    "CREATE TABLE kiosk (id TEXT NOT NULL, name TEXT);\n"
+    "INSERT INTO kiosk VALUES (lower(hex(randomblob(16))), NULL);\n"
+    "CREATE TABLE unsent_wins (win INTEGER PRIMARY KEY REFERENCES wins,\n"
+    "  changes INTEGER NOT NULL);\n"
+
+    "CREATE TABLE plays (day INTEGER, hour INTEGER, rounds INTEGER NOT NULL,\n"
+    "  taps INTEGER NOT NULL, draws INTEGER NOT NULL, PRIMARY KEY (day, hour)) WITHOUT ROWID;\n"
+    "INSERT INTO plays SELECT day, -1, rounds, taps, 0 FROM days;\n"
+    "INSERT INTO plays SELECT clock_day, strftime('%H', won_at, 'unixepoch', 'localtime'), 0, 0,\n"
+    "  count(*) FROM wins GROUP BY 1, 2;\n"
+    "DROP TABLE days;\n"
+    "ALTER TABLE scores ADD name TEXT NOT NULL DEFAULT '';\n"
+    "CREATE TABLE counters (name TEXT PRIMARY KEY, number, text TEXT) WITHOUT ROWID;\n"
+
+    "DROP TRIGGER IF EXISTS count_win;\n"
+    "CREATE TRIGGER count_win AFTER INSERT ON wins WHEN new.returned_at ISNULL BEGIN\n"
+    COUNT_WIN("+")
+    "  UPDATE prizes SET redeemed = redeemed + 1 WHERE id = new.prize AND new.redeemed_at NOTNULL;\n"
+    "END;\n"
+    "CREATE TRIGGER return_win AFTER UPDATE OF returned_at ON wins\n"
+    "  WHEN old.returned_at ISNULL AND new.returned_at NOTNULL BEGIN\n"
+    COUNT_WIN("-")
+    "END;\n"
+    "CREATE TRIGGER redeem_win AFTER UPDATE OF redeemed_at ON wins\n"
+    "  WHEN old.redeemed_at ISNULL AND new.redeemed_at NOTNULL BEGIN\n"
+    "  UPDATE prizes SET redeemed = redeemed + 1 WHERE id = new.prize;\n"
+    "END;\n"
+    "CREATE TRIGGER queue_new_win AFTER INSERT ON wins" QUEUE_WIN
+    "CREATE TRIGGER queue_changed_win AFTER UPDATE ON wins" QUEUE_WIN;
+/* clang-format on */
+
+static void sql_prize_key(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
+{
+    const char *name = (const char *)sqlite3_value_text(values[0]);
+    sqlite3_result_text(context, prize_key(name ?: ""), -1, g_free);
+}
+
+/* A new store is made by the same steps, so it cannot differ from one that was brought along. */
+bool schema_upgrade(sqlite3 *database, int version)
+{
+    static const char *const steps[SCHEMA_VERSION] = {format_1, format_2};
+    sqlite3_create_function(database, "prize_key", 1, SQLITE_UTF8, NULL, sql_prize_key, NULL, NULL);
+    for (int step = version; step < SCHEMA_VERSION; step++) {
+        if (sqlite3_exec(database, steps[step], NULL, NULL, NULL))
+            return false;
+    }
+    return !sqlite3_exec(database, "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION), NULL, NULL,
+                         NULL);
+}
 
 sqlite3 *schema_new_database(void)
 {
     sqlite3 *database;
-    if (sqlite3_open(":memory:", &database) || sqlite3_exec(database, tables, NULL, NULL, NULL))
+    if (sqlite3_open(":memory:", &database) || !schema_upgrade(database, 0))
         g_error("cannot make a store in memory: %s", sqlite3_errmsg(database));
     return database;
 }
 
-static bool write_empty_store(const char *path, int folder_fd, GError **error)
+bool schema_give_to_service(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    struct stat status;
+    if (geteuid() == 0 && stat(folder, &status) == 0 && status.st_uid != 0 &&
+        lchown(path, status.st_uid, status.st_gid) < 0)
+        return error_set(error, "cannot give it to its folder's owner: %s", g_strerror(errno));
+    return true;
+}
+
+static bool write_empty_store(const char *path, GError **error)
 {
     /* A journal whose store was moved away would be played into the new one. */
     g_autofree char *journal = g_strconcat(path, "-journal", NULL);
@@ -62,13 +152,7 @@ static bool write_empty_store(const char *path, int folder_fd, GError **error)
         error);
     sqlite3_free(bytes);
     sqlite3_close(database);
-
-    /* Made by root in the service's folder, it is the service's. SQLite does so for journals. */
-    struct stat folder;
-    if (written && geteuid() == 0 && fstat(folder_fd, &folder) == 0 && folder.st_uid != 0 &&
-        lchown(path, folder.st_uid, folder.st_gid) < 0)
-        return error_set(error, "cannot give it to its folder's owner: %s", g_strerror(errno));
-    return written;
+    return written && schema_give_to_service(path, error);
 }
 
 bool schema_create_file(const char *path, GError **error)
@@ -85,7 +169,7 @@ bool schema_create_file(const char *path, GError **error)
     struct stat status;
     const bool present =
         lstat(path, &status) == 0 ||
-        (errno == ENOENT ? write_empty_store(path, folder_fd, error)
+        (errno == ENOENT ? write_empty_store(path, error)
                          : error_set(error, "cannot be reached: %s", g_strerror(errno)));
     close(folder_fd);
     return present;

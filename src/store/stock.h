@@ -5,18 +5,11 @@
 #include "store/calendar.h"
 #include "store/store.h"
 
-/*
- * Notes the pools of a show, so that `diorama prizes` needs no configuration. Writes only what
- * changed. A prize that has just gone and comes back under another pool, or in the same pool with
- * the same label under another name, was renamed and keeps its wins.
- */
-bool store_set_pools(Store *store, const Show *show, GError **error);
-
 typedef struct {
     char *pool, *name, *label;
-    bool offered;           /* by the last show that had prizes */
-    int64_t stock, per_day; /* or PRIZE_UNLIMITED; restocks are included */
-    int64_t won, won_today, redeemed;
+    bool offered;                     /* by the last show that had prizes */
+    int64_t stock, per_day;           /* or PRIZE_UNLIMITED; restocks are included */
+    int64_t won, won_today, redeemed; /* in every pool, and under every name that it has had */
 } StockLine;
 
 /* An array of StockLine, in the show's order, then the prizes no longer offered that were won. */
@@ -30,11 +23,11 @@ bool store_restock(Store *store, const char *pool, const char *name, int64_t amo
 
 typedef struct {
     int64_t id;
+    bool offered;
     int64_t won, won_today, restocked;
+    int64_t paced_uptime_seconds; /* when the next is released, if the clock is not trusted */
 } Tally;
 
-void stock_note_pools(Store *store, const Show *show);
-/* False if there is no such prize. `day` is the calendar's and `clock_day` the clock's. */
-bool stock_tally(Store *store, const char *pool, const char *name, Day day, Day clock_day,
-                 Tally *tally);
+/* All zeros if there is no such entry. `day` is the calendar's and `clock_day` the clock's. */
+Tally stock_tally(Store *store, const char *pool, const char *name, Day day, Day clock_day);
 Calendar stock_calendar(Store *store);

@@ -12,7 +12,7 @@
 #define STORE_DEFAULT_FOLDER "/var/lib/diorama"
 
 typedef enum {
-    STORE_READ,
+    STORE_READ, /* leaves a file of an older format as it is */
     STORE_WRITE,
     STORE_CREATE, /* writes, and makes the folder and the file where there are none */
 } StoreAccess;
@@ -24,6 +24,8 @@ const char *store_default_folder(void);
 
 /* Touches nothing yet. With no `folder`, the store lives in memory. */
 Store *store_new(const char *folder, StoreAccess access);
+/* One in a file of any name. */
+Store *store_new_at(const char *path, StoreAccess access);
 void store_free(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 

@@ -1,12 +1,14 @@
 #include "store/thread.h"
 
 #include "base/worker.h"
-#include "store/stock.h"
+#include "store/draw.h"
+#include "store/offers.h"
 
 struct StoreThread {
     Store *store;
     bool rehearsal;
     Random seeded;
+    Code last_code; /* of the last draw; empty if that stored nothing */
     Worker *worker;
     GQueue done;
 };
@@ -14,7 +16,9 @@ struct StoreThread {
 void store_request_free(StoreRequest *request)
 {
     g_clear_pointer(&request->show, show_unref);
-    g_clear_pointer(&request->scores, g_array_unref);
+    g_clear_pointer(&request->doubts, g_ptr_array_unref);
+    g_clear_pointer(&request->table, g_hash_table_unref);
+    g_free(request->once);
     g_free(request->failure);
     g_free(request);
 }
@@ -23,14 +27,19 @@ static void make_draw(StoreThread *thread, StoreRequest *request, GDateTime *loc
 {
     /* A throw-away rehearsal gives the same result at any time of day. */
     const bool timeless = thread->rehearsal && !store_path(thread->store);
+    Moment now = moment_now(local);
+    now.trusted |= timeless;
     const DrawRequest draw = {
         .show = request->show,
         .pool = request->win.pool,
-        .now = moment_now(local),
+        .now = now,
         .day_progress = timeless ? 1 : hours_day_progress(&request->show->hours, local),
         .seeded = thread->rehearsal ? &thread->seeded : NULL,
+        .scene = request->scene,
+        .once = request->once,
     };
     store_draw(thread->store, &draw, &request->win, error);
+    thread->last_code = request->win.code;
 }
 
 static void carry_out(void *data)
@@ -43,25 +52,36 @@ static void carry_out(void *data)
     const Moment now = moment_now(local);
     switch (request->kind) {
     case REQUEST_SET_POOLS:
-        store_set_pools(store, request->show, &error);
+        request->doubts = problems_new();
+        store_set_pools(store, request->show, request->doubts, &error);
         break;
-    case REQUEST_FIND_UNSHOWN:
-        store_find_unshown(store, request->show, &now, &request->win, &error);
+    case REQUEST_REOPEN:
+        store_reopen(store, request->show, &now, &request->open, &error);
         break;
     case REQUEST_DRAW:
         make_draw(thread, request, local, &error);
         break;
-    case REQUEST_MARK_SHOWN:
-        store_mark_shown(store, request->win.id, &error);
+    case REQUEST_UNDO_DRAW:
+        request->news.code = thread->last_code;
+        store_note_win(store, &request->news, &now, &error);
+        break;
+    case REQUEST_NOTE_WIN:
+        store_note_win(store, &request->news, &now, &error);
         break;
     case REQUEST_LOAD_SCORES:
-        request->scores = store_scores(store, request->day, &error);
+        request->table = store_scores(store, request->day, &error);
         break;
     case REQUEST_ADD_SCORE:
-        store_add_score(store, request->day, request->score, &error);
+        store_add_score(store, request->day, request->counter, &request->score, &error);
         break;
     case REQUEST_ADD_ACTIVITY:
-        store_add_activity(store, request->day, request->activity, &error);
+        store_add_activity(store, request->activity, &error);
+        break;
+    case REQUEST_LOAD_KEPT:
+        request->table = store_kept(store, &error);
+        break;
+    case REQUEST_KEEP:
+        store_keep(store, request->table, &error);
         break;
     }
     request->failure = error ? g_strdup(error->message) : NULL;

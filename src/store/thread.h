@@ -8,23 +8,33 @@ typedef struct StoreThread StoreThread;
 
 /* Each kind's comment names what it reads from its StoreRequest, then what it leaves there. */
 typedef enum {
-    REQUEST_SET_POOLS,    /* show */
-    REQUEST_FIND_UNSHOWN, /* show; win */
-    REQUEST_DRAW,         /* show, win.pool; win */
-    REQUEST_MARK_SHOWN,   /* win */
-    REQUEST_LOAD_SCORES,  /* day; scores */
-    REQUEST_ADD_SCORE,    /* day, score */
-    REQUEST_ADD_ACTIVITY, /* day, activity */
-} StoreRequestKind;
+    REQUEST_SET_POOLS,    /* show; doubts */
+    REQUEST_REOPEN,       /* show; open */
+    REQUEST_DRAW,         /* show, win.pool, scene, once; win */
+    REQUEST_UNDO_DRAW,    /* nothing, as it returns the last win; news */
+    REQUEST_NOTE_WIN,     /* news */
+    REQUEST_LOAD_SCORES,  /* day; table, a Scoreboard */
+    REQUEST_ADD_SCORE,    /* day, counter, score */
+    REQUEST_ADD_ACTIVITY, /* activity */
+    REQUEST_LOAD_KEPT,    /* nothing; table, of KeptCounters */
+    REQUEST_KEEP,         /* table, of KeptCounters */
+} RequestKind;
 
+/* Names are interned. It owns whatever else it points to. */
 typedef struct {
-    StoreRequestKind kind;
+    RequestKind kind;
     Show *show;
+    Problems *doubts;
+    OpenWin open;
     Win win;
+    const char *scene;
+    char *once;
+    WinNews news;
     Day day;
+    const char *counter;
     Score score;
-    GArray *scores;
     Activity activity;
+    GHashTable *table;
 
     char *failure;                    /* NULL if it was done */
     const char *volatile_file_system; /* see store_volatile_file_system */
@@ -41,9 +51,9 @@ void store_thread_free(StoreThread *thread);
 /* NULL for a throw-away store. */
 const char *store_thread_path(const StoreThread *thread);
 
-/* Sends a copy, with a reference to its show. The result only tells that copy from others. */
+/* Sends a copy, with a new reference to its show. The result only tells that copy from others. */
 const StoreRequest *store_thread_send(StoreThread *thread, StoreRequest request);
 /* The oldest request that is done, for the caller to free; or NULL, which is cheap. */
 StoreRequest *store_thread_collect(StoreThread *thread);
-/* Readable while there are some. */
+/* Readable when more are done. */
 int store_thread_fd(const StoreThread *thread);

@@ -1,127 +1,52 @@
 #include "store/wins.h"
 
-#include <errno.h>
-#include <math.h>
-#include <sys/random.h>
+#include <stdlib.h>
 
 #include "store/database.h"
-#include "store/stock.h"
 
-#define UNSHOWN_MAX_AGE_SECONDS 600
-/* A Pi with no battery boots with the time that it last saved, which it does every hour. */
-#define UNSHOWN_MAX_STALENESS_SECONDS 3600
+/* How long a visitor waits at a kiosk that went dark: for a reboot, or less if they saw it. */
+#define UNSHOWN_WAIT_SECONDS 120
+#define SHOWN_WAIT_SECONDS 60
+/* Two clocks that are read in whole seconds. */
+#define CLOCK_SLACK_SECONDS 2
 
-static uint64_t random_bits(Store *store, Random *seeded)
+static void note(Store *store, const WinNews *news, const Moment *now)
 {
-    uint64_t bits = 0;
-    if (seeded)
-        return random_next(seeded);
-    if (getentropy(&bits, sizeof bits) < 0)
-        database_refuse(store, "the kernel gives no random numbers: %s", g_strerror(errno));
-    return bits;
-}
-
-static bool is_available(const Prize *prize, const Tally *tally, double day_progress)
-{
-    if (prize->stock != PRIZE_UNLIMITED && tally->won - tally->restocked >= prize->stock)
-        return false;
-    if (prize->per_day == PRIZE_UNLIMITED)
-        return true;
-    /* The first is there at opening time, and the last some while before closing. */
-    const double released = floor((double)prize->per_day * day_progress) + 1;
-    return tally->won_today < prize->per_day &&
-           (!prize->paced || (double)tally->won_today < released);
-}
-
-static bool read_tallies(Store *store, const PrizePool *pool, Day day, Day clock_day,
-                         Tally *tallies)
-{
-    for (int i = 0; i < pool->prize_count; i++) {
-        if (!stock_tally(store, pool->name, pool->prizes[i].name, day, clock_day, &tallies[i]))
-            return false;
+    const int64_t id =
+        SQL_NUMBER(store, "SELECT id FROM wins WHERE code = ?", SQL_TEXT(news->code.text));
+    if (news->shown)
+        SQL_RUN(store, "UPDATE wins SET shown = 1 WHERE id = ? AND NOT shown", SQL_INT(id));
+    if (news->scene) {
+        SQL_RUN(store,
+                "UPDATE open_wins SET (scene, noted_at, noted_uptime, trusted) = (?, ?, ?, ?)"
+                " WHERE win = ?",
+                SQL_TEXT(news->scene), SQL_INT(now->unix_seconds), SQL_INT(now->uptime_seconds),
+                SQL_INT(now->trusted), SQL_INT(id));
+        return;
     }
-    return true;
-}
-
-static int pick(const PrizePool *pool, const Tally *tallies, double day_progress, uint64_t bits)
-{
-    double total = 0;
-    for (int i = 0; i < pool->prize_count; i++) {
-        if (is_available(&pool->prizes[i], &tallies[i], day_progress))
-            total += pool->prizes[i].weight;
-    }
-    double rest = total * ((double)(bits >> 11) * 0x1p-53);
-    for (int i = 0; i < pool->prize_count; i++) {
-        if (!is_available(&pool->prizes[i], &tallies[i], day_progress))
-            continue;
-        if (rest < pool->prizes[i].weight)
-            return i;
-        rest -= pool->prizes[i].weight;
-    }
-    return pool->fallback;
-}
-
-static Code unused_code(Store *store, Random *seeded)
-{
-    Code code;
-    do
-        code = code_from_bits(random_bits(store, seeded));
-    while (SQL_RUN(store, "SELECT 1 FROM wins WHERE code = ?", SQL_TEXT(code.text)));
-    return code;
-}
-
-static Day advance_day(Store *store, DayWatch *watch, const Moment *now)
-{
-    Calendar calendar = stock_calendar(store);
-    calendar_advance(&calendar, watch, now);
     SQL_RUN(store,
-            "UPDATE calendar SET (day, previous_day, behind_since) = (?1, ?2, ?3)"
-            " WHERE (day, previous_day, behind_since) != (?1, ?2, ?3)",
-            SQL_INT(calendar.day), SQL_INT(calendar.previous_day),
-            SQL_INT(calendar.behind_since_unix));
-    return calendar.day;
+            "UPDATE wins SET returned_at = ? WHERE id = (SELECT win FROM open_wins WHERE win = ?)"
+            " AND NOT shown AND redeemed_at ISNULL",
+            SQL_INT(now->unix_seconds), SQL_INT(id));
+    SQL_RUN(store, "DELETE FROM open_wins WHERE win = ?", SQL_INT(id));
 }
 
-bool store_draw(Store *store, const DrawRequest *request, Win *win, GError **error)
-{
-    const PrizePool *pool = &request->show->pools[request->pool];
-    const Moment *now = &request->now;
-    g_autofree Tally *tallies = g_new0(Tally, pool->prize_count);
-    DayWatch watch = *database_day_watch(store);
-
-    database_begin(store, TRANSACTION_WRITE);
-    const Day day = advance_day(store, &watch, now);
-    if (!read_tallies(store, pool, day, now->day, tallies)) {
-        /* The store could not be written when the show was loaded, or has been replaced. */
-        stock_note_pools(store, request->show);
-        if (!read_tallies(store, pool, day, now->day, tallies))
-            database_refuse(store, "the pool \"%s\" cannot be stored", pool->name);
-    }
-    Win drawn = {.pool = request->pool, .clock_doubted = day != now->day};
-    drawn.prize = pick(pool, tallies, request->day_progress, random_bits(store, request->seeded));
-    Random code_stream = request->seeded ? (Random){random_next(request->seeded)} : (Random){0};
-    drawn.code = unused_code(store, request->seeded && !store_path(store) ? &code_stream : NULL);
-
-    sqlite3_stmt *row = SQL_QUERY(store,
-                                  "INSERT INTO wins (code, prize, label, won_at, day, clock_day)"
-                                  " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
-                                  SQL_TEXT(drawn.code.text), SQL_INT(tallies[drawn.prize].id),
-                                  SQL_TEXT(pool->prizes[drawn.prize].labels[0]),
-                                  SQL_INT(now->unix_seconds), SQL_INT(day), SQL_INT(now->day));
-    while (database_next(store, row))
-        drawn.id = sqlite3_column_int64(row, 0);
-    if (!database_end(store, error))
-        return false;
-    *database_day_watch(store) = watch;
-    *win = drawn;
-    return true;
-}
-
-bool store_mark_shown(Store *store, int64_t win_id, GError **error)
+bool store_note_win(Store *store, const WinNews *news, const Moment *now, GError **error)
 {
     database_begin(store, TRANSACTION_WRITE);
-    SQL_RUN(store, "UPDATE wins SET shown = 1 WHERE id = ?", SQL_INT(win_id));
+    note(store, news, now);
     return database_end(store, error);
+}
+
+/* INT64_MAX if nobody can tell, as after a power cut on a Pi with no battery. */
+static int64_t seconds_since(const Moment *then, const Moment *now)
+{
+    const int64_t by_uptime = now->uptime_seconds - then->uptime_seconds;
+    const int64_t by_clock = now->unix_seconds - then->unix_seconds;
+    const bool same_boot = by_uptime >= 0 && llabs(by_clock - by_uptime) <= CLOCK_SLACK_SECONDS;
+    if (same_boot || (then->trusted && now->trusted && by_clock >= -CLOCK_SLACK_SECONDS))
+        return MAX(by_clock, 0);
+    return INT64_MAX;
 }
 
 static bool find_prize(const Show *show, const char *pool_name, const char *name, Win *win)
@@ -137,24 +62,48 @@ static bool find_prize(const Show *show, const char *pool_name, const char *name
     return false;
 }
 
-bool store_find_unshown(Store *store, const Show *show, const Moment *now, Win *win, GError **error)
+/* The last win, under the pool and the name that its prize has now. */
+static OpenWin find_awaited(Store *store, const Show *show, const Moment *now)
 {
-    database_begin(store, TRANSACTION_READ);
+    sqlite3_stmt *row = database_query(
+        store,
+        "SELECT code, entry.pool, entry.name, shown, scene, noted_at, noted_uptime, trusted"
+        " FROM open_wins JOIN wins ON wins.id = win JOIN prizes AS old ON old.id = prize"
+        " JOIN prizes AS entry ON entry.family = old.family AND entry.position NOTNULL"
+        " WHERE win = (SELECT id FROM wins WHERE kiosk ISNULL ORDER BY id DESC LIMIT 1)"
+        " AND redeemed_at ISNULL ORDER BY entry.pool != old.pool, entry.position",
+        NULL);
+    OpenWin open = {0};
+    if (!database_next(store, row) || !code_parse(database_text(row, 0), &open.win.code) ||
+        !find_prize(show, database_text(row, 1), database_text(row, 2), &open.win))
+        return (OpenWin){0};
+    const Moment then = {.unix_seconds = sqlite3_column_int64(row, 5),
+                         .uptime_seconds = sqlite3_column_int64(row, 6),
+                         .trusted = sqlite3_column_int(row, 7)};
+    open.shown = sqlite3_column_int(row, 3);
+    open.scene = show_find_scene(show, database_text(row, 4));
+    open.seconds_left =
+        (open.shown ? SHOWN_WAIT_SECONDS : UNSHOWN_WAIT_SECONDS) - seconds_since(&then, now);
+    return open.seconds_left > 0 ? open : (OpenWin){0};
+}
+
+bool store_reopen(Store *store, const Show *show, const Moment *now, OpenWin *open, GError **error)
+{
+    database_begin(store, TRANSACTION_WRITE);
+    const OpenWin awaited = find_awaited(store, show, now);
+    g_autoptr(GArray) others = g_array_new(false, false, sizeof(WinNews));
     sqlite3_stmt *row =
-        SQL_QUERY(store,
-                  "SELECT wins.id, code, pool, name FROM wins JOIN prizes ON prizes.id = prize"
-                  " WHERE wins.id = (SELECT max(id) FROM wins) AND NOT shown AND redeemed_at ISNULL"
-                  " AND won_at BETWEEN ? AND ?",
-                  SQL_INT(now->unix_seconds - UNSHOWN_MAX_AGE_SECONDS),
-                  SQL_INT(now->unix_seconds + UNSHOWN_MAX_STALENESS_SECONDS));
-    Win found = {0};
-    if (database_next(store, row) && code_parse(database_text(row, 1), &found.code) &&
-        find_prize(show, database_text(row, 2), database_text(row, 3), &found))
-        found.id = sqlite3_column_int64(row, 0);
+        SQL_QUERY(store, "SELECT code FROM open_wins CROSS JOIN wins ON id = win WHERE code != ?",
+                  SQL_TEXT(awaited.win.code.text));
+    for (WinNews gone = {0}; database_next(store, row);) {
+        if (code_parse(database_text(row, 0), &gone.code))
+            g_array_append_val(others, gone);
+    }
+    for (unsigned i = 0; i < others->len; i++)
+        note(store, &g_array_index(others, WinNews, i), now);
     if (!database_end(store, error))
         return false;
-    if (found.id)
-        *win = found;
+    *open = awaited;
     return true;
 }
 
@@ -164,7 +113,8 @@ static char *redeem_code(Store *store, const Code *code, const Moment *now)
         SQL_QUERY(store,
                   "SELECT format('%s (%s %s, won %s)', wins.label, pool, name,"
                   "  datetime(won_at, 'unixepoch', 'localtime')),"
-                  " redeemed_at NOTNULL, datetime(redeemed_at, 'unixepoch', 'localtime')"
+                  " redeemed_at NOTNULL, datetime(redeemed_at, 'unixepoch', 'localtime'),"
+                  " returned_at NOTNULL"
                   " FROM wins JOIN prizes ON prizes.id = prize WHERE code = ?",
                   SQL_TEXT(code->text));
     if (!database_next(store, row)) {
@@ -174,6 +124,11 @@ static char *redeem_code(Store *store, const Code *code, const Moment *now)
     char *prize = g_strdup_printf("%s: %s", code->text, database_text(row, 0));
     if (sqlite3_column_int(row, 1))
         database_refuse(store, "already used on %s: %s", database_text(row, 2), prize);
+    if (sqlite3_column_int(row, 3))
+        database_refuse(
+            store,
+            "the code %s is void: it never reached the screen, and its prize went back to stock",
+            code->text);
     SQL_RUN(store, "UPDATE wins SET redeemed_at = ? WHERE code = ?", SQL_INT(now->unix_seconds),
             SQL_TEXT(code->text));
     return prize;

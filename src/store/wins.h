@@ -1,37 +1,39 @@
-/* The life of a win: drawn, shown, redeemed. */
+/*
+ * The stored side of a win's life, whose rules are in world/prize.c. From its draw until it has
+ * gone from the screen, a win is open. One that closes without having been shown is returned: its
+ * code is void and its prize is back in stock.
+ */
 #pragma once
 
-#include "base/random.h"
 #include "show/show.h"
 #include "store/calendar.h"
 #include "store/code.h"
 #include "store/store.h"
 
 typedef struct {
-    const Show *show;
-    int pool;
-    Moment now;
-    double day_progress; /* how much of a paced prize's allowance is released, from 0 to 1 */
-    /*
-     * NULL: the kernel's random source. Codes follow the seed only in a store in memory, so no
-     * rehearsal issues a real code that another could predict.
-     */
-    Random *seeded;
-} DrawRequest;
-
-typedef struct {
-    int64_t id; /* 0: not stored */
     int pool, prize;
     Code code;
     bool clock_doubted; /* it came out of another day's allowance than the clock's */
 } Win;
 
-/* Picks a prize, spends it and issues its code. On true, all that is on the disk. */
-bool store_draw(Store *store, const DrawRequest *request, Win *win, GError **error);
-bool store_mark_shown(Store *store, int64_t win_id, GError **error);
-/* Sets `win` only if the last one was never shown, is minutes old and is a prize of `show`. */
-bool store_find_unshown(Store *store, const Show *show, const Moment *now, Win *win,
-                        GError **error);
+/* What has become of a win. Telling the store twice does no harm. */
+typedef struct {
+    Code code;
+    bool shown;
+    const char *scene; /* where its visitor is now; NULL once it has gone */
+} WinNews;
+
+bool store_note_win(Store *store, const WinNews *news, const Moment *now, GError **error);
+
+typedef struct {
+    Win win; /* with no code if there is none */
+    bool shown;
+    int scene;            /* an index in Show.scenes, or -1 */
+    int64_t seconds_left; /* in which it may still be shown */
+} OpenWin;
+
+/* Closes the wins that the last run left open, but for one whose visitor may still be there. */
+bool store_reopen(Store *store, const Show *show, const Moment *now, OpenWin *open, GError **error);
 
 /* Once for each code. Returns what it is for, in words, for g_free. */
 char *store_redeem(Store *store, const char *typed, const Moment *now, GError **error);

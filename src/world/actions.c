@@ -85,8 +85,17 @@ static void spawn(const Run *run, const Action *action)
                      (int)CLAMP(count, 0, LIMIT_BURST));
 }
 
+/* NULL if it has none. */
+static const char *spell_amount(const Run *run, const Action *action, char room[VALUE_NUMBER_BYTES])
+{
+    return action->amount
+               ? value_spell(world_evaluate(run->world, run->object, action->amount, NULL), room)
+               : NULL;
+}
+
 static void perform(Run *run, const Action *action)
 {
+    char number[VALUE_NUMBER_BYTES];
     World *const world = run->world;
     switch (action->verb) {
     case VERB_IF:
@@ -121,13 +130,13 @@ static void perform(Run *run, const Action *action)
         world_report(world, (Event){.kind = EVENT_EMIT, .name = action->name});
         break;
     case VERB_RECORD:
-        values_record(world, action->index);
+        records_enter_score(world, action->index, spell_amount(run, action, number) ?: "");
         break;
     case VERB_SHUFFLE:
         tables_shuffle(world, action->index);
         break;
     case VERB_DRAW:
-        values_request_draw(world, action->index);
+        prize_request_draw(world, action->index, spell_amount(run, action, number));
         break;
     }
 }

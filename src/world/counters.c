@@ -36,9 +36,15 @@ static bool store(World *world, Value *held, Value value, const Counter *counter
 
 void world_set_counter(World *world, int counter, Value value)
 {
-    if (store(world, &world->counters[counter], value, &world->show->counters[counter],
-              world->counter_texts + (size_t)counter * LIMIT_TEXT_BYTES, LIMIT_TEXT_BYTES))
-        world_note_change(world, READS_COUNTER(counter));
+    const Counter *const known = &world->show->counters[counter];
+    if (!store(world, &world->counters[counter], value, known,
+               world->counter_texts + (size_t)counter * LIMIT_TEXT_BYTES, LIMIT_TEXT_BYTES))
+        return;
+    world->watch.changed |= READS_COUNTER(counter);
+    if (known->kept)
+        world_report(
+            world,
+            (Event){.kind = EVENT_KEEP, .name = known->name, .amount = world->counters[counter]});
 }
 
 void counters_init(World *world)

@@ -4,12 +4,11 @@
 #include "base/limits.h"
 #include "world/agenda.h"
 #include "world/mover.h"
+#include "world/prize.h"
 #include "world/rows.h"
 #include "world/tables.h"
 #include "world/watch.h"
 #include "world/world.h"
-
-#define MAX_CODE_BYTES 64
 
 /* Owners in the agenda. Objects come first, by slot. */
 #define OWNER_FIRST_LAYER LIMIT_OBJECTS
@@ -92,16 +91,13 @@ typedef struct {
     bool is_cancelled;
 } Finger;
 
+/* A scene that a reload has begun again draws and records nothing that it has already. */
 typedef struct {
-    int64_t values[HIGH_SCORE_RANKS];
-    int count;
-} HighScores;
+    int64_t start_usec, end_usec;
+    int64_t last_age_usec; /* the scene's, at its last draw or record */
+} Replay;
 
-typedef struct {
-    const PrizePool *pool; /* NULL while none is showing */
-    const Prize *prize;
-    char code[MAX_CODE_BYTES];
-} Award;
+#define NO_REPLAY ((Replay){-1, -1, 0})
 
 typedef struct OwnCounter OwnCounter;
 typedef struct Contacts Contacts;
@@ -155,9 +151,8 @@ struct World {
     Object *other; /* what other.NAME reads, while the actions of a meeting run */
     int64_t clock_usec;
     HighScores *high_scores;
-    Award award;
-    bool draw_pending, draw_begun, awarding;
-    int draws_in_a_row;
+    Draws draws;
+    Replay replay;
 
     int depth;        /* of actions within actions */
     int actions_left; /* at this instant */
@@ -259,6 +254,7 @@ void scene_enter(World *world, int scene);
 /* For the end of the turn. `scene` is as in a VERB_SCENE. */
 void scene_request(World *world, int scene);
 void scene_keep_appointment(World *world);
+void scene_schedule(World *world);
 /* Someone is there: idling starts again from now. */
 void scene_note_input(World *world);
 int64_t scene_seconds_left(const World *world);
@@ -320,7 +316,12 @@ void step_run(World *world);
 SnapshotBuffer *snapshot_buffer_new(void);
 void snapshot_buffer_free(SnapshotBuffer *snapshot_buffer);
 
-/* values.c */
-void values_request_draw(World *world, int pool);
-void values_record(World *world, int counter);
-void values_inherit(World *world, const World *predecessor);
+/* records.c */
+void records_enter_score(World *world, int counter, const char *name);
+void records_load_kept(World *world, GHashTable *kept);
+void records_inherit(World *world, const World *predecessor);
+/* Before `scene` is entered again, having got as far as `age_usec`. */
+void replay_begin(World *world, const Scene *scene, int64_t age_usec, bool had_ended);
+void replay_enter_scene(World *world);
+/* Notes a draw or a record, and returns whether it is to be left out. */
+bool replay_repeats(World *world);

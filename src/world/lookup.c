@@ -59,24 +59,25 @@ static Value read_place(Evaluation *evaluation, Object *object, Meaning meaning)
 
 static Value read_prize(const World *world, Meaning meaning)
 {
-    const Award *const award = &world->award;
+    const Award *const award = &world->draws.award;
     const Prize *const prize = award->prize;
     if (meaning == MEANING_PRIZE_INDEX)
-        return value_whole(prize ? prize - award->pool->prizes + 1 : 0);
+        return value_whole(award->place);
     if (meaning == MEANING_PRIZE_CODE)
         return value_text(award->code);
-    if (!prize)
-        return value_text("");
-    return value_text(meaning == MEANING_PRIZE_NAME
-                          ? prize->name
-                          : prize->labels[world_language(world, prize->label_count)]);
+    if (meaning == MEANING_PRIZE_NAME)
+        return value_text(prize ? prize->name : award->name);
+    return value_text(prize ? prize->labels[world_language(world, prize->label_count)]
+                            : award->label);
 }
 
 static Value read_high_score(const World *world, const Lookup *lookup)
 {
     const HighScores *const best = &world->high_scores[lookup->index];
-    return lookup->rank <= best->count ? value_whole(best->values[lookup->rank - 1])
-                                       : value_text("");
+    if (lookup->rank > best->count)
+        return value_text("");
+    const Score *const score = &best->ranks[lookup->rank - 1];
+    return lookup->meaning == MEANING_SCORE_NAME ? value_text(score->name) : score->value;
 }
 
 Value lookup_read(Evaluation *evaluation, const Lookup *lookup, int64_t row)
@@ -97,6 +98,7 @@ Value lookup_read(Evaluation *evaluation, const Lookup *lookup, int64_t row)
     case MEANING_COUNTER:
         return world->counters[lookup->index];
     case MEANING_HIGH_SCORE:
+    case MEANING_SCORE_NAME:
         return read_high_score(world, lookup);
     case MEANING_CELL:
         return tables_read_cell(world, lookup, row, &evaluation->fault);

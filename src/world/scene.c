@@ -20,7 +20,7 @@ int64_t scene_seconds_left(const World *world)
     return seconds_left_at(world, world->now_usec);
 }
 
-static void schedule(World *world)
+void scene_schedule(World *world)
 {
     const Scene *const scene = world->scene;
     const int64_t seconds_left = seconds_left_at(world, world->scene_timed_usec);
@@ -28,7 +28,7 @@ static void schedule(World *world)
         cues_next_usec(scene->cues, world->next_scene_cue, world->scene_start_usec),
         every_next_usec(scene->every, world->scene_start_usec, world->scene_timed_usec),
         seconds_left ? end_usec(world) - (seconds_left - 1) * USEC_PER_SEC : USEC_NEVER,
-        world->idle_usec,
+        MIN(world->idle_usec, MAX(prize_expiry_usec(world), world->now_usec)),
     };
     const int64_t next_usec = MIN(MIN(times[0], times[1]), MIN(times[2], times[3]));
     agenda_set(&world->agenda, (Appointment){next_usec, RANK_OF_OWNER(OWNER_SCENE), OWNER_SCENE});
@@ -38,19 +38,23 @@ static void restart_idling(World *world)
 {
     world->idle_usec =
         world->finger_count ? USEC_NEVER : world->now_usec + MAX(world->scene->idle_usec, 1);
-    schedule(world);
+    scene_schedule(world);
 }
 
 void scene_note_input(World *world)
 {
     world->last_input_usec = world->now_usec;
+    world->replay.end_usec = -1;
     restart_idling(world);
 }
 
 static void finish(World *world)
 {
     world_report(world, (Event){.kind = EVENT_END, .name = world->scene->name});
+    const bool was_insisting = world->draws.insisting;
+    world->draws.insisting = true;
     actions_run(world, NULL, world->scene->on_end);
+    world->draws.insisting = was_insisting;
 }
 
 void scene_keep_appointment(World *world)
@@ -61,6 +65,8 @@ void scene_keep_appointment(World *world)
     const bool ticks = seconds_left != seconds_left_at(world, world->scene_timed_usec);
     world->scene_timed_usec = world->now_usec;
 
+    if (prize_expiry_usec(world) <= world->now_usec)
+        prize_let_go(world);
     if (ticks)
         world_report(world, (Event){.kind = EVENT_SECOND, .value = seconds_left});
     cues_run(world, NULL, cues_take_due(scene->cues, &world->next_scene_cue, age_usec));
@@ -68,10 +74,11 @@ void scene_keep_appointment(World *world)
     if (world->idle_usec <= world->now_usec) {
         world->idle_usec = USEC_NEVER;
         actions_run(world, NULL, scene->on_idle);
+        world->draws.idling = world->next_scene >= 0;
     }
     if (ticks && seconds_left == 0)
         finish(world);
-    schedule(world);
+    scene_schedule(world);
 }
 
 static void clear_stage(World *world)
@@ -116,6 +123,7 @@ void scene_enter(World *world, int scene)
 {
     const Scene *const entered = &world->show->scenes[scene];
     remember_scene(world, scene);
+    replay_enter_scene(world);
     watch_pause(world);
     world->transition_end_usec = world->now_usec + (world->scene ? entered->transition_usec : 0);
     world->scene = entered;

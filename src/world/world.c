@@ -15,7 +15,8 @@ static int most_layers(const Show *show)
     return most;
 }
 
-static void inherit(World *world, const World *predecessor, int scene)
+/* Returns the scene to begin in. */
+static int inherit(World *world, const World *predecessor, int scene)
 {
     world->now_usec = world->stepped_usec = predecessor->now_usec;
     world->last_id = predecessor->last_id;
@@ -24,15 +25,19 @@ static void inherit(World *world, const World *predecessor, int scene)
     world->finger_count = predecessor->finger_count;
     memcpy(world->fingers, predecessor->fingers, sizeof world->fingers);
     memcpy(world->line, predecessor->line, sizeof world->line);
-    values_inherit(world, predecessor);
+    records_inherit(world, predecessor);
     for (int i = 0; i < predecessor->earlier_count; i++) {
         const int earlier = show_find_scene(
             world->show, predecessor->show->scenes[predecessor->earlier_scenes[i]].name);
         if (earlier >= 0)
             world->earlier_scenes[world->earlier_count++] = earlier;
     }
-    if (!g_str_equal(world->show->scenes[scene].name, predecessor->scene->name))
-        world->award = (Award){0};
+    const int first = prize_inherit(world, predecessor, scene);
+    const bool same = g_str_equal(world->show->scenes[first].name, predecessor->scene->name);
+    const int64_t age_usec = same ? predecessor->replay.last_age_usec : 0;
+    replay_begin(world, &world->show->scenes[first], age_usec,
+                 age_usec >= predecessor->scene->duration_usec);
+    return first;
 }
 
 World *world_new(const Show *show, const WorldOptions *options)
@@ -52,6 +57,8 @@ World *world_new(const Show *show, const WorldOptions *options)
         .last_input_usec = -USEC_NEVER,
         .clock_usec = options->clock_usec,
         .high_scores = g_new0(HighScores, show->counter_count + 1),
+        .draws = {.drawn_usec = -USEC_NEVER, .drawn_in = -1},
+        .replay = NO_REPLAY,
         .contacts = contacts_new(show),
         .crowds = crowds_new(),
         .scratch_pool = scratch_pool_new(),
@@ -62,11 +69,13 @@ World *world_new(const Show *show, const WorldOptions *options)
     tables_init(world);
     rows_init(world);
     world->evaluator = evaluator_new(world);
-    if (options->predecessor)
-        inherit(world, options->predecessor, options->scene);
+    if (options->kept)
+        records_load_kept(world, options->kept);
+    const int scene = options->predecessor ? inherit(world, options->predecessor, options->scene)
+                                           : options->scene;
 
     world_begin_turn(world);
-    scene_enter(world, options->scene);
+    scene_enter(world, scene);
     world_end_turn(world);
     return world;
 }
@@ -130,11 +139,13 @@ void world_end_turn(World *world)
         }
         if (world->flurry_changes++ == 0)
             world->flurry_end_usec = world->now_usec + LIMIT_MIN_PERIOD_USEC;
-        world->award = (Award){0};
+        if (!prize_follow(world, scene))
+            break;
         world->stirred = true;
         scene_enter(world, scene);
         rows_end_turn(world);
     }
+    world->draws.idling = false;
     pool_sweep(world);
 }
 
@@ -159,7 +170,7 @@ void world_skip_steps(World *world, int64_t until_usec)
 
 bool world_advance(World *world, int64_t time_usec)
 {
-    while (!world->draw_begun) {
+    while (!world->draws.begun) {
         const Appointment first = agenda_first(&world->agenda);
         const int64_t step_usec = step_next_usec(world);
         const int64_t next_usec = MIN(first.time_usec, step_usec);
@@ -177,7 +188,7 @@ bool world_advance(World *world, int64_t time_usec)
             step_run(world);
         world_end_turn(world);
     }
-    world->draw_begun = false;
+    world->draws.begun = false;
     return false;
 }
 
@@ -185,8 +196,11 @@ void world_perform(World *world, const Action *action)
 {
     world->flurry_changes = 0;
     world_begin_turn(world);
+    world->replay.end_usec = -1;
+    world->draws.insisting = true;
     actions_run(world, NULL, (Actions){action, 1});
     world_end_turn(world);
+    world->draws.insisting = false;
 }
 
 void world_set_clock(World *world, int64_t clock_usec)
@@ -218,8 +232,9 @@ WorldStatus world_status(const World *world)
         .counters = world->counters,
         .dropped = world->dropped,
         .last_limit = world->last_limit,
-        .in_round = scene_seconds_left(world) > 0 && (played || world->award.prize),
-        .drawing_prize = world->draw_pending,
+        .in_round = (scene_seconds_left(world) > 0 && played) || prize_engages(world),
+        .drawing_prize = world->draws.pending,
+        .owes_prize = prize_is_owed(world),
         .detail_shed = world->detail_shed,
     };
 }

@@ -19,6 +19,7 @@ typedef struct {
     /* May be NULL. Its time, counters, fingers and prize carry over. */
     const World *predecessor;
     int64_t clock_usec; /* see world_set_clock */
+    GHashTable *kept;   /* the stored Value of each kept counter, by name; may be NULL */
     EventHandler *on_event;
     void *event_data;
 } WorldOptions;
@@ -43,10 +44,18 @@ typedef struct {
     int layer;
 } Target;
 
+/* What one frame has of the win in hand. */
+typedef struct {
+    uint64_t serial;
+    PrizeParts parts;
+    bool glimpse;
+} PrizeSighting;
+
 typedef struct {
     uint64_t scene_serial;
     Target *targets; /* in drawing order */
     int target_count;
+    PrizeSighting prize;
 } TapFrame;
 
 /* Inputs happen at the world's own time, in stage pixels. `seen` is what was on the glass. */
@@ -96,6 +105,12 @@ typedef struct {
 /* Valid until the world is next changed or looked at. */
 Snapshot world_snapshot(World *world);
 
+PrizeSighting world_find_prize(const World *world, const Snapshot *snapshot);
+/* That frame is on a lit screen. */
+void world_note_seen(World *world, PrizeSighting sighting);
+/* The visitor has gone: so has their win, and a draw that is under way needs no answer. */
+void world_end_visit(World *world);
+
 static inline Point layer_view_offset(const LayerView *view)
 {
     return (Point){view->pin.x - view->camera.x, view->pin.y - view->camera.y};
@@ -128,6 +143,7 @@ typedef struct {
     const char *last_limit; /* the one last passed, in words */
     bool in_round;          /* someone is playing a timed scene, or is being shown a prize */
     bool drawing_prize;
+    bool owes_prize; /* some part of a win has yet to be in a frame */
     bool detail_shed;
 } WorldStatus;
 

@@ -12,8 +12,7 @@ int shop_count(int quick, int full)
 
 Show *shop_show(const char *pools)
 {
-    g_autofree char *text = g_strdup_printf(
-        "scenes = { shop = { background = \"red\"; }; };\nprizes = { %s };\n", pools);
+    g_autofree char *text = g_strdup_printf("scenes = { shop = { }; };\nprizes = { %s };\n", pools);
     g_autoptr(Problems) problems = problems_new();
     Show *show = show_load_text("shop.conf", text, problems);
     problems_print(problems);
@@ -76,6 +75,13 @@ Moment shop_moment(const char *local, int64_t uptime_seconds)
     g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(text, zone);
     assert_non_null(time);
     return moment_from(time, uptime_seconds, true);
+}
+
+int shop_set_pools(Store *store, const Show *show)
+{
+    g_autoptr(Problems) doubts = problems_new();
+    assert_true(store_set_pools(store, show, doubts, NULL));
+    return (int)doubts->len;
 }
 
 Win shop_draw(Store *store, const Show *show, Moment now)

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "../support/support.h"
+#include "store/draw.h"
+#include "store/offers.h"
 #include "store/stock.h"
-#include "store/wins.h"
 
 /* `full` where DIORAMA_FULL_TESTS is set. */
 int shop_count(int quick, int full);
@@ -23,6 +24,8 @@ int64_t shop_sql(const char *folder, const char *sql);
 Moment shop_moment(const char *local, int64_t uptime_seconds);
 #define SHOP_NOON shop_moment("2027-02-06 12:00", 1000)
 
+/* Returns how many doubts that raised. */
+int shop_set_pools(Store *store, const Show *show);
 /* From the first pool, and must succeed. */
 Win shop_draw(Store *store, const Show *show, Moment now);
 /* Draws until the unlimited prize comes up, and returns how many others did. */

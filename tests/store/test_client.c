@@ -1,340 +1,348 @@
-/* The store's client, on a clock that the test sets and with a world that listens. */
+/* What a show asks of the store, from the touch to the disk and back to the frame. */
 #include <errno.h>
-#include <poll.h>
-#include <stdatomic.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/clock.h"
-#include "shop.h"
-#include "store/client.h"
+#include "booth.h"
 
-#define PATIENCE_MSEC 60000
-#define SEC USEC_PER_SEC
+#define TEXT(text) "layers = ({ sprite = { text = '" text "'; }; });"
+#define RESULT TEXT("{prize} {prize_code}")
+#define POOL(pool, more)                                                                           \
+    "prizes = { " pool " = ({ name = 'coffee'; stock = 9; " more " },"                             \
+    " { name = 'nothing'; weight = 0; }); };"
+#define COFFEE(more) POOL("lucky", more)
+#define PLAY "play = { on_tap = 'draw lucky'; };"
+#define SIMPLE(won) COFFEE("scene = 'won';") "scenes = { " PLAY " won = { " RESULT won " }; };"
+#define STAYING COFFEE("") "scenes = { play = { on_tap = 'draw lucky'; " RESULT " }; };"
+#define SPENT "wins WHERE returned_at ISNULL"
+#define SHOWN "wins WHERE shown"
 
-enum {
-    PLAY,
-    COUNTDOWN,
-    WON
-};
-enum {
-    COFFEE,
-    NOTHING
-};
+#define BOOTH(show)                                                                                \
+    g_auto(Booth) booth = {0};                                                                     \
+    booth_open(&booth, show);                                                                      \
+    booth_pass(&booth, 0.2)
 
-static const char promotion[] =
-    "scenes = {\n"
-    "  play = { duration = 30; on_end = (\"record score\", \"draw lucky\"); };\n"
-    "  countdown = { duration = 3; };\n"
-    "  won = { transition = 2; };\n"
-    "};\n"
-    "counters = { score = 0; };\n"
-    "prizes = { lucky = ({ name = \"coffee\"; stock = 9; scene = \"won\"; },\n"
-    "                    { name = \"nothing\"; weight = 0; }); };\n";
-
-struct World {
-    StoreClient *client;
-    int64_t now_usec;
-    int awards, prize;
-    char code[32];
-    int score_updates;
-    char scores[256];
-};
-
-static void tell(World *world, Event event)
+static const char *play(Booth *booth, double seconds)
 {
-    store_client_handle(world->client, &event, world->now_usec);
+    booth_touch(booth, 1);
+    booth_pass(booth, seconds);
+    return booth_code(booth);
 }
 
-void world_award(World *world, int pool G_GNUC_UNUSED, int prize, const char *code)
+TEST(a_win_follows_its_visitor_until_it_is_shown)
 {
-    world->awards++;
-    world->prize = prize;
-    g_strlcpy(world->code, code ?: "", sizeof world->code);
-    tell(world, (Event){.kind = EVENT_PRIZE, .code = code});
-}
-
-void world_set_high_scores(World *world, int counter G_GNUC_UNUSED, const int64_t *scores,
-                           int count)
-{
-    world->score_updates++;
-    world->scores[0] = '\0';
-    for (int i = 0; i < count; i++) {
-        g_autofree char *score = g_strdup_printf("%s%d", i ? " " : "", (int)scores[i]);
-        g_strlcat(world->scores, score, sizeof world->scores);
+#define WON_AFTER(spin)                                                                            \
+    "spin = { duration = 2; on_end = 'scene won'; " spin " };"                                     \
+    "won = { duration = 5; on_end = 'scene after'; " RESULT " }; after = { " RESULT " }; };"
+    const char *const shows[] = {
+        COFFEE("scene = 'spin';") "scenes = { " PLAY WON_AFTER(""),
+        COFFEE("") "scenes = { play = { on_tap = ('scene spin', 'draw lucky'); };" WON_AFTER(""),
+        COFFEE("") "scenes = { play = { on_tap = 'scene spin'; };" WON_AFTER(
+            "on_enter = 'draw lucky';"),
+        COFFEE("scene = 'spin';") "scenes = { " PLAY WON_AFTER(
+            "layers = ({ sprite = { text = '{prize_code}'; }; at = (9000, 0); });"),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(shows); i++) {
+        BOOTH(shows[i]);
+        play(&booth, 1);
+        assert_int_equal(booth_count(&booth, SHOWN), 0);
+        assert_int_equal(player_engagement(booth.player), PLAYER_IN_ROUND);
+        booth_pass(&booth, 2);
+        assert_true(*booth_code(&booth));
+        assert_int_equal(booth_count(&booth, SHOWN), 1);
+        booth_pass(&booth, 6);
+        assert_string_equal(booth_scene(&booth), "after");
+        assert_string_equal(booth.text, "  ");
+        assert_int_equal(booth_count(&booth, SPENT), 1);
     }
 }
 
-static void load(World *world, const char *text)
+TEST(a_win_that_is_walked_away_from_goes_back)
 {
-    g_autoptr(Problems) problems = problems_new();
-    g_autoptr(Show) show = show_load_text("test.conf", text, problems);
-    problems_print(problems);
-    assert_non_null(show);
-    store_client_set_show(world->client, show, world->now_usec);
-    tell(world, (Event){.kind = EVENT_SCENE, .index = PLAY});
+    const char *const shows[] = {
+        COFFEE("scene = 'box';") "scenes = { play = { on_tap = 'draw lucky'; " RESULT " };"
+                                 "box = { idle = 9; on_tap = 'scene won'; }; won = { " RESULT
+                                 " }; };",
+        COFFEE("scene = 'box';") "scenes = { " PLAY
+                                 "box = { on_tap = 'scene won'; }; won = { " RESULT " }; };",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(shows); i++) {
+        BOOTH(shows[i]);
+        assert_string_equal(play(&booth, i ? 121 : 10), "");
+        assert_int_equal(booth_count(&booth, "wins WHERE returned_at"), 1);
+        assert_int_equal(booth_count(&booth, SHOWN), 0);
+    }
 }
 
-static World start(const char *folder, bool rehearsal, const char *text)
+TEST(a_result_may_be_told_without_words)
 {
-    World world = {.client = store_client_new(&(StoreClientOptions){folder, rehearsal, 1}),
-                   .now_usec = SEC};
-    load(&world, text);
-    return world;
+    const char *const shows[] = {
+        COFFEE("scene = 'cup';") "scenes = { " PLAY "cup = { idle = 2; }; other = { " RESULT
+                                 " }; };",
+        COFFEE("") "scenes = { " PLAY " };",
+        COFFEE("scene = 'spin';") "scenes = { " PLAY
+                                  "spin = { duration = 1; on_end = 'if {prize.index == 1} scene "
+                                  "cup'; on_tap = 'scene other'; };"
+                                  "cup = { idle = 2; }; other = { " RESULT " }; };",
+        "prizes = { lucky = ({ name = 'big'; stock = 1; scene = 'which'; }, { name = 'no'; weight "
+        "= 0; });"
+        " big = ({ name = 'tv'; scene = 'won'; }); };"
+        "scenes = { " PLAY "which = { on_enter = 'draw big'; }; won = { idle = 2; " RESULT " }; };",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(shows); i++) {
+        BOOTH(shows[i]);
+        play(&booth, 200);
+        assert_true(booth_count(&booth, SHOWN) > 0);
+        assert_int_equal(booth_count(&booth, "wins WHERE NOT shown"), 0);
+    }
 }
 
-static void pass(World *world, int64_t usec)
+TEST(a_touch_draws_once_and_not_over_a_fresh_prize)
 {
-    world->now_usec += usec;
-    store_client_poll(world->client, world, world->now_usec);
+    BOOTH(STAYING);
+    booth_touch(&booth, 5);
+    booth_pass(&booth, 4);
+    const char *first = booth_code(&booth);
+    assert_string_equal(play(&booth, 1.5), first);
+    assert_int_equal(booth_count(&booth, "wins"), 1);
+    assert_string_not_equal(play(&booth, 100), first);
+    assert_int_equal(booth_count(&booth, SHOWN), 2);
+    assert_true(*booth_code(&booth));
+    booth_pass(&booth, 21);
+    assert_string_equal(booth_code(&booth), "");
 }
 
-static void stop(World *world)
+TEST(only_a_lit_screen_shows_a_win)
 {
-    store_client_free(world->client);
+    BOOTH(SIMPLE("duration = 5;"));
+    booth.dark = true;
+    play(&booth, 6);
+    assert_int_equal(booth_count(&booth, "wins WHERE returned_at AND NOT shown"), 1);
+
+    booth.dark = false;
+    player_set_paused(booth.player, true, booth.now_usec);
+    booth_send(&booth, "draw lucky");
+    booth_pass(&booth, 1);
+    player_end_visit(booth.player);
+    assert_int_equal(booth_count(&booth, "wins WHERE returned_at AND NOT shown"), 2);
 }
 
-static void hear_from_store(World *world)
+TEST(a_reload_waits_for_a_winner_and_keeps_their_code)
 {
-    struct pollfd ready = {store_client_fd(world->client), POLLIN, 0};
-    assert_int_equal(poll(&ready, 1, PATIENCE_MSEC), 1);
-    pass(world, 0);
+    BOOTH(SIMPLE("idle = 40;"));
+    const char *code = play(&booth, 20);
+    assert_int_equal(player_engagement(booth.player), PLAYER_IN_ROUND);
+    booth_reload(&booth, "prizes = { spring = ({ name = 'tea'; }); };"
+                         "scenes = { play = { }; won = { idle = 40; " RESULT " }; };");
+    booth_pass(&booth, 1);
+    assert_string_equal(booth_code(&booth), code);
+    assert_contains(booth.text, "coffee");
+    booth_pass(&booth, 40);
+    assert_int_equal(player_engagement(booth.player), PLAYER_FREE);
 }
 
-static void draw(World *world)
+TEST(a_reload_draws_and_records_nothing_again)
 {
-    const int before = world->awards;
-    tell(world, (Event){.kind = EVENT_DRAW});
-    while (world->awards == before)
-        hear_from_store(world);
+    const char *show = COFFEE("") "counters = { score = 4; }; scenes = { play = { " RESULT
+                                  " on_enter = ('record score', 'draw lucky');"
+                                  " cues = (2, 'record score'); }; };";
+    BOOTH(show);
+    const char *code = booth_code(&booth);
+    for (int i = 0; i < 4; i++) {
+        booth_reload(&booth, show);
+        booth_pass(&booth, i % 2 ? 3 : 1);
+    }
+    assert_string_equal(booth_code(&booth), code);
+    assert_int_equal(booth_count(&booth, "wins"), 1);
+    assert_int_equal(booth_count(&booth, "scores"), 2);
 }
 
-static void record(World *world, int score)
+TEST(a_restart_gives_a_winner_their_code_back_but_nobody_else)
 {
-    tell(world, (Event){.kind = EVENT_RECORD, .name = "score", .value = score});
+    const char *show = SIMPLE("idle = 600;");
+    BOOTH(show);
+    const char *code = play(&booth, 300);
+    booth_stop(&booth);
+    /* The television is slow to wake. */
+    booth_start(&booth, show);
+    booth.dark = true;
+    booth_pass(&booth, 20);
+    assert_string_equal(booth_scene(&booth), "play");
+    booth.dark = false;
+    booth_pass(&booth, 1);
+    booth_pass(&booth, 1);
+    assert_string_equal(booth_code(&booth), code);
+
+    booth_stop(&booth);
+    booth_pass(&booth, 61);
+    booth_start(&booth, show);
+    booth_pass(&booth, 1);
+    assert_string_equal(booth_scene(&booth), "play");
+    assert_int_equal(booth_count(&booth, SPENT " AND shown"), 1);
 }
 
-static void assert_status(const World *world, const char *words)
+TEST(a_full_disk_gives_the_unlimited_prize_and_forgets_no_sighting)
 {
-    json_object *status = store_client_describe(world->client);
-    assert_contains(json_object_to_json_string(status), words);
-    json_object_put(status);
-}
+    BOOTH(STAYING);
+    booth_touch(&booth, 1);
+    booth_settle(&booth);
+    booth_set_disk(false, ENOSPC);
+    booth_pass(&booth, 6);
+    play(&booth, 1);
+    assert_string_equal(booth.text, " nothing ");
+    assert_contains(booth_status(&booth), "the disk is full");
 
-static void a_rehearsal_answers_at_the_next_poll(void **state G_GNUC_UNUSED)
-{
-    World world = start(NULL, true, promotion);
-    tell(&world, (Event){.kind = EVENT_DRAW});
-    pass(&world, 0);
-    assert_int_equal(world.awards, 1);
-    assert_int_equal(strlen(world.code), CODE_SYMBOLS + 1);
-    stop(&world);
-}
-
-static void a_win_is_shown_again_until_it_has_been_on_the_glass(void **state G_GNUC_UNUSED)
-{
-    const char *folder = shop_folder();
-    World first = start(folder, false, promotion);
-    draw(&first);
-    store_client_note_seen(first.client, first.now_usec);
-    pass(&first, SEC);
-    stop(&first);
-
-    /* This time the television is slow to wake, and then goes off again for a while. */
-    World second = start(folder, false, promotion);
-    while (!second.score_updates)
-        hear_from_store(&second);
-    assert_int_equal(second.awards, 0);
-    store_client_note_seen(second.client, second.now_usec);
-    while (!second.awards)
-        hear_from_store(&second);
-    assert_string_equal(second.code, first.code);
-    pass(&second, 30 * SEC);
-    store_client_note_seen(second.client, second.now_usec);
-    pass(&second, 2 * SEC);
-    assert_int_equal(shop_sql(folder, "SELECT shown FROM wins"), 0);
-    assert_true(store_client_deadline_usec(second.client) < second.now_usec + SEC);
-    pass(&second, SEC);
-    while (!shop_sql(folder, "SELECT shown FROM wins"))
-        hear_from_store(&second);
-    stop(&second);
-
-    World third = start(folder, true, promotion);
-    pass(&third, 0);
-    assert_int_equal(third.awards, 0);
-    stop(&third);
-}
-
-static atomic_int disk_error;
-static atomic_bool disk_stalled;
-
-static int misbehave(bool writing)
-{
-    while (disk_stalled)
-        g_usleep(1000);
-    return writing ? disk_error : 0;
-}
-
-static void a_full_disk_gives_the_unlimited_prize_with_no_code(void **state G_GNUC_UNUSED)
-{
-    World world = start(shop_folder(), false, promotion);
-    draw(&world);
-    disk_error = ENOSPC;
-    draw(&world);
-    assert_int_equal(world.prize, NOTHING);
-    assert_string_equal(world.code, "");
-    assert_status(&world, "the disk is full");
-
-    disk_error = 0;
-    draw(&world);
-    assert_int_equal(world.prize, COFFEE);
-    assert_status(&world, "\"ok\"");
-    stop(&world);
+    booth_set_disk(false, 0);
+    booth_pass(&booth, 6);
+    assert_int_equal(booth_count(&booth, SHOWN), 1);
+    assert_contains(booth_status(&booth), "\"ok\"");
 }
 
 /* If any call waited for the disk, this would never end. */
-static void a_stalled_disk_holds_up_nothing_but_the_prize(void **state G_GNUC_UNUSED)
+TEST(a_draw_that_is_stored_too_late_goes_back)
 {
-    const char *folder = shop_folder();
-    World world = start(folder, false, promotion);
-    draw(&world);
-    disk_stalled = true;
-    record(&world, 5);
-    load(&world, promotion);
-    tell(&world, (Event){.kind = EVENT_DRAW});
-    for (int frame = 0; frame < 9 * 60; frame++)
-        pass(&world, SEC / 60);
-    assert_string_equal(world.scores, "5");
-    assert_int_equal(world.awards, 1);
+    BOOTH(STAYING);
+    booth_set_disk(true, 0);
+    play(&booth, 9);
+    assert_string_equal(booth.text, "  ");
+    booth_pass(&booth, 2);
+    assert_string_equal(booth.text, " nothing ");
+    assert_contains(booth_status(&booth), "does not answer");
+    play(&booth, 1);
+    assert_string_equal(booth.text, " nothing ");
 
-    pass(&world, 2 * SEC);
-    assert_int_equal(world.awards, 2);
-    assert_int_equal(world.prize, NOTHING);
-    assert_status(&world, "does not answer");
-    tell(&world, (Event){.kind = EVENT_DRAW});
-    pass(&world, 0);
-    assert_int_equal(world.awards, 3);
-
-    disk_stalled = false;
-    hear_from_store(&world);
-    draw(&world);
-    assert_int_equal(world.awards, 4);
-    assert_int_equal(world.prize, COFFEE);
-    stop(&world);
-    assert_int_equal(shop_sql(folder, "SELECT count(*) FROM wins"), 3);
+    booth_set_disk(false, 0);
+    booth_pass(&booth, 1);
+    assert_int_equal(booth_count(&booth, "wins"), 1);
+    assert_int_equal(booth_count(&booth, SPENT), 0);
+    assert_true(*play(&booth, 1));
 }
 
-static void scores_outlive_restarts_and_reloads(void **state G_GNUC_UNUSED)
+TEST(a_receipt_plays_once)
 {
-    const char *folder = shop_folder();
-    World first = start(folder, true, promotion);
-    for (int score = 1; score <= 11; score++)
-        record(&first, score % 2 ? score : 24 - score);
-    record(&first, 1);
-    stop(&first);
-    assert_int_equal(shop_sql(folder, "SELECT count(*) FROM scores"), 11);
+    BOOTH(COFFEE("scene = 'won';") "scenes = { play = { on_line = 'draw lucky once {line}';"
+                                   " on_refused = 'scene used'; };"
+                                   " won = { idle = 2; " RESULT " }; used = { idle = 2; }; };");
+    const char *const scans[][2] = {{"007", "won"}, {"007", "used"}, {"7", "won"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(scans); i++) {
+        player_line(booth.player, scans[i][0], booth.now_usec);
+        booth_pass(&booth, 1);
+        assert_string_equal(booth_scene(&booth), scans[i][1]);
+        booth_pass(&booth, 2);
+    }
+    assert_int_equal(booth_count(&booth, "wins"), 2);
+}
+
+#define SCORES                                                                                     \
+    "counters = { score = 0; who = ''; }; scenes = { a = { on_tap = 'record score {who}';" TEXT(   \
+        "{score.1.name}{score.1} {score.2.name}{score.2} {score.10}") " }; };"
+
+static void record(Booth *booth, const char *score, const char *who)
+{
+    g_autofree char *set_score = g_strconcat("set score ", score, NULL);
+    g_autofree char *set_who = g_strdup_printf("set who '%s'", who);
+    booth_send(booth, set_score);
+    booth_send(booth, set_who);
+    play(booth, 0.1);
+}
+
+TEST(scores_and_their_names_last_until_midnight)
+{
+    BOOTH(SCORES);
+    for (int i = 0; i < 10; i++)
+        record(&booth, "3", "X");
+    record(&booth, "7.5", "Zoë");
+    record(&booth, "3", "Y");
+    assert_string_equal(booth.text, " Zoë7.5 X3 3");
+    assert_int_equal(booth_count(&booth, "scores"), 11);
 
     /* One is entered before the stored ones have arrived. */
-    disk_stalled = true;
-    World second = start(folder, false, promotion);
-    record(&second, 20);
-    disk_stalled = false;
-    draw(&second);
-    assert_string_equal(second.scores, "22 20 20 18 16 14 11 9 7 5");
-    second.scores[0] = '\0';
-    load(&second, promotion);
-    pass(&second, 0);
-    assert_string_equal(second.scores, "22 20 20 18 16 14 11 9 7 5");
-    stop(&second);
+    booth_stop(&booth);
+    booth_set_disk(true, 0);
+    booth_start(&booth, SCORES);
+    booth_pass(&booth, 0.1);
+    record(&booth, "7.5", "Al");
+    booth_set_disk(false, 0);
+    booth_reload(&booth, SCORES);
+    booth_pass(&booth, 1);
+    assert_string_equal(booth.text, " Zoë7.5 Al7.5 3");
+
+    booth_jump_clock(SECONDS_PER_DAY);
+    booth_pass(&booth, 61);
+    assert_string_equal(booth.text, "   ");
 }
 
-/* A zone in which it is now `hour` o'clock, counted from the midnight nearest to now in UTC. */
-static void set_hour(int hour)
+#define POLL(keep)                                                                                 \
+    "counters = { votes = 0; last = ''; lost = 0; runs = 0; }; keep = (" keep ");"                 \
+    "scenes = { a = { on_enter = 'add runs 1'; on_tap = ('add votes 0.5', 'add lost 1');" TEXT(    \
+        "{votes} {last} {lost} {runs}") " }; };"
+
+TEST(kept_counters_outlast_a_stop_and_lose_under_a_minute_to_a_power_cut)
 {
-    const int utc_hour = (int)((g_get_real_time() / SEC / 3600 + 12) % 24) - 12;
-    g_autofree char *zone = g_strdup_printf("TST%+d", utc_hour - hour);
-    g_setenv("TZ", zone, true);
+    const char *show = POLL("'votes', 'last', 'runs'");
+    BOOTH(show);
+    booth_send(&booth, "set last '007'");
+    play(&booth, 1);
+    assert_int_equal(booth_count(&booth, "counters"), 0);
+    booth_stop(&booth);
+    booth_start(&booth, show);
+    booth_pass(&booth, 0.1);
+    assert_string_equal(booth.text, " 0.5 007 0 2");
+
+    booth_set_disk(false, ENOSPC);
+    play(&booth, 40);
+    booth_set_disk(false, 0);
+    booth_reload(&booth, POLL("'votes', 'last', 'runs', 'lost'"));
+    booth_pass(&booth, 59);
+    booth_kill(&booth);
+    booth_start(&booth, POLL("'votes', 'last', 'runs', 'lost'"));
+    booth_pass(&booth, 0.1);
+    assert_string_equal(booth.text, " 1 007 1 4");
 }
 
-static void scores_and_counts_roll_over_with_the_date(void **state G_GNUC_UNUSED)
+TEST(rounds_and_taps_are_written_in_batches_by_the_hour)
 {
-    const char *folder = shop_folder();
-    set_hour(-2);
-    World world = start(folder, false, promotion);
-    record(&world, 50);
-    tell(&world, (Event){.kind = EVENT_TAP});
-    draw(&world);
-    assert_string_equal(world.scores, "50");
-
-    set_hour(1);
-    pass(&world, 60 * SEC);
-    assert_string_equal(world.scores, "");
-    tell(&world, (Event){.kind = EVENT_TAP});
-    stop(&world);
-    assert_int_equal(shop_sql(folder, "SELECT count(*) FROM days WHERE taps = 1"), 2);
-    set_hour(6);
+    BOOTH(COFFEE(
+        "") "scenes = { ready = { duration = 3; }; round = { duration = 30; }; rest = { }; };");
+    play(&booth, 4);
+    play(&booth, 590);
+    assert_int_equal(booth_count(&booth, "plays"), 0);
+    booth_pass(&booth, 3600);
+    assert_int_equal(booth_count(&booth, "plays WHERE (hour, rounds, taps) = (12, 1, 2)"), 1);
+    assert_true(player_next_frame_usec(booth.player) == USEC_NEVER);
+    play(&booth, 1);
+    booth_stop(&booth);
+    assert_int_equal(booth_count(&booth, "plays WHERE (hour, rounds, taps) = (13, 0, 1)"), 1);
 }
 
-static void play_scene(World *world, int scene, int taps, uint64_t hit)
+TEST(a_show_that_stores_nothing_needs_no_store)
 {
-    tell(world, (Event){.kind = EVENT_SCENE, .index = scene});
-    for (int i = 0; i < taps; i++)
-        tell(world, (Event){.kind = EVENT_TAP, .id = hit});
-    tell(world, (Event){.kind = EVENT_END});
-}
-
-static void rounds_and_taps_are_written_in_batches(void **state G_GNUC_UNUSED)
-{
-    const char *folder = shop_folder();
-    World world = start(folder, true, promotion);
-    play_scene(&world, PLAY, 0, 0);
-    play_scene(&world, COUNTDOWN, 2, 0);
-    play_scene(&world, COUNTDOWN, 1, 77);
-    play_scene(&world, PLAY, 30, 0);
-    pass(&world, 590 * SEC);
-    assert_int_equal(shop_sql(folder, "SELECT count(*) FROM days"), 0);
-    pass(&world, 10 * SEC);
-    assert_int_equal(shop_sql(folder, "SELECT rounds * 1000 + taps FROM days"), 2033);
-    assert_true(store_client_deadline_usec(world.client) == USEC_NEVER);
-    play_scene(&world, PLAY, 1, 0);
-    stop(&world);
-    assert_int_equal(shop_sql(folder, "SELECT rounds * 1000 + taps FROM days"), 3034);
-}
-
-static void a_show_with_no_prizes_or_scores_needs_no_store(void **state G_GNUC_UNUSED)
-{
-    static const char plain[] = "scenes = { only = { background = \"red\"; }; };";
-    const char *folder = shop_folder();
-    World idle = start(folder, false, plain);
-    pass(&idle, 0);
-    assert_true(store_client_deadline_usec(idle.client) == USEC_NEVER);
-    stop(&idle);
-    assert_false(g_file_test(folder, G_FILE_TEST_EXISTS));
-
-    World tapped = start(scratch_write("not-a-folder", ""), true, plain);
-    tell(&tapped, (Event){.kind = EVENT_TAP});
-    pass(&tapped, 600 * SEC);
-    assert_status(&tapped, "{ \"state\": \"unused\" }");
-    load(&tapped, promotion);
-    pass(&tapped, 0);
-    assert_status(&tapped, "failing");
-    stop(&tapped);
+    const StoreClientOptions options = {shop_folder(), .rehearsal = true};
+    g_autoptr(Show) plain = shop_show("");
+    StoreClient *client = store_client_new(&options);
+    store_client_set_show(client, plain, 0);
+    assert_string_equal(booth_status(&(Booth){.store = client}), "{ \"state\": \"unused\" }");
+    store_client_free(client);
+    assert_false(g_file_test(options.state_dir, G_FILE_TEST_EXISTS));
 }
 
 int main(void)
 {
-    /* Far from midnight, whenever this runs. */
-    set_hour(6);
-    shop_hook_disk(misbehave);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_rehearsal_answers_at_the_next_poll),
-        cmocka_unit_test(a_win_is_shown_again_until_it_has_been_on_the_glass),
-        cmocka_unit_test(a_full_disk_gives_the_unlimited_prize_with_no_code),
-        cmocka_unit_test(a_stalled_disk_holds_up_nothing_but_the_prize),
-        cmocka_unit_test(scores_outlive_restarts_and_reloads),
-        cmocka_unit_test(scores_and_counts_roll_over_with_the_date),
-        cmocka_unit_test(rounds_and_taps_are_written_in_batches),
-        cmocka_unit_test(a_show_with_no_prizes_or_scores_needs_no_store),
+        cmocka_unit_test(a_win_follows_its_visitor_until_it_is_shown),
+        cmocka_unit_test(a_win_that_is_walked_away_from_goes_back),
+        cmocka_unit_test(a_result_may_be_told_without_words),
+        cmocka_unit_test(a_touch_draws_once_and_not_over_a_fresh_prize),
+        cmocka_unit_test(only_a_lit_screen_shows_a_win),
+        cmocka_unit_test(a_reload_waits_for_a_winner_and_keeps_their_code),
+        cmocka_unit_test(a_reload_draws_and_records_nothing_again),
+        cmocka_unit_test(a_restart_gives_a_winner_their_code_back_but_nobody_else),
+        cmocka_unit_test(a_full_disk_gives_the_unlimited_prize_and_forgets_no_sighting),
+        cmocka_unit_test(a_draw_that_is_stored_too_late_goes_back),
+        cmocka_unit_test(a_receipt_plays_once),
+        cmocka_unit_test(scores_and_their_names_last_until_midnight),
+        cmocka_unit_test(kept_counters_outlast_a_stop_and_lose_under_a_minute_to_a_power_cut),
+        cmocka_unit_test(rounds_and_taps_are_written_in_batches_by_the_hour),
+        cmocka_unit_test(a_show_that_stores_nothing_needs_no_store),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

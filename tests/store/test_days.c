@@ -136,13 +136,38 @@ static void a_paced_prize_is_released_through_the_day(void **state G_GNUC_UNUSED
     } steps[] = {{0, 1}, {0.1, 1}, {0.5, 5}, {0.3, 5}, {0.9, 8}, {1, 8}};
     int won = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
-        const DrawRequest request = {show, 0, SHOP_NOON, steps[i].progress, NULL};
+        const DrawRequest request = {show, 0, SHOP_NOON, .day_progress = steps[i].progress};
         for (int draw = 0; draw < 10; draw++) {
             Win win;
             assert_true(store_draw(store, &request, &win, NULL));
             won += win.prize == 0;
         }
         assert_int_equal(won, steps[i].won);
+    }
+}
+
+/* Eight a day over eight hours is one an hour, whatever a stale clock says. */
+static void pacing_follows_the_uptime_while_the_clock_is_not_trusted(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Show) show =
+        shop_show("lucky = ({ name = \"coffee\"; per_day = 8; paced = true; },"
+                  " { name = \"nothing\"; weight = 0; }); }; hours = { open = \"10:00-18:00\";");
+    const struct {
+        double hours_since_boot;
+        int coffees;
+    } visits[] = {{5, 1}, {5.5, 0}, {6, 1}, {8.5, 2}, {8.9, 0}, /* a reboot */ {0.1, 1}, {0.2, 0}};
+    for (int stale_progress = 0; stale_progress <= 1; stale_progress++) {
+        const char *folder = shop_folder();
+        for (size_t i = 0; i < G_N_ELEMENTS(visits); i++) {
+            g_autoptr(Store) store = store_new(folder, STORE_CREATE);
+            DrawRequest request = {show, 0, SHOP_NOON, .day_progress = stale_progress};
+            request.now.trusted = false;
+            request.now.uptime_seconds = (int64_t)(visits[i].hours_since_boot * HOUR);
+            int coffees = 0;
+            for (Win win; store_draw(store, &request, &win, NULL) && win.prize == 0;)
+                coffees++;
+            assert_int_equal(coffees, visits[i].coffees);
+        }
     }
 }
 
@@ -160,6 +185,7 @@ int main(void)
         cmocka_unit_test(random_jumps_never_beat_the_uptime),
         cmocka_unit_test(midnight_follows_summer_time),
         cmocka_unit_test(a_paced_prize_is_released_through_the_day),
+        cmocka_unit_test(pacing_follows_the_uptime_while_the_clock_is_not_trusted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

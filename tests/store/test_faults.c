@@ -13,7 +13,7 @@
 
 static bool try_draw(Store *store, const Show *show, Win *win, GError **error)
 {
-    return store_draw(store, &(DrawRequest){show, 0, SHOP_NOON, 1, NULL}, win, error);
+    return store_draw(store, &(DrawRequest){show, 0, SHOP_NOON, .day_progress = 1}, win, error);
 }
 
 static void assert_draw_fails(Store *store, const Show *show, const char *cause)
@@ -21,7 +21,7 @@ static void assert_draw_fails(Store *store, const Show *show, const char *cause)
     g_autoptr(GError) error = NULL;
     Win win = {0};
     assert_false(try_draw(store, show, &win, &error));
-    assert_int_equal(win.id, 0);
+    assert_string_equal(win.code.text, "");
     assert_contains(error->message, cause);
     assert_contains(error->message, STORE_FILE_NAME);
 }
@@ -37,9 +37,10 @@ static int exit_status_of(pid_t child)
 static void G_GNUC_NORETURN draw_until_killed(const char *folder, const Show *show, int screen_fd)
 {
     Store *store = store_new(folder, STORE_CREATE);
+    const Moment now = SHOP_NOON;
     Win win;
     while (try_draw(store, show, &win, NULL) && write(screen_fd, &win, sizeof win) == sizeof win &&
-           store_mark_shown(store, win.id, NULL))
+           store_note_win(store, &(WinNews){win.code, .shown = true}, &now, NULL))
         continue;
     _exit(1);
 }
@@ -154,7 +155,8 @@ static void assert_refused_and_kept(const char *folder, const Show *show, const 
 {
     g_autoptr(GBytes) before = shop_read_file(folder);
     g_autoptr(Store) store = store_new(folder, STORE_CREATE);
-    assert_false(store_set_pools(store, show, NULL));
+    g_autoptr(Problems) doubts = problems_new();
+    assert_false(store_set_pools(store, show, doubts, NULL));
     assert_draw_fails(store, show, cause);
     g_autoptr(GBytes) after = shop_read_file(folder);
     assert_true(g_bytes_equal(before, after));
@@ -186,7 +188,7 @@ static void a_newer_or_foreign_store_is_never_written(void **state G_GNUC_UNUSED
 {
     g_autoptr(Show) show = shop_coffee_show("stock = 3;");
     const char *folder = folder_with_a_win(show);
-    shop_sql(folder, "PRAGMA user_version = 2");
+    shop_sql(folder, "PRAGMA user_version = 3");
     assert_refused_and_kept(folder, show, "newer version");
     shop_sql(folder, "PRAGMA application_id = 0");
     assert_refused_and_kept(folder, show, "not a Diorama store");
@@ -199,6 +201,18 @@ static void a_backup_put_in_place_is_used_at_once(void **state G_GNUC_UNUSED)
     g_autoptr(Store) store = store_new(folder, STORE_CREATE);
     assert_int_equal(shop_draw_all(store, show, SHOP_NOON), 3);
     assert_int_equal(g_rename(shop_file(backup), shop_file(folder)), 0);
+    assert_int_equal(shop_draw_all(store, show, SHOP_NOON), 2);
+}
+
+static void a_store_that_is_moved_away_starts_afresh_on_the_same_day(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Show) show = shop_coffee_show("per_day = 3;");
+    const char *folder = shop_folder();
+    g_autoptr(Store) store = store_new(folder, STORE_CREATE);
+    assert_int_equal(shop_draw_all(store, show, SHOP_NOON), 3);
+    assert_int_equal(g_rename(shop_file(folder), scratch_path("moved.db")), 0);
+    assert_false(shop_draw(store, show, SHOP_NOON).clock_doubted);
+    assert_int_equal(shop_sql(folder, "SELECT day FROM wins"), SHOP_NOON.day);
     assert_int_equal(shop_draw_all(store, show, SHOP_NOON), 2);
 }
 
@@ -293,6 +307,7 @@ int main(void)
         cmocka_unit_test(a_damaged_store_is_never_written),
         cmocka_unit_test(a_newer_or_foreign_store_is_never_written),
         cmocka_unit_test(a_backup_put_in_place_is_used_at_once),
+        cmocka_unit_test(a_store_that_is_moved_away_starts_afresh_on_the_same_day),
         cmocka_unit_test(a_folder_that_cannot_be_made_is_named),
         cmocka_unit_test_teardown(a_read_only_store_gives_nothing_until_it_is_mended, act_as_self),
         cmocka_unit_test_teardown(what_root_makes_and_leaves_belongs_to_the_service, act_as_self),

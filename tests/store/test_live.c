@@ -26,19 +26,23 @@ static void draw(const Kiosk *kiosk, const char *expected_scene)
     assert_int_equal(CTL(kiosk, "send", "scene play").status, 0);
     assert_int_equal(CTL(kiosk, "send", "draw lucky").status, 0);
     kiosk_await(kiosk, "/scene", expected_scene);
+    await(count_wins(kiosk, "NOT shown") == 0);
 }
 
 static void a_win_that_never_reached_the_screen_comes_back_once(void **state)
 {
     Kiosk *kiosk = *state;
-    kiosk_start(kiosk, PROMOTION("transition = 60;"));
-    draw(kiosk, "won");
+    kiosk_start(kiosk, PROMOTION("transition = 600;"));
+    kiosk_ask(kiosk, "send draw lucky");
+    kiosk_await(kiosk, "/scene", "won");
     kiosk_stop(kiosk, SIGKILL);
     assert_int_equal(count_wins(kiosk, "NOT shown"), 1);
 
     kiosk_start(kiosk, PROMOTION(""));
     kiosk_await(kiosk, "/scene", "won");
     await(count_wins(kiosk, "shown") == 1);
+    assert_int_equal(CTL(kiosk, "send", "scene play").status, 0);
+    await(shop_sql(kiosk->state, "SELECT count(*) FROM open_wins") == 0);
     kiosk_stop(kiosk, SIGKILL);
 
     kiosk_start(kiosk, NULL);
@@ -86,11 +90,39 @@ static void prizes_come_back_when_a_damaged_store_is_moved_away(void **state)
     kiosk_await(kiosk, "/store/state", "failing");
     assert_contains(kiosk_status(kiosk, "/store/error"), "is damaged");
     assert_contains(kiosk_log(kiosk), "is damaged");
-    draw(kiosk, "lost");
+    kiosk_ask(kiosk, "send draw lucky");
+    kiosk_await(kiosk, "/scene", "lost");
 
     assert_int_equal(g_rename(shop_file(kiosk->state), scratch_path("damaged.db")), 0);
     draw(kiosk, "won");
     kiosk_await(kiosk, "/store/state", "ok");
+}
+
+#define SPELT(name)                                                                                \
+    SMALL_STAGE "prizes = { lucky = ({ " name " stock = 1; scene = 'won'; },"                      \
+                " { name = 'nothing'; weight = 0; scene = 'lost'; }); }; scenes = { play = { }; "  \
+                "won = { }; lost = { }; };"
+
+static void a_doubtful_edit_is_refused_or_at_boot_held_back(void **state)
+{
+    Kiosk *kiosk = *state;
+    kiosk_start(kiosk, SPELT("name = 'cofee';"));
+    draw(kiosk, "won");
+    kiosk_ask(kiosk, "send scene play");
+    kiosk_write(kiosk, SPELT("name = 'coffee';"));
+    const Outcome refused = CTL(kiosk, "reload");
+    assert_int_equal(refused.status, 1);
+    assert_contains(refused.err, "add was = \"cofee\"");
+
+    kiosk_stop(kiosk, SIGTERM);
+    kiosk_start(kiosk, NULL);
+    draw(kiosk, "lost");
+    assert_contains(kiosk_status(kiosk, "/store/held_back/0"), "add was = \"cofee\"");
+    kiosk_ask(kiosk, "send scene play");
+    kiosk_write(kiosk, SPELT("name = 'coffee'; was = 'cofee';"));
+    assert_int_equal(CTL(kiosk, "reload").status, 0);
+    draw(kiosk, "lost");
+    assert_null(strstr(kiosk_status(kiosk, "/store"), "held_back"));
 }
 
 int main(void)
@@ -100,6 +132,7 @@ int main(void)
         KIOSK_TEST(frames_go_on_while_a_draw_waits_for_the_store),
         KIOSK_TEST(a_restock_at_the_till_reaches_the_next_draw),
         KIOSK_TEST(prizes_come_back_when_a_damaged_store_is_moved_away),
+        KIOSK_TEST(a_doubtful_edit_is_refused_or_at_boot_held_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

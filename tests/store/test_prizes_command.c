@@ -1,5 +1,6 @@
 /* `diorama prizes`, as staff use it. */
 #include <string.h>
+#include <sys/stat.h>
 
 #include "shop.h"
 #include "store/records.h"
@@ -93,12 +94,52 @@ static void the_export_is_safe_in_a_spreadsheet(void **state G_GNUC_UNUSED)
     assert_string_equal(PRIZES(folder, "export").out, expected->str);
 
     const Day day = SHOP_NOON.day;
-    assert_true(store_add_activity(store, day, (Activity){1, 20}, NULL));
-    assert_true(store_add_activity(store, day, (Activity){2, 30}, NULL));
-    assert_true(store_add_activity(store, day - 1, (Activity){0, 4}, NULL));
+    assert_true(store_add_activity(store, (Activity){day, 12, 1, 20}, NULL));
+    assert_true(store_add_activity(store, (Activity){day, 13, 2, 30}, NULL));
+    assert_true(store_add_activity(store, (Activity){day - 1, 9, 0, 4}, NULL));
     assert_string_equal(
         PRIZES(folder, "export", "days").out,
         "\uFEFFdate,rounds,taps,draws\r\n2027-02-05,0,4,0\r\n2027-02-06,3,50,8\r\n");
+    assert_string_equal(PRIZES(folder, "export", "hours").out,
+                        "\uFEFFdate,hour,rounds,taps,draws\r\n2027-02-05,9,0,4,0\r\n"
+                        "2027-02-06,12,1,20,8\r\n2027-02-06,13,2,30,0\r\n");
+}
+
+static void a_backup_is_private_and_whole(void **state G_GNUC_UNUSED)
+{
+    Win win;
+    const char *folder = open_shop(&win), *elsewhere = shop_folder();
+    const char *backup = scratch_write("backup.db", "Last night's.");
+    assert_int_equal(chmod(backup, 0644), 0);
+    assert_outcome(PRIZES(folder, "backup", backup), 0, "Saved");
+    struct stat status;
+    assert_int_equal(stat(backup, &status), 0);
+    assert_int_equal(status.st_mode & 0777, 0600);
+    assert_outcome(PRIZES(folder, "backup", shop_file(folder)), 1, "the store itself");
+    assert_outcome(PRIZES(folder, "backup", folder), 1, "is not a file");
+
+    assert_outcome(PRIZES(elsewhere, "restore", backup), 0, "Restored");
+    assert_string_equal(PRIZES(elsewhere, "export").out, PRIZES(folder, "export").out);
+    assert_outcome(PRIZES(elsewhere, "redeem", win.code.text), 0, "A coffee");
+}
+
+static void a_restore_loses_nothing_unasked(void **state G_GNUC_UNUSED)
+{
+    Win win;
+    const char *folder = open_shop(&win), *backup = scratch_path("earlier.db");
+    assert_outcome(PRIZES(folder, "backup", backup), 0, "Saved");
+    assert_outcome(PRIZES(folder, "redeem", win.code.text), 0, "Redeemed");
+    assert_outcome(PRIZES(folder, "restore", backup), 1, "lacks 1 of");
+    assert_outcome(PRIZES(folder, "restore", scratch_write("notes.txt", "Not a store."), "--force"),
+                   1, "damaged");
+    assert_outcome(PRIZES(folder, "redeem", win.code.text), 1, "already used");
+
+    assert_outcome(PRIZES(folder, "restore", backup, "--force"), 0, "diorama.db.replaced-");
+    assert_outcome(PRIZES(folder, "redeem", win.code.text), 0, "Redeemed");
+    assert_true(g_file_set_contents(shop_file(folder), "This was a store.", -1, NULL));
+    assert_outcome(PRIZES(folder, "backup", backup), 1, "damaged");
+    assert_outcome(PRIZES(folder, "restore", backup), 0, "diorama.db.replaced-");
+    assert_contains(PRIZES(folder, "export").out, win.code.text);
 }
 
 int main(void)
@@ -109,6 +150,8 @@ int main(void)
         cmocka_unit_test(list_shows_what_restock_adds),
         cmocka_unit_test(mistakes_are_explained),
         cmocka_unit_test(the_export_is_safe_in_a_spreadsheet),
+        cmocka_unit_test(a_backup_is_private_and_whole),
+        cmocka_unit_test(a_restore_loses_nothing_unasked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,56 +4,14 @@
 
 #include "shop.h"
 
-#define NOTHING "{ name = \"nothing\"; weight = 0; }"
-
-static int draw_all_after_loading(const char *folder, const char *pools)
-{
-    g_autoptr(Show) show = shop_show(pools);
-    g_autoptr(Store) store = store_new(folder, STORE_CREATE);
-    assert_true(store_set_pools(store, show, NULL));
-    return shop_draw_all(store, show, SHOP_NOON);
-}
-
-static void no_edit_refills_the_stock(void **state G_GNUC_UNUSED)
-{
-    const struct {
-        const char *pools;
-        int won;
-    } edits[] = {
-        {"lucky = ({ name = \"coffee\"; label = \"Hot\"; stock = 3; }, " NOTHING ");", 3},
-        {"lucky = (" NOTHING ", { name = \"coffee\"; label = \"Warm\"; stock = 3; });", 0},
-        {"lucky = ({ name = \"coffee\"; stock = 1; }, " NOTHING ");", 0},
-        {"lucky = ({ name = \"coffee\"; stock = 4; }, " NOTHING ");", 1},
-        /* Taken out, and put back. */
-        {"lucky = ({ name = \"nothing\"; });", 0},
-        {"lucky = ({ name = \"coffee\"; stock = 4; }, " NOTHING ");", 0},
-        /* Renamed in each way, and back. */
-        {"spring = ({ name = \"coffee\"; stock = 4; }, " NOTHING ");", 0},
-        {"spring = ({ name = \"Coffee\"; label = \"Hot\"; stock = 4; }, " NOTHING ");", 0},
-        {"spring = ({ name = \"latte\"; label = \"Hot\"; stock = 4; }, " NOTHING ");", 0},
-        {"spring = ({ name = \"coffee\"; label = \"Hot\"; stock = 4; }, " NOTHING ");", 0},
-        /* A second pool has its own, and so has another prize. */
-        {"vip = ({ name = \"coffee\"; stock = 2; }, " NOTHING ");"
-         "spring = ({ name = \"coffee\"; stock = 4; }, " NOTHING ");",
-         2},
-        {"spring = ({ name = \"tea\"; stock = 2; }, " NOTHING ");", 2},
-    };
-    const char *folder = shop_folder();
-    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
-        const int won = draw_all_after_loading(folder, edits[i].pools);
-        if (won != edits[i].won)
-            fail_msg("%d were won from %s", won, edits[i].pools);
-    }
-}
-
 static void loading_the_same_pools_writes_nothing(void **state G_GNUC_UNUSED)
 {
     const char *folder = shop_folder();
     g_autoptr(Show) show = shop_coffee_show("stock = 3;");
     g_autoptr(Store) store = store_new(folder, STORE_CREATE);
-    assert_true(store_set_pools(store, show, NULL));
+    shop_set_pools(store, show);
     g_autoptr(GBytes) before = shop_read_file(folder);
-    assert_true(store_set_pools(store, show, NULL));
+    shop_set_pools(store, show);
     g_autoptr(GBytes) after = shop_read_file(folder);
     assert_true(g_bytes_equal(before, after));
 }
@@ -83,7 +41,7 @@ static void check_weights(Random *seeded)
                   " { name = \"e\"; weight = 50; }, { name = \"gone\"; weight = 70; stock = 0; },"
                   " { name = \"never\"; weight = 0; });");
     g_autoptr(Store) store = store_new(NULL, STORE_CREATE);
-    const DrawRequest request = {show, 0, SHOP_NOON, 1, seeded};
+    const DrawRequest request = {show, 0, SHOP_NOON, 1, .seeded = seeded};
     const int draws = shop_count(4000, 100000);
     int counts[G_N_ELEMENTS(shares)] = {0};
     for (int i = 0; i < draws; i++) {
@@ -123,7 +81,7 @@ static Store *store_with_wins(const Show *show, int count)
     g_autofree char *sql = g_strdup_printf(
         "WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < %d)"
         " INSERT INTO wins (code, prize, label, won_at, day, clock_day)"
-        " SELECT char(51 + i %% 39) || hex(randomblob(5)), 1, 'A coffee', 0, 20000 + i / 300,"
+        " SELECT char(51 + i %% 39) || hex(randomblob(8)), 1, 'A coffee', 0, 20000 + i / 300,"
         " 20000 + i / 300 FROM n",
         count);
     shop_sql(folder, sql);
@@ -159,7 +117,8 @@ static Win first_seeded_win(const char *folder, const Show *show)
 {
     g_autoptr(Store) store = store_new(folder, STORE_CREATE);
     Win win;
-    assert_true(store_draw(store, &(DrawRequest){show, 0, SHOP_NOON, 1, &(Random){7}}, &win, NULL));
+    assert_true(store_draw(store, &(DrawRequest){show, 0, SHOP_NOON, 1, .seeded = &(Random){7}},
+                           &win, NULL));
     return win;
 }
 
@@ -180,8 +139,8 @@ static void a_code_that_is_taken_is_drawn_again(void **state G_GNUC_UNUSED)
     g_autoptr(Store) store = store_new(NULL, STORE_CREATE);
     Win wins[2];
     for (int i = 0; i < 2; i++)
-        assert_true(
-            store_draw(store, &(DrawRequest){show, 0, SHOP_NOON, 1, &(Random){7}}, &wins[i], NULL));
+        assert_true(store_draw(store, &(DrawRequest){show, 0, SHOP_NOON, 1, .seeded = &(Random){7}},
+                               &wins[i], NULL));
     assert_string_not_equal(wins[0].code.text, wins[1].code.text);
 }
 
@@ -208,34 +167,116 @@ static void codes_are_read_as_people_type_them(void **state G_GNUC_UNUSED)
     }
 }
 
-static int64_t unshown_at(Store *store, const Show *show, const char *clock)
+static void a_win_that_goes_unseen_is_back_in_stock_and_void(void **state G_GNUC_UNUSED)
 {
-    const Moment now = shop_moment(clock, 0);
-    Win win = {0};
-    assert_true(store_find_unshown(store, show, &now, &win, NULL));
-    return win.id;
+    g_autoptr(Show) show = shop_coffee_show("stock = 3; per_day = 3;");
+    g_autoptr(Store) store = store_new(NULL, STORE_CREATE);
+    const Moment now = SHOP_NOON;
+    const Win wins[] = {shop_draw(store, show, now), shop_draw(store, show, now),
+                        shop_draw(store, show, now)};
+    assert_true(store_note_win(store, &(WinNews){wins[1].code, true, "won"}, &now, NULL));
+    g_autofree char *redeemed = store_redeem(store, wins[2].code.text, &now, NULL);
+    assert_non_null(redeemed);
+    for (int i = 0; i < 6; i++)
+        assert_true(store_note_win(store, &(WinNews){.code = wins[i % 3].code}, &now, NULL));
+    assert_int_equal(shop_draw_all(store, show, now), 1);
+    g_autoptr(GError) error = NULL;
+    assert_null(store_redeem(store, wins[0].code.text, &now, &error));
+    assert_contains(error->message, "is void");
 }
 
-static void only_a_recent_last_win_is_shown_again(void **state G_GNUC_UNUSED)
+static void a_win_waits_only_as_long_as_its_visitor_might(void **state G_GNUC_UNUSED)
 {
-    g_autoptr(Show) show = shop_coffee_show("stock = 9;");
-    g_autoptr(Show) other = shop_show("lucky = ({ name = \"tea\"; });");
-    g_autoptr(Store) store = store_new(NULL, STORE_CREATE);
-    shop_draw(store, show, SHOP_NOON);
-    const Win last = shop_draw(store, show, SHOP_NOON);
-    assert_int_equal(unshown_at(store, show, "2027-02-06 12:09"), last.id);
-    assert_int_equal(unshown_at(store, show, "2027-02-06 11:17"), last.id);
-    assert_int_equal(unshown_at(store, show, "2027-02-06 12:11"), 0);
-    assert_int_equal(unshown_at(store, show, "2027-02-05 12:00"), 0);
-    assert_int_equal(unshown_at(store, other, "2027-02-06 12:01"), 0);
-    assert_true(store_mark_shown(store, last.id, NULL));
-    assert_int_equal(unshown_at(store, show, "2027-02-06 12:01"), 0);
+    /* It was won at 12:00, 1,000 seconds after a boot. */
+    const struct {
+        const char *clock;
+        int uptime_seconds;
+        bool trusted, shown, comes_back;
+    } restarts[] = {
+        {"2027-02-06 12:00", 1001, false, true, true},
+        {"2027-02-06 12:01", 1060, false, false, true},
+        {"2027-02-06 12:01", 1060, true, true, false},
+        {"2027-02-06 12:01", 30, true, false, true},
+        {"2027-02-06 12:01", 30, false, false, false},
+        {"2027-02-06 12:03", 30, true, false, false},
+        {"2027-02-06 11:17", 30, true, false, false},
+    };
+    g_autoptr(Show) show = shop_coffee_show("stock = 2;");
+    g_autoptr(Show) renamed = shop_show("spring = ({ name = \"nothing\"; weight = 0; },"
+                                        " { name = \"latte\"; was = \"coffee\"; stock = 2; });");
+    for (size_t i = 0; i < G_N_ELEMENTS(restarts); i++) {
+        g_autoptr(Store) store = store_new(NULL, STORE_CREATE);
+        Moment now = SHOP_NOON;
+        shop_draw(store, show, now);
+        const Win last = shop_draw(store, show, now);
+        assert_true(
+            store_note_win(store, &(WinNews){last.code, restarts[i].shown, "shop"}, &now, NULL));
+
+        now = shop_moment(restarts[i].clock, restarts[i].uptime_seconds);
+        now.trusted = restarts[i].trusted;
+        OpenWin open;
+        shop_set_pools(store, renamed);
+        assert_true(store_reopen(store, renamed, &now, &open, NULL));
+        assert_string_equal(open.win.code.text, restarts[i].comes_back ? last.code.text : "");
+        assert_int_equal(open.win.prize, restarts[i].comes_back);
+        assert_int_equal(shop_draw_all(store, renamed, now),
+                         restarts[i].comes_back || restarts[i].shown ? 1 : 2);
+    }
+}
+
+static Win draw_once(Store *store, const char *pools, const char *key)
+{
+    g_autoptr(Show) show = shop_show(pools);
+    shop_set_pools(store, show);
+    Win win;
+    assert_true(store_draw(store, &(DrawRequest){show, 0, SHOP_NOON, .once = key}, &win, NULL));
+    return win;
+}
+
+#define POOL(name) name " = ({ name = \"tea\"; });"
+
+static void a_key_draws_once_from_each_pool(void **state G_GNUC_UNUSED)
+{
+    const char *folder = shop_folder();
+    const Moment now = SHOP_NOON;
+    g_autoptr(Store) store = store_new(folder, STORE_CREATE);
+    const Win unseen = draw_once(store, POOL("a"), "Receipt-007");
+    assert_false(*draw_once(store, POOL("a"), " RECEIPT-007").code.text);
+    assert_true(*draw_once(store, POOL("a"), "Receipt-7").code.text);
+    assert_true(store_note_win(store, &(WinNews){.code = unseen.code}, &now, NULL));
+    assert_true(*draw_once(store, POOL("a"), "Receipt-007").code.text);
+    assert_true(*draw_once(store, POOL("b") POOL("a"), "Receipt-007").code.text);
+    assert_false(*draw_once(store, POOL("renamed"), "Receipt-7").code.text);
+
+    g_autoptr(GBytes) file = shop_read_file(folder);
+    assert_null(memmem(g_bytes_get_data(file, NULL), g_bytes_get_size(file), "eceipt", 6));
+}
+
+/* From a cold start, as the command does it. */
+static void a_till_reads_little_of_a_large_store(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Show) show = shop_coffee_show("stock = 100000000;");
+    const int size = shop_count(50000, 1000000);
+    g_autoptr(Store) store = store_with_wins(show, size);
+    const Moment now = SHOP_NOON;
+    const Win win = shop_draw(store, show, now);
+    disk_accesses = 0;
+    shop_hook_disk(count_access);
+    const int64_t start_usec = g_get_monotonic_time();
+    g_autoptr(Store) till = store_new_at(store_path(store), STORE_WRITE);
+    g_autofree char *prize = store_redeem(till, win.code.text, &now, NULL);
+    print_message("with %d wins, redeeming takes %.2f ms\n", size,
+                  (double)(g_get_monotonic_time() - start_usec) / 1000);
+    g_autoptr(GArray) lines = store_list(till, &now, NULL);
+    shop_hook_disk(NULL);
+    assert_non_null(prize);
+    assert_int_equal(g_array_index(lines, StockLine, 0).redeemed, 1);
+    assert_in_range(disk_accesses, 1, 100);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(no_edit_refills_the_stock),
         cmocka_unit_test(loading_the_same_pools_writes_nothing),
         cmocka_unit_test(a_restock_reaches_a_running_show_but_not_its_day),
         cmocka_unit_test(draws_match_their_weights),
@@ -243,7 +284,10 @@ int main(void)
         cmocka_unit_test(only_throw_away_codes_follow_the_seed),
         cmocka_unit_test(a_code_that_is_taken_is_drawn_again),
         cmocka_unit_test(codes_are_read_as_people_type_them),
-        cmocka_unit_test(only_a_recent_last_win_is_shown_again),
+        cmocka_unit_test(a_win_that_goes_unseen_is_back_in_stock_and_void),
+        cmocka_unit_test(a_win_waits_only_as_long_as_its_visitor_might),
+        cmocka_unit_test(a_key_draws_once_from_each_pool),
+        cmocka_unit_test(a_till_reads_little_of_a_large_store),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -64,7 +64,7 @@ void rig_press(Rig *rig, uint32_t finger, float x, float y)
 {
     const Snapshot now = world_snapshot(rig->world);
     g_autofree Target *targets = g_new(Target, now.figure_count + 1);
-    TapFrame seen = {now.scene_serial, targets, 0};
+    TapFrame seen = {.scene_serial = now.scene_serial, .targets = targets};
     for (const LayerView *view = now.layers; view < now.layers + now.view_count; view++) {
         for (int i = view->first; i < view->first + view->count; i++) {
             Figure figure = now.figures[now.order[i]];

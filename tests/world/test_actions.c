@@ -208,6 +208,7 @@ TEST(a_prize_shows_only_once_awarded_and_only_in_its_scene)
     world_award(rig->world, 0, 0, "ABC");
     rig_run_to(rig, 1);
     assert_string_equal(rig_text(rig, 0), "Tea:ABC");
+    world_note_seen(rig->world, world_find_prize(rig->world, &rig->snapshot));
     rig_run_to(rig, 5);
     assert_string_equal(rig_text(rig, 0), ":");
 }
