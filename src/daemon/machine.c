@@ -268,8 +268,9 @@ static bool advance_state(Machine *machine)
     machine->notice_is_stale = false;
 
     const bool plays = machine->state == STATE_PLAYING;
-    if (plays && campaign_differs(machine) && !has_visitor(machine))
-        follow_campaign(machine, true);
+    if ((plays || machine->state == STATE_CLOSED) && campaign_differs(machine) &&
+        !has_visitor(machine))
+        follow_campaign(machine, plays);
     return machine->state == STATE_CLOSING || (plays && campaign_differs(machine));
 }
 

@@ -6,31 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "daemon/daemon.h"
-
-/* `kiosk_start` runs this very program, whose ioctl() answers for the fake devices. */
-static int be_the_daemon(char **argv)
-{
-    enum {
-        CONFIG = 2,
-        STATE = 6,
-        SOCKET = 8
-    };
-    daemon_block_signals();
-    g_autofree char *folder = g_path_get_dirname(argv[CONFIG]);
-    return !daemon_run(&(DaemonOptions){.config = argv[CONFIG],
-                                        .socket = argv[SOCKET],
-                                        .input_folder = folder,
-                                        .display = {.kind = DISPLAY_HEADLESS},
-                                        .state_dir = argv[STATE]},
-                       NULL);
-}
-
+/* This program's ioctl() answers for the fake devices. */
 static void start(Kiosk *kiosk, const char *show)
 {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    kiosk->program = g_intern_string(self);
-    kiosk_start(kiosk, show);
+    kiosk_start_self(kiosk, show);
     kiosk_await(kiosk, "/display/frames", "1");
 }
 
@@ -160,7 +139,7 @@ TEST(an_unplugged_finger_is_no_calibration_touch)
 int main(int argc, char **argv)
 {
     if (argc > 1)
-        return be_the_daemon(argv);
+        return kiosk_be_the_daemon(argv);
     const struct CMUnitTest tests[] = {
         KIOSK_TEST(two_fingers_land_on_a_turned_screen),
         KIOSK_TEST(a_key_acts_once_however_long_it_is_held),

@@ -1,6 +1,7 @@
 """The unit and the daemon on a DRM card: pictures, reloads, hours, limits and restarts."""
 
 import re
+import shutil
 import time
 
 import shows
@@ -129,8 +130,11 @@ class Service(Kiosk):
         self.assertFalse(is_trusted())
         self.machine.run("systemctl stop diorama; date --set='2030-06-01 12:00'")
         self.assertTrue(is_trusted(), "it was set while the service was stopped")
-        self.addCleanup(self.machine.run, "timedatectl set-timezone UTC")
-        self.machine.run("timedatectl set-timezone Asia/Tokyo")
+        # The guest has no zones of its own.
+        shutil.copy("/usr/share/zoneinfo/Asia/Tokyo", self.machine.folder)
+        self.addCleanup(self.machine.run, "rm /etc/localtime")
+        self.machine.run("""install -D -m 644 -t /usr/share/zoneinfo/Asia /mnt/Tokyo
+                            timedatectl set-timezone Asia/Tokyo""")
         self.assertRegex(self.status()["hours"]["clock"], r"^2030-06-01 21:.*JST$")
 
     def test_a_frozen_daemon_is_restarted(self) -> None:
