@@ -11,7 +11,7 @@ struct Playback {
     Display *display;
     Frames *frames;
     Alarm *alarm;
-    sd_event_source *store_source;
+    sd_event_source *store_source, *tables_source;
 
     Player *player; /* the show's */
     Player *notice;
@@ -96,6 +96,15 @@ static int on_store_answer(sd_event_source *source G_GNUC_UNUSED, int fd G_GNUC_
     return 0;
 }
 
+static int on_table_change(sd_event_source *source G_GNUC_UNUSED, int fd G_GNUC_UNUSED,
+                           uint32_t events G_GNUC_UNUSED, void *data)
+{
+    Playback *playback = data;
+    player_follow_tables(playback->player, g_get_monotonic_time());
+    playback_wake(playback);
+    return 0;
+}
+
 Playback *playback_new(sd_event *loop, const DaemonOptions *options, const Show *show,
                        StoreClient *store, SoundPlayer *sound, PlaybackHandlers handlers)
 {
@@ -133,6 +142,7 @@ void playback_free(Playback *playback)
         return;
     display_free(playback->display);
     sd_event_source_disable_unref(playback->store_source);
+    sd_event_source_disable_unref(playback->tables_source);
     alarm_free(playback->alarm);
     frames_free(playback->frames);
     player_free(playback->notice);
@@ -157,6 +167,11 @@ bool playback_begin(Playback *playback, BakedShow *baked, const char *scene, GEr
         return false;
     player_set_paused(playback->player, true, now_usec);
     sd_event_source_set_enabled(playback->store_source, SD_EVENT_ON);
+    const int result =
+        sd_event_add_io(sd_event_source_get_event(playback->store_source), &playback->tables_source,
+                        player_tables_fd(playback->player), EPOLLIN, on_table_change, playback);
+    if (result < 0)
+        g_error("cannot watch the tables: %s", g_strerror(-result));
     follow_show(playback);
     return true;
 }

@@ -5,11 +5,13 @@
 #include "player/composer.h"
 #include "player/player.h"
 #include "player/tap_history.h"
+#include "table/watcher.h"
 
 struct Player {
     PlayerOptions options;
     BakedShow *baked;
     World *world;
+    TableWatcher *tables; /* NULL in a rehearsal, which must repeat */
     Renderer *renderer;
     Composer composer;
     TapHistory tap_history;

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/nearest.h"
 #include "player/internal.h"
+#include "world/tables.h"
 
 #define MAX_CATCH_UP_USEC (250 * USEC_PER_MSEC)
 /* Of work on the simulation for one frame, looked at after each slice of show time. */
@@ -27,6 +28,25 @@ static void route_event(void *data, const Event *event)
         player->options.on_event(player->options.event_data, event);
 }
 
+static World *world_at(Player *player, int64_t time_usec);
+
+static void change_table(void *data, int index, Table *table, const int *earlier_rows)
+{
+    Player *const player = data;
+    world_set_table(world_at(player, player->now_usec), index, table, earlier_rows);
+}
+
+void player_follow_tables(Player *player, int64_t now_usec)
+{
+    player->now_usec = MAX(player->now_usec, now_usec);
+    table_watcher_poll(player->tables);
+}
+
+int player_tables_fd(const Player *player)
+{
+    return table_watcher_fd(player->tables);
+}
+
 static void begin_world(Player *player, int scene)
 {
     Show *const show = baked_show_show(player->baked);
@@ -44,6 +64,9 @@ static void begin_world(Player *player, int scene)
                                         .on_event = route_event,
                                         .event_data = player,
                                     });
+    if (player->tables)
+        table_watcher_follow(player->tables, show->tables, show->table_count, show_ref(show),
+                             (GDestroyNotify)show_unref);
     player->auto_detail = (AutoDetail){0};
     player->logged_limit = NULL;
 }
@@ -76,6 +99,7 @@ Player *player_new(BakedShow *baked, const PlayerOptions *options, int64_t now_u
     player->renderer = renderer_new(baked_show_panel(baked), options->threads);
     player->now_usec = player->epoch_usec = now_usec;
     composer_init(&player->composer);
+    player->tables = options->rehearsal ? NULL : table_watcher_new(change_table, player);
     tap_history_init(&player->tap_history);
     begin_world(player, scene);
     return player;
@@ -88,6 +112,7 @@ void player_free(Player *player)
     renderer_free(player->renderer);
     composer_finish(&player->composer);
     tap_history_finish(&player->tap_history);
+    table_watcher_free(player->tables);
     world_free(player->world);
     baked_show_free(player->baked);
     g_free(player);
@@ -205,6 +230,8 @@ void player_set_paused(Player *player, bool paused, int64_t now_usec)
 
 static void compose(Player *player, int64_t now_usec)
 {
+    if (player->tables)
+        player_follow_tables(player, now_usec);
     catch_up(player, now_usec);
     log_limits(player);
     const Snapshot snapshot = world_snapshot(player->world);

@@ -54,6 +54,10 @@ void player_skim(Player *player, int64_t now_usec);
 int64_t player_next_frame_usec(const Player *player);
 /* For when the store's descriptor is readable: takes its answers, and lets no show time pass. */
 void player_poll(Player *player, int64_t now_usec);
+/* Takes in the tables that have changed, as each frame does. Not for a rehearsal. */
+void player_follow_tables(Player *player, int64_t now_usec);
+/* Readable when there are some. */
+int player_tables_fd(const Player *player);
 
 void player_touch(Player *player, const Touch *touch);
 /* The same, at a stage pixel. */

@@ -109,6 +109,8 @@ json_object *player_status(const Player *player)
     put(status, "dropped", json_object_new_uint64(world.dropped));
     put(status, "overloaded_frames", json_object_new_uint64(player->overloaded_frames));
     put(status, "detail", json_object_new_string(world.detail_shed ? "low" : "high"));
+    if (player->tables)
+        put(status, "tables", table_watcher_describe(player->tables));
     if (player->options.store)
         put(status, "store", store_client_describe(player->options.store));
     if (player->options.sound)

@@ -2,12 +2,12 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/file_name.h"
 #include "table/builder.h"
 #include "table/read_csv.h"
 #include "table/read_json.h"
@@ -28,11 +28,6 @@ static bool has_ending(const char *name, const char *const *endings)
     return false;
 }
 
-static bool matches(const TableSource *source, const char *name)
-{
-    return fnmatch(source->pattern, name, FNM_PERIOD | FNM_CASEFOLD) == 0;
-}
-
 bool table_source_includes(const TableSource *source, const char *name)
 {
     if (!source->pattern) {
@@ -40,7 +35,7 @@ bool table_source_includes(const TableSource *source, const char *name)
         return strcmp(slash ? slash + 1 : source->path, name) == 0;
     }
     /* Folders gather Thumbs.db and half-done downloads, so "any ending" means any picture's. */
-    return matches(source, name) &&
+    return file_name_matches(source->pattern, name) &&
            (!g_str_has_suffix(source->pattern, "*") || has_ending(name, picture_endings));
 }
 
