@@ -6,6 +6,7 @@
 
 #define MAX_LENGTH 48
 #define DIGITS "0123456789"
+#define FULL_WIDTH(letter) (0xfee0U + (letter))
 #define MINUS_SIGN 0x2212
 #define CURLY_APOSTROPHE 0x2019
 
@@ -24,6 +25,8 @@ static bool parse_truth(const char *text, CellNumber *number)
 /* The ASCII that stands for a character of a number: a space for any gap, $ for any currency. */
 static char simplify(gunichar letter)
 {
+    if (letter >= FULL_WIDTH('!') && letter <= FULL_WIDTH('~'))
+        letter -= FULL_WIDTH(0);
     if (g_unichar_isdigit(letter))
         return (char)('0' + g_unichar_digit_value(letter));
     if (g_unichar_isspace(letter) || letter == '\'' || letter == CURLY_APOSTROPHE)

@@ -40,7 +40,7 @@ void world_set_counter(World *world, int counter, Value value)
     if (!store(world, &world->counters[counter], value, known,
                world->counter_texts + (size_t)counter * LIMIT_TEXT_BYTES, LIMIT_TEXT_BYTES))
         return;
-    world->watch.changed |= READS_COUNTER(counter);
+    world_note_change(world, READS_COUNTER(counter));
     if (known->kept)
         world_report(
             world,

@@ -70,7 +70,7 @@ static void try_once(double best[JOB_COUNT])
         best[job] = MIN(best[job], marks[job + 1] - marks[job]);
 
     g_autoptr(World) world = world_new(csv, &(WorldOptions){0});
-    g_autofree Action *choose = show_parse_action(csv, "add chosen 1", NULL);
+    g_autoptr(Action) choose = show_parse_action(csv, "add chosen 1", NULL);
     const double start = cpu_ms();
     for (int i = 0; i < TRIES; i++)
         world_perform(world, choose);

@@ -89,7 +89,7 @@ TEST(numbers_read_as_their_writer_meant)
         {"a,b\n\u22123,x", -3},
         {"a,b\n-£3,x", -3},
         {"a,b\n1.5E+3,x", 1500},
-        {"a,b\n１２,x", 12},
+        {"a,b\n１．５,x", 1.5},
         {"a,b\n.5,x", 0.5},
         {"a,b\nTRUE,x", 1},
         {"a,b\nno,x", 0},
