@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "show/pool_rows.h"
 #include "show/read_text.h"
 #include "show/sections.h"
 #include "show/values.h"
@@ -41,6 +42,8 @@ static const Key keys[] = {
      ABOUT(BOOLEAN, "Spreads `per_day` over the opening hours")},
     {"scene", read_scene_name, FIELD(Prize, scene), .refers = "scene", .otherwise = "stay",
      ABOUT(NAME, "Shown once the result is safely stored")},
+    {"each", NULL, .refers = "table",
+     ABOUT(NAME, "Makes this entry a prize for each row of that table")},
 };
 
 const KeyTable prize_keys = {.name = "prize", .what = "a prize", KEYS(keys)};
@@ -123,9 +126,11 @@ void read_pools(Loader *loader)
     g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     for (int i = 0; i < count; i++) {
         const Entry *entry = catalog_entry(&loader->pools, i);
-        Prize *prizes = ARENA_NEW(loader->keep, Prize, node_length(entry->node));
-        pools[i] = (PrizePool){entry->name, prizes, node_length(entry->node), -1};
-        valid[i] = read_entries(loader, entry->node, firsts, prizes) ? prizes : NULL;
+        const Node *list = pool_rows_expand(loader, entry->node);
+        const int prize_count = list ? node_length(list) : 0;
+        Prize *prizes = ARENA_NEW(loader->keep, Prize, MAX(prize_count, 1));
+        pools[i] = (PrizePool){entry->name, prizes, prize_count, -1};
+        valid[i] = list && read_entries(loader, list, firsts, prizes) ? prizes : NULL;
     }
     for (int i = 0; i < count; i++) {
         if (valid[i])

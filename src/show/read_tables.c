@@ -120,6 +120,14 @@ void read_tables(Loader *loader)
     }
 }
 
+void tables_freeze(Loader *loader, int table)
+{
+    TableSource *source = &spec_of(loader, table)->source;
+    if (source->path)
+        g_hash_table_add(loader->files, (char *)source->path);
+    *source = (TableSource){0};
+}
+
 bool tables_have_column(const Loader *loader, int table, const char *typed)
 {
     const Table *first = spec_of(loader, table)->first;

@@ -7,6 +7,9 @@
 /* Fills in Show.tables from the loader's catalog. One that cannot be read has no `first`. */
 void read_tables(Loader *loader);
 
+/* Keeps a table as it was first read: a change to its file then takes a reload. */
+void tables_freeze(Loader *loader, int table);
+
 /* Whether it has a column that is typed so, in any letter case. */
 bool tables_have_column(const Loader *loader, int table, const char *typed);
 /* Whether its columns are not known, as it has no header yet or could not be read. */
