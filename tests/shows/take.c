@@ -161,6 +161,12 @@ static GPtrArray *select_objects(const Take *take, const char *key, const char *
     return select_entries(json_object_object_get(take->dump, "objects"), key, value, NULL);
 }
 
+int take_count_text(const Take *take, const char *text)
+{
+    g_autoptr(GPtrArray) found = select_objects(take, "text", text);
+    return (int)found->len;
+}
+
 static TakeObject pick_object(const Take *take, const char *key, const char *value, int index)
 {
     g_autoptr(GPtrArray) found = select_objects(take, key, value);
@@ -171,6 +177,8 @@ static TakeObject pick_object(const Take *take, const char *key, const char *val
         .id = (int)number_of(entry, "id"),
         .frame = (int)number_of(entry, "frame"),
         .state = text_of(entry, "state"),
+        .text = text_of(entry, "text"),
+        .angle = number_of(entry, "angle"),
         .x = number_of(entry, "x"),
         .y = number_of(entry, "y"),
         .alpha = number_of(entry, "alpha"),

@@ -25,14 +25,16 @@ int take_counter(const Take *take, const char *name);
 
 typedef struct {
     int id, frame;
-    const char *state;
-    double x, y, alpha, scale;
+    const char *state, *text; /* `text` is NULL for a picture */
+    double x, y, alpha, scale, angle;
 } TakeObject;
 
 int take_count(const Take *take, const char *actor);
 /* The `index`th of that actor's objects, in drawing order. */
 TakeObject take_object(const Take *take, const char *actor, int index);
 TakeObject take_object_with_id(const Take *take, int id);
+/* How many objects of one part say exactly that. */
+int take_count_text(const Take *take, const char *text);
 
 typedef struct {
     double time;
