@@ -1,10 +1,7 @@
-/*
- * pixman enlarges quickly on every processor, but its filters for shrinking are scalar and visit
- * the square of the taps. So shrinking is done here, a column pass and then a row pass.
+/* A column pass and then a row pass. pixman's filters are scalar, and visit the square of the taps.
  */
 #include "art/resample.h"
 
-#include <pixman.h>
 #include <string.h>
 
 typedef float Channels __attribute__((vector_size(16)));
@@ -27,19 +24,54 @@ static float catmull_rom(float distance)
     return x < 2 ? ((2.5f - 0.5f * x) * x - 4) * x + 2 : 0;
 }
 
-static Filter filter_make(int from, int to)
+/* One direction of a Scaling. */
+typedef struct {
+    double step; /* source pixels to a target pixel */
+    int taps;
+    int start, length; /* of the whole source */
+} Axis;
+
+static Axis axis_make(double ratio, bool smooth, int start, int length)
 {
-    const double ratio = (double)from / to;
-    const int taps = from == to ? 1 : MIN(from, (int)ceil(4 * ratio));
-    const Filter filter = {taps, g_new(int, to), g_new(float, (size_t)to *taps)};
-    for (int i = 0; i < to; i++) {
-        const double centre = (i + 0.5) * ratio - 0.5;
-        const int first = (int)floor(centre - taps / 2.0) + 1;
+    const int taps = !smooth || ratio == 1 ? 1 : ratio > 1 ? 2 : (int)ceil(4 / ratio - 1e-9);
+    return (Axis){1 / ratio, MIN(taps, length), start, length};
+}
+
+static double axis_centre(const Axis *axis, int target)
+{
+    return (target + 0.5) * axis->step - 0.5;
+}
+
+static int axis_first_tap(const Axis *axis, int target)
+{
+    /* A centre that falls exactly between two pixels must always tip the same way. */
+    const int first = (int)floor(axis_centre(axis, target) - axis->taps / 2.0 + 1e-7) + 1;
+    return CLAMP(first, axis->start, axis->start + axis->length - axis->taps);
+}
+
+static float axis_weight(const Axis *axis, int target, int source)
+{
+    const double centre = axis_centre(axis, target);
+    if (axis->taps == 1)
+        return 1;
+    if (axis->step > 1)
+        return catmull_rom((float)((source - centre) / axis->step));
+    return (float)MAX(
+        0, 1 - fabs(source - CLAMP(centre, axis->start, axis->start + axis->length - 1)));
+}
+
+/* For `count` target pixels. Its inputs count from the first that those use. */
+static Filter filter_make(Axis axis, int first_target, int count)
+{
+    const int taps = axis.taps, origin = axis_first_tap(&axis, first_target);
+    const Filter filter = {taps, g_new(int, count), g_new(float, (size_t)count *taps)};
+    for (int i = 0; i < count; i++) {
+        const int first = axis_first_tap(&axis, first_target + i);
         float *weights = filter.weights + (size_t)i * taps;
         float total = 0;
-        filter.first[i] = CLAMP(first, 0, from - taps);
+        filter.first[i] = first - origin;
         for (int tap = 0; tap < taps; tap++)
-            total += weights[tap] = catmull_rom((float)((filter.first[i] + tap - centre) / ratio));
+            total += weights[tap] = axis_weight(&axis, first_target + i, first + tap);
         for (int tap = 0; tap < taps; tap++)
             weights[tap] /= total;
     }
@@ -102,81 +134,83 @@ static inline uint32_t pack(Channels sum)
     return (uint32_t)alpha << 24 | value[2] << 16 | value[1] << 8 | value[0];
 }
 
-static Picture *shrink(const Picture *picture, Size size)
+static void blend_pixels(const Picture *source, const Filter *across, const Filter *down,
+                         Picture *result)
 {
-    Picture *result = picture_new(size.width, size.height);
-    g_auto(Filter) across = filter_make(picture->width, size.width);
-    g_auto(Filter) down = filter_make(picture->height, size.height);
-    Channels *columns = g_aligned_alloc(picture->width + 3, sizeof(Channels), sizeof(Channels));
-    for (int y = 0; y < size.height; y++) {
+    Channels *columns = g_aligned_alloc(source->width + 3, sizeof(Channels), sizeof(Channels));
+    for (int y = 0; y < result->height; y++) {
         uint32_t *row = picture_at(result, 0, y);
-        const float *weight = across.weights;
-        sum_columns(picture, &down, y, columns);
-        for (int x = 0; x < size.width; x++) {
-            const Channels *column = columns + across.first[x];
+        const float *weight = across->weights;
+        const int taps = across->taps;
+        sum_columns(source, down, y, columns);
+        for (int x = 0, width = result->width; x < width; x++) {
+            const Channels *column = columns + across->first[x];
             Channels sum = {0};
-            for (int tap = 0; tap < across.taps; tap++)
+            for (int tap = 0; tap < taps; tap++)
                 sum += column[tap] * *weight++;
             row[x] = pack(sum);
         }
     }
     g_aligned_free(columns);
-    return result;
 }
 
-static pixman_image_t *wrap(const Picture *picture)
+static void pick_pixels(const Picture *source, const Filter *across, const Filter *down,
+                        Picture *result)
 {
-    return pixman_image_create_bits(PIXMAN_a8r8g8b8, picture->width, picture->height,
-                                    picture->pixels, picture->width * 4);
-}
-
-static Picture *enlarge_smoothly(const Picture *picture, Size size)
-{
-    Picture *result = picture_new(size.width, size.height);
-    pixman_image_t *from = wrap(picture);
-    pixman_image_t *to = wrap(result);
-    pixman_transform_t transform;
-    pixman_transform_init_scale(&transform, lround(65536.0 * picture->width / size.width),
-                                lround(65536.0 * picture->height / size.height));
-    pixman_image_set_transform(from, &transform);
-    pixman_image_set_filter(from, PIXMAN_FILTER_BILINEAR, NULL, 0);
-    pixman_image_set_repeat(from, PIXMAN_REPEAT_PAD);
-    pixman_image_composite32(PIXMAN_OP_SRC, from, NULL, to, 0, 0, 0, 0, 0, 0, size.width,
-                             size.height);
-    pixman_image_unref(from);
-    pixman_image_unref(to);
-    return result;
-}
-
-/* In whole numbers, as pixman's fixed point would make some pixels wider than others. */
-static Picture *enlarge_crisply(const Picture *picture, Size size)
-{
-    Picture *result = picture_new(size.width, size.height);
-    g_autofree int *columns = g_new(int, size.width);
-    for (int x = 0; x < size.width; x++)
-        columns[x] = (2 * x + 1) * picture->width / (2 * size.width);
-    const uint32_t *before = NULL;
-    for (int y = 0; y < size.height; y++) {
-        const uint32_t *from =
-            picture_at(picture, 0, (2 * y + 1) * picture->height / (2 * size.height));
+    const int width = result->width;
+    for (int y = 0; y < result->height; y++) {
+        const uint32_t *from = picture_at(source, 0, down->first[y]);
         uint32_t *to = picture_at(result, 0, y);
-        if (from == before)
-            memcpy(to, to - size.width, sizeof *to * size.width);
-        for (int x = 0; from != before && x < size.width; x++)
-            to[x] = from[columns[x]];
-        before = from;
+        if (y > 0 && down->first[y] == down->first[y - 1]) {
+            memcpy(to, to - width, sizeof *to * width);
+            continue;
+        }
+        for (int x = 0; x < width; x++)
+            to[x] = from[across->first[x]];
     }
+}
+
+static Axis axis_across(const Scaling *scaling)
+{
+    return axis_make(scaling->x, scaling->smooth, scaling->bounds.x, scaling->bounds.width);
+}
+
+static Axis axis_down(const Scaling *scaling)
+{
+    return axis_make(scaling->y, scaling->smooth, scaling->bounds.y, scaling->bounds.height);
+}
+
+Rect scaling_source(const Scaling *scaling, Rect target)
+{
+    const Axis across = axis_across(scaling), down = axis_down(scaling);
+    const int x = axis_first_tap(&across, target.x), y = axis_first_tap(&down, target.y);
+    return (Rect){x, y, axis_first_tap(&across, target.x + target.width - 1) + across.taps - x,
+                  axis_first_tap(&down, target.y + target.height - 1) + down.taps - y};
+}
+
+Picture *scaling_apply(const Scaling *scaling, const Picture *source, Rect target)
+{
+    Picture *result = picture_new(target.width, target.height);
+    g_auto(Filter) across = filter_make(axis_across(scaling), target.x, target.width);
+    g_auto(Filter) down = filter_make(axis_down(scaling), target.y, target.height);
+    (across.taps * down.taps == 1 ? pick_pixels : blend_pixels)(source, &across, &down, result);
     return result;
+}
+
+/* Smoothly, or else not shrinking: the first pixel is then always among those used. */
+static Picture *scale_whole(const Picture *picture, Size size, bool smooth)
+{
+    const Scaling scaling = {(double)size.width / picture->width,
+                             (double)size.height / picture->height, smooth,
+                             picture_bounds(picture)};
+    return scaling_apply(&scaling, picture, (Rect){0, 0, size.width, size.height});
 }
 
 Picture *resample(const Picture *picture, Size size, bool smooth)
 {
-    g_autoptr(Picture) shrunk = NULL;
-    if (size.width < picture->width || size.height < picture->height) {
-        picture = shrunk = shrink(
-            picture, (Size){MIN(size.width, picture->width), MIN(size.height, picture->height)});
-    }
-    if (size.width > picture->width || size.height > picture->height)
-        return smooth ? enlarge_smoothly(picture, size) : enlarge_crisply(picture, size);
-    return shrunk ? g_steal_pointer(&shrunk) : picture_copy(picture);
+    const Size least = {MIN(size.width, picture->width), MIN(size.height, picture->height)};
+    if (smooth || (least.width == picture->width && least.height == picture->height))
+        return scale_whole(picture, size, smooth);
+    g_autoptr(Picture) shrunk = scale_whole(picture, least, true);
+    return scale_whole(shrunk, size, false);
 }

@@ -6,10 +6,10 @@
  */
 #include "map/map_view.h"
 
+#include "art/resample.h"
 #include "base/clock.h"
 #include "base/random.h"
 #include "map/map_canvas.h"
-#include "map/scaling.h"
 
 #define CHUNK_SIDE 128
 /* A chunk with animated tiles keeps each way it has looked, within these. */
@@ -198,8 +198,8 @@ static const Look *bake(MapView *view, Chunk *chunk, int64_t time_usec)
     view->baked_count++;
     drop_spare_look(view, chunk);
     const Rect area = chunk_area(view, chunk);
-    Picture *drawn = map_canvas_draw(view->canvas, scaling_source(&view->scaling, area), time_usec,
-                                     chunk->animated);
+    g_autoptr(Picture) drawn = map_canvas_draw(view->canvas, scaling_source(&view->scaling, area),
+                                               time_usec, chunk->animated);
     const Look look = {
         hash_frames(view, chunk, time_usec, &(int64_t){USEC_NEVER}),
         drawn ? image_bake(scaling_apply(&view->scaling, drawn, area), view->rotation) : NULL,
