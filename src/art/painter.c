@@ -1,5 +1,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 
 #include "art/painter_state.h"
 #include "base/error.h"
@@ -43,6 +44,19 @@ Helper *art_painter_helper(ArtPainter *painter)
         helper_share_priority(painter->helper);
     }
     return painter->helper;
+}
+
+void art_painter_end_helper(ArtPainter *painter)
+{
+    g_clear_pointer(&painter->helper, helper_free);
+}
+
+void art_painter_give_way(ArtPainter *painter, int niceness)
+{
+    if (getpriority(PRIO_PROCESS, 0) >= niceness)
+        return;
+    setpriority(PRIO_PROCESS, 0, niceness);
+    helper_share_priority(art_painter_helper(painter));
 }
 
 ArtPainter *art_painter_new(ArtScale scale)

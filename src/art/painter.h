@@ -20,6 +20,10 @@ ArtPainter *art_painter_new(ArtScale scale);
 /* Its helper is left for the next painter, if there is one soon. */
 void art_painter_free(ArtPainter *painter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArtPainter, art_painter_free)
+/* Ends its helper now. Another starts if it is used again. */
+void art_painter_end_helper(ArtPainter *painter);
+/* Lowers the priority of the calling thread and of the painter's helper, for good. */
+void art_painter_give_way(ArtPainter *painter, int niceness);
 /* Ends the helper that a painter has left, if any. */
 void art_painter_end_spare_helper(void);
 

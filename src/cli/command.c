@@ -59,20 +59,25 @@ static gboolean parse_size(const char *name, const char *value, void *data, GErr
     return true;
 }
 
-static void add_play_options(GOptionContext *context, PlayOptions *options)
+static void add_play_options(GOptionContext *context, PlayOptions *options, bool only_screen)
 {
-    const GOptionEntry entries[] = {
+    const GOptionEntry playing[] = {
         {"scene", 0, 0, G_OPTION_ARG_FILENAME, &options->scene, "Start in this scene", "NAME"},
         {"seed", 0, 0, G_OPTION_ARG_CALLBACK, parse_seed, "The same seed gives the same show", "N"},
         {"threads", 0, 0, G_OPTION_ARG_CALLBACK, parse_threads,
          "Draw on this many threads (default: one a core)", "N"},
+        {0},
+    };
+    const GOptionEntry screen[] = {
         {"rotate", 0, 0, G_OPTION_ARG_CALLBACK, parse_rotation,
          "Turn the picture clockwise: 0, 90, 180 or 270", "DEG"},
         {"size", 0, 0, G_OPTION_ARG_CALLBACK, parse_size,
          "The panel's pixels, off a real screen (default: the stage's)", "WxH"},
         {0},
     };
-    g_option_context_add_main_entries(context, entries, NULL);
+    if (!only_screen)
+        g_option_context_add_main_entries(context, playing, NULL);
+    g_option_context_add_main_entries(context, screen, NULL);
 }
 
 bool command_parse(const Usage *usage, int *argc, char ***argv)
@@ -89,7 +94,7 @@ bool command_parse(const Usage *usage, int *argc, char ***argv)
     if (usage->entries)
         g_option_context_add_main_entries(context, usage->entries, NULL);
     if (usage->play)
-        add_play_options(context, usage->play);
+        add_play_options(context, usage->play, usage->only_screen);
 
     if (!g_option_context_parse(context, argc, argv, &error))
         command_misuse("%s", error->message);

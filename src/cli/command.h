@@ -37,6 +37,7 @@ typedef struct {
     const char *examples;
     const GOptionEntry *entries; /* may be NULL */
     PlayOptions *play;           /* NULL if the command plays nothing */
+    bool only_screen;            /* of those options, only --rotate and --size */
     int min_arguments, max_arguments;
 } Usage;
 
@@ -56,3 +57,5 @@ Panel play_options_panel(const PlayOptions *options, const Show *show);
  */
 Player *command_rehearse(const char *config, const PlayOptions *options,
                          const PlayerOptions *extra);
+/* Prints them, and returns whether there were none. */
+bool command_report_faults(Player *player, Faults which);

@@ -25,8 +25,21 @@ Player *command_rehearse(const char *config, const PlayOptions *options, const P
     player_options.threads = options->threads;
     player_options.rehearsal = true;
     g_autoptr(GError) error = NULL;
+    art_cache_use_all_cores();
     Player *player = player_new(baked, &player_options, 0, &error);
-    if (!player)
+    if (!player) {
         command_fail(error);
+        return NULL;
+    }
+    if (!command_report_faults(player, FAULTS_OF_FILES))
+        g_clear_pointer(&player, player_free);
     return player;
+}
+
+bool command_report_faults(Player *player, Faults which)
+{
+    g_autoptr(Problems) problems = problems_new();
+    player_list_faults(player, which, problems);
+    problems_print(problems);
+    return problems->len == 0;
 }

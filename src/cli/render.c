@@ -272,6 +272,9 @@ int command_render(int argc, char **argv)
         return EXIT_FAILURE;
     if (!get_ready(&render, &error) || !play(&render, &error) || !write_results(&render, &error))
         return command_fail(error);
+    if (!command_report_faults(render.player, FAULTS_OF_FILES))
+        return EXIT_FAILURE;
+    command_report_faults(render.player, FAULTS_ALL);
     if (!render.output && !render.dump && !render.events)
         fputs("The show played. To see it, add -o FILE.png, --dump - or --events -.\n", stderr);
     return EXIT_SUCCESS;

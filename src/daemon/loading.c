@@ -16,13 +16,18 @@ static Panel likely_panel(const DisplayOptions *display, const Show *show)
 
 void loading_run(Loading *loading)
 {
-    if (!loading->show)
+    const bool is_reload = !loading->show;
+    if (is_reload)
         loading->show = show_load(loading->options->config, loading->problems);
     if (!loading->show)
         return;
     if (!loading->panel.size.width)
         loading->panel = likely_panel(&loading->options->display, loading->show);
     loading->baked = baked_show_new(loading->show, loading->panel, loading->problems);
+    /* At boot and on a new screen there is no better show to keep, so a bad file costs only itself.
+     */
+    if (loading->baked && is_reload && !baked_show_prove(loading->baked, loading->problems))
+        g_clear_pointer(&loading->baked, baked_show_free);
 }
 
 void loading_finish(Loading *loading)

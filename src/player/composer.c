@@ -30,9 +30,17 @@ static void drop_outgoing(Composer *composer)
     composer->list.fading_out = NULL;
 }
 
+static void drop_kept(Composer *composer)
+{
+    for (int i = 0; composer->list_is_kept && i < composer->list.item_count; i++)
+        image_unref(composer->list.items[i].image);
+    composer->list_is_kept = false;
+}
+
 void composer_finish(Composer *composer)
 {
     drop_outgoing(composer);
+    drop_kept(composer);
     scratch_tiles_free(composer->scratch_tiles);
     boxes_free(composer->boxes);
     draw_list_finish(&composer->list);
@@ -43,6 +51,16 @@ void composer_forget(Composer *composer)
 {
     drop_outgoing(composer);
     composer->scene = NULL;
+    for (int i = 0; !composer->list_is_kept && i < composer->list.item_count; i++)
+        image_ref(composer->list.items[i].image);
+    composer->list_is_kept = true;
+}
+
+void composer_clear(Composer *composer)
+{
+    composer_forget(composer);
+    drop_kept(composer);
+    composer->list.item_count = composer->list.group_count = composer->list.still_group_count = 0;
 }
 
 static void keep_for_fading(Composer *composer)
@@ -82,12 +100,9 @@ static void change_scene(Composer *composer, const BakedShow *baked, const Snaps
     const Scene *const old = composer->scene;
     const Scene *const scene = snapshot->scene;
     drop_outgoing(composer);
+    drop_kept(composer);
     if (old && snapshot->fade < 1)
         keep_for_fading(composer);
-    for (int i = 0; old && old != scene && i < old->layer_count; i++) {
-        if (old->layers[i].map)
-            map_view_rest(baked_show_map(baked, &old->layers[i]));
-    }
     composer->scene = scene;
     composer->scene_serial = snapshot->scene_serial;
 
@@ -166,7 +181,7 @@ static void add_item(Composer *composer, const World *world, const Placing *plac
         .pivot = {figure->state->anchor.x * frame->size.width,
                   figure->state->anchor.y * frame->size.height},
         .angle = figure->angle,
-        .scale = figure->scale,
+        .scale = figure->scale * frame->enlargement,
         .tint = tint,
         .mirrored = figure->mirrored,
     };
@@ -181,7 +196,7 @@ static void add_item(Composer *composer, const World *world, const Placing *plac
 
 static Extent size_on_stage(const Placing *placing, const Figure *figure, const BakedFrame *frame)
 {
-    if (frame && frame->text)
+    if (frame && frame->sets_size)
         return (Extent){frame->size.width / placing->scale.x,
                         frame->size.height / placing->scale.y};
     return figure_size(figure);
@@ -198,10 +213,11 @@ static BakedFrame box_frame(Composer *composer, const Placing *placing, const Bo
     return (BakedFrame){
         .image = boxes_image(composer->boxes, style, (Size){(int)size.width, (int)size.height},
                              MIN(placing->scale.x, placing->scale.y), placing->rotation),
-        .size = size};
+        .size = size,
+        .enlargement = 1};
 }
 
-static void add_figures(Composer *composer, BakedSprite *sprites, const World *world,
+static void add_figures(Composer *composer, BakedShow *baked, const World *world,
                         const Snapshot *snapshot, const Placing *placing, TapFrame *taps)
 {
     const LayerView view = *placing->view;
@@ -210,15 +226,12 @@ static void add_figures(Composer *composer, BakedSprite *sprites, const World *w
         const Sprite *const sprite = figure->state->sprite;
         const BakedFrame *frame = NULL;
         BakedFrame box;
-        if (sprite && sprite->kind == SPRITE_CLIP)
-            frame = &sprites[sprite->index].frames[figure->frame];
-        else if (sprite && sprite->kind == SPRITE_BOX)
+        if (sprite && sprite->kind == SPRITE_BOX)
             frame = (box = box_frame(composer, placing, &sprite->box, figure_size(figure))).image
                         ? &box
                         : NULL;
-        else if (sprite)
-            frame =
-                baked_sprite_text_frame(&sprites[sprite->index], world, figure, composer->frame);
+        else
+            frame = baked_show_frame(baked, world, figure);
 
         const Point at = placing->crisp
                              ? snap_to_stage(placing, figure, size_on_stage(placing, figure, frame))
@@ -234,7 +247,7 @@ static void add_figures(Composer *composer, BakedSprite *sprites, const World *w
     }
 }
 
-int64_t composer_compose(Composer *composer, const BakedShow *baked, const World *world,
+int64_t composer_compose(Composer *composer, BakedShow *baked, const World *world,
                          const Snapshot *snapshot, TapFrame *taps)
 {
     DrawList *const list = &composer->list;
@@ -242,7 +255,6 @@ int64_t composer_compose(Composer *composer, const BakedShow *baked, const World
         change_scene(composer, baked, snapshot);
     else if (snapshot->fade >= 1)
         drop_outgoing(composer);
-    composer->frame++;
     boxes_begin_frame(composer->boxes);
     scratch_tiles_sweep(composer->scratch_tiles);
     list->fade = list->fading_out ? snapshot->fade : 1;
@@ -258,13 +270,13 @@ int64_t composer_compose(Composer *composer, const BakedShow *baked, const World
         if (!snapshot->layers[i].shown)
             continue;
         const Placing placing = place_layer(baked, snapshot, i);
-        if (layer->map) {
+        if (layer->map && baked_show_map(baked, layer)) {
             const int64_t change_usec = map_view_emit(
                 baked_show_map(baked, layer), framing_whole_pixel(placing.screen_offset.x),
                 framing_whole_pixel(placing.screen_offset.y), snapshot->time_usec, list);
             steady_until_usec = MIN(steady_until_usec, change_usec);
         }
-        add_figures(composer, baked_show_sprites(baked), world, snapshot, &placing, taps);
+        add_figures(composer, baked, world, snapshot, &placing, taps);
     }
     return steady_until_usec;
 }

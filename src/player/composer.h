@@ -9,9 +9,9 @@ typedef struct {
     DrawList list;
     /* The last frame of the scene before, with a reference on each image, during a cross-fade. */
     DrawList outgoing;
-    const Scene *scene; /* of `list`; NULL if its images may be gone */
+    const Scene *scene; /* of `list`; NULL if that is of another show */
     uint64_t scene_serial;
-    uint64_t frame;
+    bool list_is_kept; /* it has a reference on each image */
     ScratchTiles *scratch_tiles;
     Boxes *boxes;
 } Composer;
@@ -19,9 +19,12 @@ typedef struct {
 void composer_init(Composer *composer);
 void composer_finish(Composer *composer);
 
-/* Before the baked show that it last used goes. */
+/* Before the baked show that it last used goes. The list can still be drawn. */
 void composer_forget(Composer *composer);
+/* The same, but empties the list. */
+void composer_clear(Composer *composer);
 
-/* Fills the list and `taps`. Returns the show time until which both will hold. */
-int64_t composer_compose(Composer *composer, const BakedShow *baked, const World *world,
+/* For a frame that `baked` has begun. Fills the list and `taps`. Returns the show time until which
+ * both will hold. */
+int64_t composer_compose(Composer *composer, BakedShow *baked, const World *world,
                          const Snapshot *snapshot, TapFrame *taps);

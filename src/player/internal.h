@@ -22,6 +22,8 @@ struct Player {
     int64_t due_usec;   /* the show time at which the next frame is wanted */
     bool planned;       /* the renderer has the composer's list */
     bool paused;
+    int64_t waiting_since_usec; /* for art, on the monotonic clock; 0 when it is not */
+    uint64_t art_waits;
     bool overloaded; /* the last frame's simulation did not fit its budget */
     uint64_t overloaded_frames;
     const char *logged_limit;

@@ -11,6 +11,9 @@
 /* Of work on the simulation for one frame, looked at after each slice of show time. */
 #define WORK_BUDGET_USEC (50 * USEC_PER_MSEC)
 #define SLICE_USEC (USEC_PER_SEC / WORLD_STEPS_PER_SECOND)
+#define ART_POLL_USEC (2 * USEC_PER_MSEC)
+/* Art that is later than this is done without, until it comes. */
+#define MAX_ART_WAIT_USEC (5 * USEC_PER_SEC)
 /* Fingers from devices count up from 0. */
 #define PRETEND_FINGER UINT32_MAX
 
@@ -101,7 +104,10 @@ Player *player_new(BakedShow *baked, const PlayerOptions *options, int64_t now_u
     composer_init(&player->composer);
     player->tables = options->rehearsal ? NULL : table_watcher_new(change_table, player);
     tap_history_init(&player->tap_history);
+    baked_show_preload(baked, &show->scenes[scene]);
     begin_world(player, scene);
+    if (!options->rehearsal)
+        baked_show_go_live(baked, player_scene(player));
     return player;
 }
 
@@ -211,9 +217,10 @@ static void keep_up(Player *player, int64_t now_usec)
 
 static void catch_up(Player *player, int64_t now_usec)
 {
-    if (player->paused)
+    const bool held = player->paused || player->waiting_since_usec;
+    if (held)
         hold_time(player, now_usec);
-    if (player->paused || player->options.rehearsal)
+    if (held || player->options.rehearsal)
         advance_to(player, now_usec - player->epoch_usec, now_usec);
     else
         keep_up(player, now_usec);
@@ -228,16 +235,44 @@ void player_set_paused(Player *player, bool paused, int64_t now_usec)
         store_client_set_lit(player->options.store, false);
 }
 
-static void compose(Player *player, int64_t now_usec)
+/* Returns whether the frame can go ahead. If not, the last one stays, and show time waits. */
+static bool gather_art(Player *player, const Snapshot *snapshot, bool may_block)
+{
+    if (baked_show_must_make_room(player->baked, snapshot->scene)) {
+        composer_clear(&player->composer);
+        player->planned = false;
+        baked_show_make_room(player->baked);
+    }
+    if (!baked_show_begin_frame(player->baked, player->world, snapshot)) {
+        const int64_t now_usec = g_get_monotonic_time();
+        player->art_waits += !player->waiting_since_usec;
+        player->waiting_since_usec = player->waiting_since_usec ?: now_usec;
+        const int64_t deadline_usec = player->waiting_since_usec + MAX_ART_WAIT_USEC;
+        if (!player->options.rehearsal && !may_block && now_usec < deadline_usec)
+            return false;
+        baked_show_wait(player->baked, player->options.rehearsal ? USEC_NEVER : deadline_usec);
+    }
+    player->waiting_since_usec = 0;
+    return true;
+}
+
+static bool compose(Player *player, int64_t now_usec, bool may_block)
 {
     if (player->tables)
         player_follow_tables(player, now_usec);
     catch_up(player, now_usec);
     log_limits(player);
     const Snapshot snapshot = world_snapshot(player->world);
+    if (!gather_art(player, &snapshot, may_block)) {
+        player->due_usec = snapshot.time_usec + ART_POLL_USEC;
+        return false;
+    }
     player->due_usec = composer_compose(&player->composer, player->baked, player->world, &snapshot,
                                         tap_history_prepare(&player->tap_history));
+    if (!baked_show_end_frame(player->baked))
+        player->due_usec = MIN(player->due_usec, snapshot.time_usec + SLOT_REVIEW_USEC);
     player->planned = false;
+    return true;
 }
 
 static bool plan(Player *player)
@@ -248,7 +283,8 @@ static bool plan(Player *player)
 
 bool player_prepare(Player *player, int64_t now_usec)
 {
-    compose(player, now_usec);
+    if (!compose(player, now_usec, false))
+        return false;
     const bool changed = plan(player);
     if (!changed)
         tap_history_keep_picture(&player->tap_history, now_usec);
@@ -259,31 +295,32 @@ bool player_prepare(Player *player, int64_t now_usec)
 
 void player_skim(Player *player, int64_t now_usec)
 {
-    compose(player, now_usec);
+    if (!compose(player, now_usec, false))
+        return;
     tap_history_draw(&player->tap_history);
     tap_history_present(&player->tap_history, now_usec);
     if (player->options.rehearsal)
         note_seen(player);
 }
 
-static void ensure_plan(Player *player)
+static void ensure_plan(Player *player, bool may_block)
 {
-    if (!player->composer.scene)
-        compose(player, player->epoch_usec + world_status(player->world).time_usec);
+    if (!player->composer.scene || (may_block && player->waiting_since_usec))
+        compose(player, player->epoch_usec + world_status(player->world).time_usec, may_block);
     if (!player->planned)
         plan(player);
 }
 
 void player_draw(Player *player, const Surface *surface, Damage *damage)
 {
-    ensure_plan(player);
+    ensure_plan(player, false);
     renderer_draw(player->renderer, surface, damage);
     tap_history_draw(&player->tap_history);
 }
 
 Picture *player_capture(Player *player)
 {
-    ensure_plan(player);
+    ensure_plan(player, true);
     return renderer_capture(player->renderer);
 }
 
@@ -400,7 +437,9 @@ BakedShow *player_adopt(Player *player, BakedShow *baked, int64_t now_usec)
     const Scene *const scene = player_scene(player);
     player->baked = baked;
     composer_forget(&player->composer);
+    player->planned = false;
     if (!panel_equal(baked_show_panel(baked), baked_show_panel(old))) {
+        composer_clear(&player->composer);
         renderer_free(player->renderer);
         player->renderer = renderer_new(baked_show_panel(baked), player->options.threads);
     }
@@ -408,8 +447,15 @@ BakedShow *player_adopt(Player *player, BakedShow *baked, int64_t now_usec)
         tap_history_forget(&player->tap_history);
         begin_world(player, show_find_scene(show, scene->name));
     }
+    if (!player->options.rehearsal)
+        baked_show_go_live(baked, player_scene(player));
     player->due_usec = 0;
     return old;
+}
+
+void player_list_faults(const Player *player, Faults which, Problems *problems)
+{
+    baked_show_list_faults(player->baked, which, problems);
 }
 
 const BakedShow *player_baked_show(const Player *player)

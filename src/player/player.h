@@ -36,13 +36,17 @@ typedef struct {
 
 typedef struct Player Player;
 
-/* Takes `baked`, even on failure. Show time 0 is `now_usec`. */
+/* Takes `baked`, even on failure, and waits for the first scene's art. Show time 0 is `now_usec`.
+ */
 Player *player_new(BakedShow *baked, const PlayerOptions *options, int64_t now_usec,
                    GError **error);
 void player_free(Player *player);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Player, player_free)
 
-/* Runs the show up to `now_usec` and lays out its frame. Returns whether that needs drawing. */
+/*
+ * Runs the show up to `now_usec` and lays out its frame. Returns whether that needs drawing. While
+ * the frame's art is not ready, the last one stays and show time waits.
+ */
 bool player_prepare(Player *player, int64_t now_usec);
 /* May be called with no change to draw, to fill a surface of age 0. `damage` may be NULL. */
 void player_draw(Player *player, const Surface *surface, Damage *damage);
@@ -93,6 +97,8 @@ void player_end_visit(Player *player);
  */
 BakedShow *player_adopt(Player *player, BakedShow *baked, int64_t now_usec);
 
+/* As baked_show_list_faults. */
+void player_list_faults(const Player *player, Faults which, Problems *problems);
 const BakedShow *player_baked_show(const Player *player);
 const Scene *player_scene(const Player *player);
 int player_object_count(const Player *player);

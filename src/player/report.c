@@ -2,6 +2,8 @@
 #include "base/clock.h"
 #include "player/internal.h"
 
+#define MAX_LISTED_FAULTS 20
+
 static void put(json_object *object, const char *key, json_object *value)
 {
     json_object_object_add(object, key, value);
@@ -101,11 +103,29 @@ json_object *player_dump(const Player *player)
     return dump;
 }
 
+static json_object *describe_art(const Player *player)
+{
+    g_autoptr(Problems) problems = problems_new();
+    player_list_faults(player, FAULTS_ALL, problems);
+    json_object *const faults = json_object_new_array();
+    for (guint i = 0; i < MIN(problems->len, MAX_LISTED_FAULTS); i++) {
+        g_autofree char *fault = g_utf8_make_valid(problems->pdata[i], -1);
+        json_object_array_add(faults, json_object_new_string(fault));
+    }
+    json_object *const art = json_object_new_object();
+    put(art, "state", json_object_new_string(problems->len ? "failing" : "ok"));
+    put(art, "megabytes", number((double)art_cache_bytes() / (1 << 20), 10));
+    put(art, "waits", json_object_new_uint64(player->art_waits));
+    put(art, "faults", faults);
+    return art;
+}
+
 json_object *player_status(const Player *player)
 {
     const WorldStatus world = world_status(player->world);
     json_object *const status = describe_show(player);
     put(status, "objects", json_object_new_int(world.object_count));
+    put(status, "art", describe_art(player));
     put(status, "dropped", json_object_new_uint64(world.dropped));
     put(status, "overloaded_frames", json_object_new_uint64(player->overloaded_frames));
     put(status, "detail", json_object_new_string(world.detail_shed ? "low" : "high"));

@@ -181,6 +181,12 @@ void image_unref(Image *image)
     }
 }
 
+size_t image_bytes(const Image *image)
+{
+    const Raster *raster = &image->raster;
+    return raster_bytes((Size){raster->width, raster->height}, !raster->masks);
+}
+
 Size image_size(const Image *image)
 {
     return image->size;

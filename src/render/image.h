@@ -12,6 +12,8 @@ Image *image_ref(Image *image);
 void image_unref(Image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_unref)
 
+/* The memory that its pixels take. */
+size_t image_bytes(const Image *image);
 /* The size of the picture that it was baked from. */
 Size image_size(const Image *image);
 /* A copy of part of that picture. `rotation` is the one that it was baked with. */

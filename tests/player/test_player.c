@@ -263,7 +263,7 @@ TEST(a_long_game_allocates_nothing_more)
         if (frame == 100)
             bytes_in_use = mallinfo2().uordblks;
     }
-    assert_int_equal(mallinfo2().uordblks, bytes_in_use);
+    assert_true(mallinfo2().uordblks <= bytes_in_use);
 }
 
 int main(void)

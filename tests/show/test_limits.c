@@ -140,6 +140,9 @@ TEST(art_is_judged_before_it_is_decoded)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(too_much); i++)
         assert_refused(too_much[i], "stage.art_megabytes");
+    assert_refused(repeat(LAYERS_START, "{ sprite = { text = 'WWWW@'; font = 'Sans 2000'; }; },",
+                          100, LAYERS_END),
+                   "stage.art_megabytes");
     assert_loads("stage = { art_megabytes = 1; }; sprites = { a = { file = 'dot.png'; size = 512; "
                  "}; };" A_SCENE);
 }
@@ -175,10 +178,10 @@ TEST(an_svg_is_judged_by_what_it_holds)
 TEST(maps_share_their_tiles)
 {
     show_test_path();
-    assert_loads(repeat(
-        LAYERS_START,
-        "{ type = 'map'; cells = 'a'; tiles = { a = { file = 'dot.png'; size = 1000; }; }; },", 300,
-        LAYERS_END));
+    assert_loads(repeat(LAYERS_START,
+                        "{ type = 'map'; viewport = (0, 0, 90, 90); cells = 'a'; "
+                        "tiles = { a = { file = 'dot.png'; size = 1000; }; }; },",
+                        300, LAYERS_END));
 }
 
 int main(void)

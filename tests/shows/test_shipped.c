@@ -3,25 +3,9 @@
 
 #include <glob.h>
 
-#include "art/svg.h"
-#include "cli/command.h"
-
 #define TOUR "conf/diorama.conf"
 #define TOUR_ROUTE "crowd rain aquarium town ball basket shooter promo"
 #define TOUR_SECONDS 89
-
-/* The linker sends the library's calls through this counter. */
-static int svgs_painted;
-
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-typeof(svg_paint) __real_svg_paint, __wrap_svg_paint;
-
-Picture *__wrap_svg_paint(const Svg *svg, Rect area, Size size, GError **error)
-{
-    __atomic_add_fetch(&svgs_painted, 1, __ATOMIC_RELAXED);
-    return __real_svg_paint(svg, area, size, error);
-}
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 static void assert_passes_check(const char *show)
 {
@@ -76,29 +60,6 @@ static void each_plays_the_same_at_any_rate(void **state G_GNUC_UNUSED)
     }
 }
 
-static void assert_painted_ahead(const char *show, int seconds)
-{
-    svgs_painted = 0;
-    g_autoptr(Player) player =
-        command_rehearse(show, &(PlayOptions){.threads = 1, .size = {320, 180}}, NULL);
-    assert_non_null(player);
-    const int at_load = svgs_painted;
-    assert_true(at_load > 0);
-    for (int second = 0; second < seconds; second++) {
-        player_prepare(player, (int64_t)second * G_USEC_PER_SEC);
-        picture_free(player_capture(player));
-    }
-    assert_int_equal(svgs_painted, at_load);
-}
-
-static void all_art_is_rasterised_before_the_first_frame(void **state G_GNUC_UNUSED)
-{
-    assert_painted_ahead(source_path(TOUR), TOUR_SECONDS);
-    assert_painted_ahead(
-        take_extend_original("town", "scenes = { s = { layers = ({ actor = \"figure\"; }); }; };"),
-        5);
-}
-
 static void the_tour_passes_check(void **state G_GNUC_UNUSED)
 {
     assert_passes_check(source_path(TOUR));
@@ -137,7 +98,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_template_passes_check_away_from_the_others),
         cmocka_unit_test(each_plays_the_same_at_any_rate),
-        cmocka_unit_test(all_art_is_rasterised_before_the_first_frame),
         cmocka_unit_test(the_tour_passes_check),
         cmocka_unit_test(the_tour_goes_round_by_itself),
         cmocka_unit_test(the_arrow_skips_through_the_tour),

@@ -1,0 +1,65 @@
+/* A baked show's state, for the files that make it up. */
+#pragma once
+
+#include "player/baked_show.h"
+
+typedef struct BakedSprite {
+    const Sprite *sprite;
+    Slot *slots; /* a clip's frames, or a text's samples */
+    int slot_count;
+    size_t bytes;
+    /* For one that its scene has no room to hold: the next such, which is baked ahead. */
+    struct BakedSprite *successor;
+
+    GHashTable *said; /* for a live one: slots, by what they say */
+    Slot *latest;     /* what it said in `latest_pass` */
+    uint64_t latest_pass;
+    bool differs_by_object;
+} BakedSprite;
+
+struct BakedShow {
+    Show *show;
+    Panel panel;
+    Framing framing;
+    BakeTarget target;
+    size_t budget_bytes;
+    BakedSprite *sprites; /* by Sprite.index */
+    Slot *maps;           /* by Layer.map_index */
+    SoundBank *sounds;
+    ArtPainter *painter; /* for live text, on the thread that plays */
+    bool looks_ahead;
+
+    /* The plan: what is held for as long as a scene lasts. */
+    const Scene *scene;
+    uint64_t plan;
+    size_t plan_bytes;  /* for the scene itself */
+    GPtrArray *planned; /* slots, with those of earlier plans until a frame has done without them */
+    bool plan_is_new;
+
+    /* A pass: what one frame wants beyond the plan. */
+    uint64_t pass;
+    size_t pass_bytes;
+    GPtrArray *passing; /* slots, likewise */
+    GPtrArray *awaited;
+    bool incomplete;
+    const Sprite *left_out; /* the first that the budget had no room for */
+};
+
+/* Holds a scene's art, and with `looks_ahead` that of the scenes that may come next. */
+void scene_plan_make(BakedShow *baked, const Scene *scene);
+/* Lets go of what only earlier plans held. */
+void scene_plan_sweep(BakedShow *baked);
+/* The least that a scene needs to begin; and what all of its art would take, up to the budget. */
+size_t scene_plan_opening_bytes(const BakedShow *baked, const Scene *scene);
+size_t scene_plan_all_bytes(const BakedShow *baked, const Scene *scene);
+
+/* The shares of the budget for a scene's plan, and for those that may come next. */
+static inline size_t scene_share_bytes(const BakedShow *baked)
+{
+    return baked->budget_bytes / 4;
+}
+
+static inline size_t ahead_share_bytes(const BakedShow *baked)
+{
+    return baked->budget_bytes / 8;
+}

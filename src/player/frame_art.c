@@ -1,0 +1,229 @@
+/* The art for one frame: what it wants beyond its scene's plan is held for just that frame. */
+#include "base/limits.h"
+#include "player/baked_show_private.h"
+
+/* How far ahead a streamed clip is baked: at least one frame, and no more than either of these. */
+#define STREAM_FRAMES 8
+#define STREAM_BYTES (16 << 20)
+
+static bool is_admitted(const BakedShow *baked, const Slot *slot)
+{
+    return slot->plan == baked->plan || slot->pass == baked->pass;
+}
+
+/* Counts a slot against the budget for this frame. Returns false if there is no room. */
+static bool admit(BakedShow *baked, Slot *slot)
+{
+    if (is_admitted(baked, slot))
+        return true;
+    /* What a live text said in the last frame goes only when this one is done. */
+    const size_t bytes = slot->said_by ? 2 * slot->bytes : slot->bytes;
+    if (baked->plan_bytes + baked->pass_bytes + bytes > baked->budget_bytes)
+        return false;
+    baked->pass_bytes += bytes;
+    slot->pass = baked->pass;
+    if (!slot->listed)
+        g_ptr_array_add(baked->passing, slot);
+    slot->listed = true;
+    return true;
+}
+
+static void leave_out(BakedShow *baked, const Sprite *sprite)
+{
+    baked->left_out = baked->left_out ?: sprite;
+}
+
+static void need(BakedShow *baked, Slot *slot, const Sprite *sprite)
+{
+    if (!admit(baked, slot)) {
+        leave_out(baked, sprite);
+        return;
+    }
+    if (slot_is_ready(slot))
+        return;
+    slot_hold(slot, URGENCY_NOW);
+    const ArtState state = slot_fetch(slot);
+    if (state == ART_PENDING && !slot->overdue)
+        g_ptr_array_add(baked->awaited, slot);
+    else if (state != ART_READY)
+        baked->incomplete = true;
+}
+
+static void want_soon(BakedShow *baked, Slot *slot)
+{
+    if (admit(baked, slot) && !slot->held)
+        slot_hold(slot, URGENCY_SCENE);
+}
+
+static void stream_ahead(BakedShow *baked, BakedSprite *sprite, int frame)
+{
+    size_t bytes = 0;
+    for (int step = 1; step <= STREAM_FRAMES && step < sprite->slot_count; step++) {
+        const int next = (frame + step) % sprite->slot_count;
+        bytes += sprite->slots[next].bytes;
+        if ((step > 1 && bytes > STREAM_BYTES) || (next == 0 && !sprite->sprite->loop))
+            break;
+        want_soon(baked, &sprite->slots[next]);
+    }
+    if (sprite->successor && sprite->successor->slot_count)
+        want_soon(baked, sprite->successor->slots);
+}
+
+static void need_figure(BakedShow *baked, const Figure *figure)
+{
+    const Sprite *const sprite = figure->state->sprite;
+    BakedSprite *const own = &baked->sprites[sprite->index];
+    if (sprite->kind == SPRITE_CLIP) {
+        Slot *const slot = &own->slots[figure->frame];
+        if (G_UNLIKELY(slot->plan != baked->plan || !slot->frame.image))
+            need(baked, slot, sprite);
+        return;
+    }
+    /* With its samples baked, a caption changes language at no cost. */
+    for (int i = 0; i < own->slot_count; i++)
+        need(baked, &own->slots[i], sprite);
+}
+
+static void for_each_figure(BakedShow *baked, const Snapshot *snapshot,
+                            void (*visit)(BakedShow *baked, const Figure *figure))
+{
+    for (int i = 0; i < snapshot->view_count; i++) {
+        const LayerView view = snapshot->layers[i];
+        for (int j = view.first; view.shown && j < view.first + view.count; j++) {
+            const Figure *const figure = &snapshot->figures[snapshot->order[j]];
+            if (figure->state->sprite)
+                visit(baked, figure);
+        }
+    }
+}
+
+static void want_next_frames(BakedShow *baked, const Figure *figure)
+{
+    const Sprite *const sprite = figure->state->sprite;
+    BakedSprite *const own = &baked->sprites[sprite->index];
+    if (sprite->kind == SPRITE_CLIP && own->slots[figure->frame].plan != baked->plan)
+        stream_ahead(baked, own, figure->frame);
+}
+
+bool baked_show_must_make_room(BakedShow *baked, const Scene *scene)
+{
+    const size_t held_bytes = baked->plan_bytes + baked->pass_bytes;
+    return scene != baked->scene && held_bytes > scene_share_bytes(baked) &&
+           held_bytes + MAX(scene_share_bytes(baked), scene_plan_opening_bytes(baked, scene)) >
+               baked->budget_bytes;
+}
+
+void baked_show_make_room(BakedShow *baked)
+{
+    scene_plan_make(baked, NULL);
+    baked->pass++;
+    baked->pass_bytes = 0;
+    baked_show_end_frame(baked);
+}
+
+bool baked_show_begin_frame(BakedShow *baked, const World *world G_GNUC_UNUSED,
+                            const Snapshot *snapshot)
+{
+    if (snapshot->scene != baked->scene)
+        scene_plan_make(baked, snapshot->scene);
+    baked->pass++;
+    baked->pass_bytes = 0;
+    baked->incomplete = false;
+    baked->left_out = NULL;
+    g_ptr_array_set_size(baked->awaited, 0);
+    for (int i = 0; i < snapshot->scene->layer_count; i++) {
+        if (snapshot->scene->layers[i].map)
+            need(baked, &baked->maps[snapshot->scene->layers[i].map_index], NULL);
+    }
+    for_each_figure(baked, snapshot, need_figure);
+    if (baked->pass_bytes > 0)
+        for_each_figure(baked, snapshot, want_next_frames);
+
+    return baked->awaited->len == 0;
+}
+
+void baked_show_wait(BakedShow *baked, int64_t deadline_usec)
+{
+    for (guint i = 0; i < baked->awaited->len; i++) {
+        Slot *const slot = baked->awaited->pdata[i];
+        art_wait(slot->art, deadline_usec);
+        slot->overdue = slot_fetch(slot) == ART_PENDING;
+        baked->incomplete |= !slot_is_ready(slot);
+    }
+}
+
+/* NULL if the budget has no room for it. */
+static Slot *find_words(BakedShow *baked, BakedSprite *own, const char *text)
+{
+    for (int i = 0; i < own->slot_count; i++) {
+        if (g_str_equal(own->sprite->samples[i], text))
+            return &own->slots[i];
+    }
+    Slot *slot = g_hash_table_lookup(own->said, text);
+    if (slot)
+        return admit(baked, slot) ? slot : NULL;
+    if (baked->left_out)
+        return NULL;
+    slot = g_new(Slot, 1);
+    *slot = slot_make(recipe_for_words(own->sprite, text, baked->target), 1, true);
+    slot->said_by = own;
+    slot->text = g_strdup(text);
+    slot->held = true;
+    g_hash_table_insert(own->said, slot->text, slot);
+    art_hold_and_bake(slot->art, baked->painter);
+    slot_fetch(slot);
+    if (admit(baked, slot))
+        return slot;
+    g_hash_table_remove(own->said, text);
+    return NULL;
+}
+
+static const Slot *live_slot(BakedShow *baked, BakedSprite *own, const World *world,
+                             const Figure *figure)
+{
+    if (own->differs_by_object || own->latest_pass != baked->pass) {
+        char text[LIMIT_TEXT_BYTES];
+        world_format_text(world, figure, text);
+        own->latest = find_words(baked, own, text);
+        own->latest_pass = baked->pass;
+        if (!own->latest)
+            leave_out(baked, own->sprite);
+        else if (own->latest->held && !slot_is_ready(own->latest))
+            baked->incomplete |= slot_fetch(own->latest) != ART_READY;
+    }
+    return own->latest;
+}
+
+const BakedFrame *baked_show_frame(BakedShow *baked, const World *world, const Figure *figure)
+{
+    const Sprite *const sprite = figure->state->sprite;
+    if (!sprite)
+        return NULL;
+    BakedSprite *const own = &baked->sprites[sprite->index];
+    const Slot *const slot = own->said
+                                 ? live_slot(baked, own, world, figure)
+                                 : &own->slots[sprite->kind == SPRITE_CLIP ? figure->frame : 0];
+    return slot && slot->frame.image && is_admitted(baked, slot) ? &slot->frame : NULL;
+}
+
+MapView *baked_show_map(const BakedShow *baked, const Layer *layer)
+{
+    return baked->maps[layer->map_index].map;
+}
+
+bool baked_show_end_frame(BakedShow *baked)
+{
+    for (guint i = baked->passing->len; i-- > 0;) {
+        Slot *const slot = baked->passing->pdata[i];
+        if (slot->pass == baked->pass)
+            continue;
+        g_ptr_array_remove_index_fast(baked->passing, i);
+        slot->listed = false;
+        if (slot->said_by)
+            g_hash_table_remove(slot->said_by->said, slot->text);
+        else if (!slot->ahead)
+            slot_release(slot);
+    }
+    scene_plan_sweep(baked);
+    return !baked->incomplete;
+}
