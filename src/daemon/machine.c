@@ -213,10 +213,18 @@ static void put_up_notice(Machine *machine)
                              notice_new_problems(reloader_error(machine->reloader), panel));
 }
 
+/* Whoever is at the screen when the show comes back must not find another's prize. */
+static void end_visit(Machine *machine)
+{
+    if (playback_player(machine->playback))
+        player_end_visit(playback_player(machine->playback));
+}
+
 static void close_for_the_day(Machine *machine)
 {
     log_info("closed: the screen is off");
     playback_switch_off(machine->playback);
+    end_visit(machine);
     machine->day_is_over = true;
 }
 
@@ -224,6 +232,7 @@ static void resume_show(Machine *machine)
 {
     if (machine->day_is_over) {
         log_info("open: the screen is on");
+        end_visit(machine);
         follow_campaign(machine, true);
         machine->day_is_over = false;
     }
@@ -242,6 +251,7 @@ static void enter(Machine *machine, DaemonState state)
         break;
     case STATE_BROKEN:
     case STATE_CALIBRATING:
+        end_visit(machine);
         machine->notice_is_stale = true;
         break;
     case STATE_STARTING:
@@ -400,7 +410,8 @@ Machine *machine_new(sd_event *loop, const DaemonOptions *options, MachineHandle
         .wanted_usec = USEC_NEVER,
         .prize_usec = -USEC_NEVER,
     };
-    machine->reloader = reloader_new(loop, machine->worker, options, refresh_notice_soon, machine);
+    machine->reloader =
+        reloader_new(loop, machine->worker, options, machine->store, refresh_notice_soon, machine);
     if (!worker_attach(machine->worker, loop, error) || !start(machine, loop, error))
         g_clear_pointer(&machine, machine_free);
     return machine;

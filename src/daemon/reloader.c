@@ -13,6 +13,7 @@
 struct Reloader {
     Worker *worker;
     const DaemonOptions *options;
+    const StoreClient *store;
     void (*on_change)(void *data);
     void *data;
 
@@ -66,7 +67,11 @@ static BakedShow *end_job(Reloader *reloader)
 static void do_job(void *data)
 {
     Reloader *reloader = data;
-    loading_run(&reloader->job);
+    Loading *job = &reloader->job;
+    const bool is_reload = !job->show;
+    loading_run(job);
+    if (is_reload && job->baked && !store_client_vet(reloader->store, job->show, job->problems))
+        g_clear_pointer(&job->baked, baked_show_free);
 }
 
 /* Whatever line each is on. */
@@ -213,11 +218,12 @@ BakedShow *reloader_take_refitted(Reloader *reloader, Panel *panel)
 }
 
 Reloader *reloader_new(sd_event *loop, Worker *worker, const DaemonOptions *options,
-                       void (*on_change)(void *data), void *data)
+                       const StoreClient *store, void (*on_change)(void *data), void *data)
 {
     Reloader *reloader = g_new(Reloader, 1);
     *reloader = (Reloader){.worker = worker,
                            .options = options,
+                           .store = store,
                            .on_change = on_change,
                            .data = data,
                            .queued = clients_new(),

@@ -26,7 +26,7 @@ typedef struct Reloader Reloader;
 
 /* `on_change` is called from the event loop when the phase has changed by itself. */
 Reloader *reloader_new(sd_event *loop, Worker *worker, const DaemonOptions *options,
-                       void (*on_change)(void *data), void *data);
+                       const StoreClient *store, void (*on_change)(void *data), void *data);
 /* After the worker has stopped. */
 void reloader_free(Reloader *reloader);
 

@@ -338,7 +338,7 @@ bool prize_is_owed(const World *world)
            (!award->seen || (route_of(world, current_scene(world)).ahead & ~award->seen));
 }
 
-/* A result that stays where it was drawn has no scene to end, so it gets time to be read. */
+/* A result that stays where it was drawn, in a scene with no end, gets only time to be read. */
 bool prize_engages(const World *world)
 {
     const Award *const award = &world->draws.award;
@@ -347,5 +347,9 @@ bool prize_engages(const World *world)
     if (world->now_usec < award->protected_usec ||
         (!award->seen && route_of(world, current_scene(world)).ahead))
         return true;
-    return is_on_display(world) && current_scene(world) != world->draws.drawn_in;
+    const int scene = current_scene(world);
+    const bool stays = scene == world->draws.drawn_in && !is_in_own_scene(world) &&
+                       !route_of(world, scene).draws_on_entry;
+    return is_on_display(world) &&
+           (!stays || world->scene->idle_usec < USEC_NEVER || scene_seconds_left(world) > 0);
 }
