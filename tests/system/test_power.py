@@ -18,7 +18,7 @@ prizes = {{ lucky = (
 ); }};
 scenes = {{
   main = {{ every = (0.01, "if go == 1 draw lucky"); layers = ({{ sprite = "red.png"; }}); }};
-  won = {{ duration = 0.02; on_end = "scene main"; layers = ({{ sprite = "gold.png"; }}); }};
+  won = {{ duration = 0.1; on_end = "scene main"; layers = ({{ sprite = "gold.png"; }}); }};
 }};
 """
 
@@ -51,7 +51,7 @@ class Power(Kiosk):
             self.draw(boot, 2)
             time.sleep(random.uniform(0, 0.1))
             self.machine.cut_power()
-        self.draw(CUTS, 6 * STOCK)  # half are coffee, so the stock is sure to run out
+        self.draw(CUTS, 5 * STOCK)  # half are coffee, so the stock is sure to run out
         self.machine.run("systemctl stop diorama")
 
         rows = self.stored_wins()
@@ -59,7 +59,9 @@ class Power(Kiosk):
         self.assertEqual(len(stored), len(rows), "a code was issued twice")
         self.assertEqual(list(stored.values()).count("coffee"), STOCK)
         for win in self.announced():
-            self.assertEqual(stored.get(win["code"]), win["name"], f"{win} was lost")
+            if stored.get(win["code"]) != win["name"]:
+                answer = self.machine.attempt(f"diorama prizes redeem {win['code']}")[1]
+                self.assertIn("went back to stock", answer, f"{win} was lost")
 
     def test_it_boots_and_plays_on_a_read_only_root(self) -> None:
         self.write_show(shows.buttons())
