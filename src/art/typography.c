@@ -14,11 +14,6 @@ static void add(PangoAttrList *list, PangoAttribute *attribute, size_t start, si
     pango_attr_list_change(list, attribute);
 }
 
-static bool is_han(gunichar character)
-{
-    return g_unichar_get_script(character) == G_UNICODE_SCRIPT_HAN;
-}
-
 /* Kana and Hangul tell the language; failing those, the first whose own set has most letters. */
 static const char *guess_han_language(const char *text)
 {
@@ -55,7 +50,7 @@ static const char *language_of_family(const char *family)
     return NULL;
 }
 
-/* Only wide characters are marked, so that Latin letters and digits keep their font. */
+/* Only wide characters and their spaces are marked, so that letters and digits keep their font. */
 static void mark_language(PangoAttrList *list, const char *text, const char *line,
                           const char *family)
 {
@@ -64,9 +59,10 @@ static void mark_language(PangoAttrList *list, const char *text, const char *lin
     if (!guess)
         return;
     PangoLanguage *language = pango_language_from_string(language_of_family(family) ?: guess);
+    bool wide = false;
     for (const char *at = line; *at && *at != '\n'; at = g_utf8_next_char(at)) {
-        const gunichar character = g_utf8_get_char(at);
-        if (is_han(character) || g_unichar_iswide(character))
+        wide = g_unichar_iswide(g_utf8_get_char(at)) || (wide && *at == ' ');
+        if (wide)
             add(list, pango_attr_language_new(language), at - text, g_utf8_next_char(at) - text);
     }
 }

@@ -3,44 +3,66 @@
 #include <complex.h>
 #include <string.h>
 
-#include "art/svg/document.h"
+#include "art/svg/css.h"
 
 #define LINES_PER_CURVE 128
 #define MAX_CORNERS (1 << 20)
 
-static cairo_matrix_t one_transform(const char *name, const double *n, int count)
+/* Angles are given in degrees. */
+static double read_argument(const char *text, double whole)
 {
-    const double angle = n[0] * RADIANS_PER_DEGREE;
+    const double number = svg_length(text, 12, whole);
+    return strstr(text, "turn")  ? number * 360
+           : strstr(text, "rad") ? number / RADIANS_PER_DEGREE
+                                 : number;
+}
+
+static cairo_matrix_t one_transform(const char *name, const char *arguments, const double whole[2])
+{
+    g_auto(GStrv) words = css_split(arguments, SVG_BLANKS ",");
+    const bool scales = g_str_has_prefix(name, "scale");
+    const int axis = g_str_has_suffix(name, "Y"), count = (int)MIN(g_strv_length(words), 6);
+    double n[7] = {scales, scales};
+    for (int i = 0; i < count; i++)
+        n[i + axis] = read_argument(words[i], scales ? 1 : whole[(i + axis) % 2]);
     cairo_matrix_t matrix = {1, 0, 0, 1, 0, 0};
-    if (g_str_has_prefix(name, "matrix")) {
+    if (g_str_equal(name, "matrix")) {
         matrix = (cairo_matrix_t){n[0], n[1], n[2], n[3], n[4], n[5]};
-    } else if (g_str_has_prefix(name, "translate")) {
+    } else if (g_str_has_prefix(name, "translate") && !g_str_has_suffix(name, "Z")) {
         cairo_matrix_translate(&matrix, n[0], n[1]);
-    } else if (g_str_has_prefix(name, "scale")) {
-        cairo_matrix_scale(&matrix, n[0], n[count > 1]);
-    } else if (g_str_has_prefix(name, "rotate")) {
+    } else if (scales) {
+        cairo_matrix_scale(&matrix, n[0], g_str_equal(name, "scale") ? n[count > 1] : n[1]);
+    } else if (g_str_equal(name, "rotate") || g_str_equal(name, "rotateZ")) {
         cairo_matrix_translate(&matrix, n[1], n[2]);
-        cairo_matrix_rotate(&matrix, angle);
+        cairo_matrix_rotate(&matrix, n[0] * RADIANS_PER_DEGREE);
         cairo_matrix_translate(&matrix, -n[1], -n[2]);
+    } else if (g_str_has_prefix(name, "rotate")) { /* seen from the front */
+        *(axis ? &matrix.xx : &matrix.yy) = cos(n[axis] * RADIANS_PER_DEGREE);
     } else if (g_str_has_prefix(name, "skew")) {
-        *(name[strlen("skew")] == 'X' ? &matrix.xy : &matrix.yx) = tan(angle);
+        matrix.xy = tan(n[0] * RADIANS_PER_DEGREE);
+        matrix.yx = tan(n[1] * RADIANS_PER_DEGREE);
     }
     return matrix;
 }
 
-cairo_matrix_t svg_transform_parse(const char *text)
+cairo_matrix_t svg_transform_parse(const char *text, const double whole[2])
 {
-    cairo_matrix_t whole = {1, 0, 0, 1, 0, 0};
+    cairo_matrix_t all = {1, 0, 0, 1, 0, 0};
     for (const char *open; text && (open = strchr(text, '(')); text = strchr(open, ')')) {
-        double numbers[6] = {0};
-        int count = 0;
-        for (const char *at = open + 1; count < 6 && svg_read_number(&at, &numbers[count]);)
-            count++;
-        const cairo_matrix_t next =
-            one_transform(text + strspn(text, SVG_BLANKS ",)"), numbers, count);
-        cairo_matrix_multiply(&whole, &next, &whole);
+        text += strspn(text, SVG_BLANKS ",)");
+        g_autofree char *name = g_strchomp(g_strndup(text, open - text));
+        g_autofree char *arguments = g_strndup(open + 1, strcspn(open + 1, ")"));
+        const cairo_matrix_t next = one_transform(name, arguments, whole);
+        cairo_matrix_multiply(&all, &next, &all);
     }
-    return whole;
+    return all;
+}
+
+char *svg_transform_spell(const cairo_matrix_t *matrix)
+{
+    g_autoptr(GString) numbers = g_string_new(NULL);
+    SVG_APPEND(numbers, matrix->xx, matrix->yx, matrix->xy, matrix->yy, matrix->x0, matrix->y0);
+    return g_strconcat("matrix(", g_strdelimit(numbers->str + 1, " ", ','), ")", NULL);
 }
 
 typedef double complex Place;

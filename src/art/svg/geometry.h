@@ -5,8 +5,11 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* From a transform attribute, which may be NULL. */
-cairo_matrix_t svg_transform_parse(const char *text);
+/* From a transform as an attribute or in CSS, which may be NULL. `whole` is 100% each way. */
+cairo_matrix_t svg_transform_parse(const char *text, const double whole[2]);
+#define SVG_NO_PERCENTAGES ((const double[2]){0})
+/* In a form that suits both. */
+char *svg_transform_spell(const cairo_matrix_t *matrix);
 
 /* A corner of a path that has been made of short straight lines. */
 typedef struct {

@@ -5,8 +5,15 @@
 #include "art/canvas.h"
 #include "art/svg/css.h"
 #include "art/svg/geometry.h"
+#include "art/svg/links.h"
 #include "art/svg/runs.h"
 #include "art/svg/style.h"
+
+enum {
+    EMOJI_SELECTOR = 0xfe0f,
+    FIRST_EMOJI = 0x1f000,
+    LAST_EMOJI = 0x1faff
+};
 
 /* The glyphs that move as one: a letter with its accents, or a ligature. In user units. */
 typedef struct {
@@ -62,7 +69,9 @@ static GArray *line_up(GArray *runs)
             cluster->starts_chunk = j == first && (new_path || !isnan(run->x) || !isnan(run->y));
             cluster->x = x;
             cluster->y = y;
-            x += cluster->width + run->letter_spacing +
+            /* Spacing would part Arabic letters where they join. */
+            const bool joins = cluster->item->item->analysis.script == G_UNICODE_SCRIPT_ARABIC;
+            x += cluster->width + !joins * run->letter_spacing +
                  (*letters_of(cluster) == ' ') * run->word_spacing;
         }
     }
@@ -127,8 +136,8 @@ static void follow(SvgDocument *document, Guide *guide, const xmlNode *text_path
     const xmlNode *path = svg_target(document, text_path);
     const char *data =
         path ? svg_attribute(document, path, "d") : svg_attribute(document, text_path, "path");
-    const cairo_matrix_t transform =
-        svg_transform_parse(path ? svg_attribute(document, path, "transform") : NULL);
+    const cairo_matrix_t transform = svg_transform_parse(
+        path ? svg_attribute(document, path, "transform") : NULL, SVG_NO_PERCENTAGES);
     g_clear_pointer(&guide->corners, g_array_unref);
     guide->element = text_path;
     guide->corners = svg_path_flatten(data ?: "", &transform);
@@ -159,12 +168,17 @@ static bool find_axes(SvgDocument *document, const Cluster *cluster, Guide *guid
     return true;
 }
 
-static void append_outline(GString *data, const Cluster *cluster, const cairo_matrix_t *axes)
+static PangoGlyphString glyphs_of(const Cluster *cluster)
 {
     const PangoGlyphString *all = cluster->item->glyphs;
-    PangoGlyphString glyphs = {.num_glyphs = cluster->count,
-                               .glyphs = all->glyphs + cluster->first,
-                               .log_clusters = all->log_clusters + cluster->first};
+    return (PangoGlyphString){.num_glyphs = cluster->count,
+                              .glyphs = all->glyphs + cluster->first,
+                              .log_clusters = all->log_clusters + cluster->first};
+}
+
+static void append_outline(GString *data, const Cluster *cluster, const cairo_matrix_t *axes)
+{
+    PangoGlyphString glyphs = glyphs_of(cluster);
     g_autoptr(cairo_t) canvas = canvas_new(&(Picture){1, 1, &(uint32_t){0}});
     pango_cairo_glyph_string_path(canvas, cluster->item->item->analysis.font, &glyphs);
     cairo_path_t *path = cairo_copy_path(canvas);
@@ -195,21 +209,30 @@ static void append_underline(GString *data, const Cluster *cluster, const cairo_
     g_string_append_c(data, 'Z');
 }
 
-/* An emoji is a picture with no outline, so librsvg is left to draw it. */
+/* An emoji is a picture with no outline. */
 static void add_emoji(SvgDocument *document, const Cluster *cluster, const cairo_matrix_t *axes)
 {
-    const PangoGlyphItem *item = cluster->item;
-    const int next = cluster->first + cluster->count;
-    const int end =
-        next < item->glyphs->num_glyphs ? item->glyphs->log_clusters[next] : item->item->length;
-    g_autoptr(GString) matrix = g_string_new("matrix(");
-    SVG_APPEND(matrix, axes->xx, axes->yx, axes->xy, axes->yy, axes->x0, axes->y0);
-    xmlNode *text = xmlAddChild(cluster->run->element, svg_new_element(document, "text"));
-    xmlNodeAddContentLen(text, BAD_CAST letters_of(cluster),
-                         end - item->glyphs->log_clusters[cluster->first]);
-    svg_set_attribute(document, text, "transform", g_string_append_c(matrix, ')')->str);
-    svg_set_attribute(document, text, "style",
-                      "text-anchor:start;dominant-baseline:auto;font-size:1em;text-transform:none");
+    PangoFont *font = cluster->item->item->analysis.font;
+    PangoGlyphString glyphs = glyphs_of(cluster);
+    PangoRectangle ink;
+    pango_glyph_string_extents(&glyphs, font, &ink, NULL);
+    pango_extents_to_pixels(&ink, NULL);
+    g_autoptr(Picture) picture = picture_new(MAX(1, ink.width), MAX(1, ink.height));
+    g_autoptr(cairo_t) canvas = canvas_new(picture);
+    cairo_move_to(canvas, -ink.x, -ink.y);
+    pango_cairo_show_glyph_string(canvas, font, &glyphs);
+
+    cairo_matrix_t place = *axes;
+    cairo_matrix_scale(&place, cluster->run->scale, cluster->run->scale);
+    cairo_matrix_translate(&place, ink.x, ink.y);
+    cairo_matrix_scale(&place, picture->width, picture->height);
+    g_autofree char *transform = svg_transform_spell(&place);
+    xmlNode *image = xmlAddChild(cluster->run->element, svg_new_element(document, "image"));
+    svg_set_attribute(document, image, "transform", transform);
+    svg_set_attribute(document, image, "width", "1");
+    svg_set_attribute(document, image, "height", "1");
+    svg_set_attribute(document, image, "preserveAspectRatio", "none");
+    svg_links_set_picture(document, image, picture);
 }
 
 static void draw_cluster(SvgDocument *document, const Cluster *cluster, const cairo_matrix_t *axes,
@@ -256,6 +279,21 @@ static bool is_part(const xmlNode *element)
     return svg_is(element, "text") || svg_is(element, "tspan") || svg_is(element, "textPath");
 }
 
+/* It draws emoji in one colour, and Han in the locale's forms unless the file gives a language. */
+static bool has_special_letters(const SvgDocument *document, const xmlNode *text)
+{
+    const bool has_language = svg_style_inherited(document, text, "lang");
+    g_autofree char *letters = svg_letters(text);
+    for (const char *at = letters; *at; at = g_utf8_next_char(at)) {
+        const gunichar letter = g_utf8_get_char(at);
+        if (letter == EMOJI_SELECTOR || (letter >= FIRST_EMOJI && letter <= LAST_EMOJI) ||
+            (g_unichar_iswide(letter) &&
+             (!has_language || g_unichar_type(letter) == G_UNICODE_OTHER_SYMBOL)))
+            return true;
+    }
+    return false;
+}
+
 static bool is_beyond_librsvg(const SvgDocument *document, const xmlNode *element)
 {
     static const char *const lists[] = {"x", "y", "dx", "dy"};
@@ -274,6 +312,9 @@ static bool is_beyond_librsvg(const SvgDocument *document, const xmlNode *elemen
                              svg_style_inherited(document, element, properties[i]) ?: "auto"))
             return true;
     }
+    if (g_strcmp0(svg_style_inherited(document, element, "white-space"), "pre") == 0 &&
+        xmlNodeGetSpacePreserve(element) != 1)
+        return true;
     return svg_is(element, "textPath") || svg_attribute(document, element, "rotate") ||
            svg_attribute(document, element, "textLength");
 }
@@ -323,7 +364,7 @@ static void check_path(SvgDocument *document, const xmlNode *text_path)
 
 void svg_lettering_mend(SvgDocument *document, xmlNode *text)
 {
-    bool needed = false;
+    bool needed = has_special_letters(document, text);
     for (xmlNode *element = text; element; element = svg_next(element, text)) {
         if (is_part(element) && has_own_letters(element))
             check_font(document, element);

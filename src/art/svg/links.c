@@ -71,6 +71,31 @@ static GBytes *fetch(SvgDocument *document, const char *link, char **path)
     return *path ? file_read(*path, MAX_FILE_BYTES, NULL) : NULL;
 }
 
+static GBytes *encode_png(const Picture *picture)
+{
+    char *data;
+    size_t length;
+    FILE *stream = open_memstream(&data, &length);
+    picture_write_png(picture, stream);
+    fclose(stream);
+    return g_bytes_new_take(data, length);
+}
+
+static void set_data(SvgDocument *document, xmlNode *element, const char *type, GBytes *bytes,
+                     const char *fragment)
+{
+    g_autofree char *encoded =
+        g_base64_encode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    g_autofree char *link = g_strconcat("data:image/", type, ";base64,", encoded, fragment, NULL);
+    svg_set_attribute(document, element, "href", link);
+}
+
+void svg_links_set_picture(SvgDocument *document, xmlNode *image, const Picture *picture)
+{
+    g_autoptr(GBytes) png = encode_png(picture);
+    set_data(document, image, "png", png, NULL);
+}
+
 static GBytes *convert_to_png(const Source *inner, const Picture *frame)
 {
     g_autoptr(Picture) made = NULL;
@@ -85,12 +110,7 @@ static GBytes *convert_to_png(const Source *inner, const Picture *frame)
                                MAX(1, frame->height * MAX_CONVERTED_SIDE / side)},
                         true);
     }
-    char *data;
-    size_t length;
-    FILE *stream = open_memstream(&data, &length);
-    picture_write_png(made ?: frame, stream);
-    fclose(stream);
-    return g_bytes_new_take(data, length);
+    return encode_png(made ?: frame);
 }
 
 /* librsvg knows few formats and no profiles, and leaves out a damaged picture without a word. */
@@ -119,10 +139,7 @@ static void embed(SvgDocument *document, xmlNode *element, const Source *inner,
     const char *type = inner->codec == &codec_svg                    ? "svg+xml"
                        : inner->codec == &codec_jpeg && inner->plain ? "jpeg"
                                                                      : "png";
-    g_autofree char *encoded =
-        g_base64_encode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    g_autofree char *link = g_strconcat("data:image/", type, ";base64,", encoded, fragment, NULL);
-    svg_set_attribute(document, element, "href", link);
+    set_data(document, element, type, bytes, fragment);
 }
 
 static void report(SvgDocument *document, const Source *inner, const char *link)

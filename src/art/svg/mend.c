@@ -55,6 +55,13 @@ static void check_style(SvgDocument *document, const xmlNode *element)
             SVG_FLAW(document, "the colour %.60s cannot be drawn; export with sRGB (hex) colours",
                      color);
     }
+    static const char *const lengths[] = {"x",  "y", "width",     "height",       "cx",
+                                          "cy", "r", "font-size", "stroke-width", "transform"};
+    for (size_t i = 0; i < G_N_ELEMENTS(lengths) && !svg_is(element, "svg"); i++) {
+        if (strstr(svg_style_own(document, element, lengths[i]) ?: "", "calc("))
+            SVG_FLAW(document, "calc() in a %s cannot be worked out; write the number, or " AS_PNG,
+                     lengths[i]);
+    }
     const char *clip = svg_style_own(document, element, "clip-path");
     if (clip && strchr(clip, '(') && !strstr(clip, "url("))
         SVG_FLAW(document, "clip-path: %.40s cannot be drawn; use a <clipPath>, or " AS_PNG, clip);
@@ -86,51 +93,54 @@ static bool find_span(const SvgDocument *document, const xmlNode *shape, SvgAxis
     return is_round || svg_is(shape, "rect") || svg_is(shape, "image");
 }
 
-static bool find_origin(const SvgDocument *document, const xmlNode *element, const char *written,
-                        double *origin)
+static double find_origin(const char *written, SvgAxis axis, double side)
 {
     static const char *const edges[][2] = {{"left", "right"}, {"top", "bottom"}};
-    const char *box = svg_style_declared(element, "transform-box") ?: "view-box";
     g_auto(GStrv) words = css_split(written, SVG_BLANKS);
-    for (SvgAxis axis = SVG_ACROSS; axis <= SVG_DOWN; axis++) {
-        double start = 0, side = svg_viewport_side(document, element, axis);
-        if (!g_str_equal(box, "view-box") && !find_span(document, element, axis, &start, &side))
-            return false;
-        const char *word = axis < g_strv_length(words) ? words[axis] : "center";
-        origin[axis] = start + (strstr(written, edges[axis][0])   ? 0
-                                : strstr(written, edges[axis][1]) ? side
-                                : g_ascii_isalpha(*word)          ? side / 2
-                                                                  : svg_length(word, 12, side));
-    }
-    return true;
+    const char *word = axis < g_strv_length(words) ? words[axis] : "center";
+    if (strstr(written, edges[axis][0]) || strstr(written, edges[axis][1]))
+        return strstr(written, edges[axis][0]) ? 0 : side;
+    return g_ascii_isalpha(*word) ? side / 2 : svg_length(word, 12, side);
 }
 
-static void mend_transform_origin(SvgDocument *document, xmlNode *element)
+/* Versions of librsvg differ over the origin, and over lists and units in CSS; not over a matrix.
+ */
+static void mend_transform(SvgDocument *document, xmlNode *element)
 {
-    const char *written = svg_style_own(document, element, "transform-origin");
-    const char *transform = svg_style_own(document, element, "transform");
-    double origin[2];
-    if (!written || !transform || g_str_equal(transform, "none"))
+    const char *origin = svg_style_own(document, element, "transform-origin");
+    const char *written = svg_style_own(document, element, "transform");
+    const char *box = svg_style_declared(element, "transform-box") ?: "view-box";
+    if (!written || !strchr(written, '(') || (!origin && !svg_style_declared(element, "transform")))
         return;
-    if (!find_origin(document, element, written, origin)) {
-        SVG_FLAW(document,
-                 "transform-box on a <%.40s> cannot be drawn; export with transforms flattened, or "
-                 "as a PNG",
-                 element->name);
-        return;
+    double pivot[2] = {0}, sides[2];
+    for (SvgAxis axis = SVG_ACROSS; axis <= SVG_DOWN; axis++) {
+        sides[axis] = svg_viewport_side(document, element, axis);
+        if (!g_str_equal(box, "view-box") &&
+            !find_span(document, element, axis, &pivot[axis], &sides[axis]))
+            SVG_FLAW(document,
+                     "transform-box on a <%.40s> cannot be drawn; export with transforms "
+                     "flattened, or as a PNG",
+                     element->name);
+        pivot[axis] += find_origin(origin ?: "0 0", axis, sides[axis]);
     }
-    g_autoptr(GString) moved = g_string_new("matrix(1,0,0,1,");
-    SVG_APPEND(moved, origin[0]);
-    SVG_APPEND(g_string_append_c(moved, ','), origin[1]);
-    g_string_append_printf(moved, ") %s matrix(1,0,0,1,", transform);
-    SVG_APPEND(moved, -origin[0]);
-    SVG_APPEND(g_string_append_c(moved, ','), -origin[1]);
-    g_string_append_c(moved, ')');
-    if (svg_style_declared(element, "transform"))
-        svg_style_set(document, element, "transform", moved->str);
-    else
-        svg_set_attribute(document, element, "transform", moved->str);
+    cairo_matrix_t matrix = svg_transform_parse(written, sides);
+    cairo_matrix_translate(&matrix, -pivot[0], -pivot[1]);
+    matrix.x0 += pivot[0];
+    matrix.y0 += pivot[1];
+    g_autofree char *transform = svg_transform_spell(&matrix);
+    svg_set_attribute(document, element, "transform", transform);
+    svg_style_set(document, element, "transform", transform);
     svg_style_set(document, element, "transform-origin", "0 0");
+}
+
+/* librsvg does not know the unit rem. */
+static void mend_font_size(SvgDocument *document, xmlNode *element)
+{
+    if (!strstr(svg_style_own(document, element, "font-size") ?: "", "rem"))
+        return;
+    g_autoptr(GString) size = g_string_new(NULL);
+    SVG_APPEND(size, svg_style_font_size(document, element));
+    svg_style_set(document, element, "font-size", g_string_append(size, "px")->str);
 }
 
 /* Such a line has its width at the picture's own size, and grows with the picture like the rest. */
@@ -141,7 +151,7 @@ static void mend_fixed_stroke(SvgDocument *document, xmlNode *element)
     double scale = 1;
     for (const xmlNode *node = element; node->type == XML_ELEMENT_NODE; node = node->parent) {
         const cairo_matrix_t matrix =
-            svg_transform_parse(svg_attribute(document, node, "transform"));
+            svg_transform_parse(svg_attribute(document, node, "transform"), SVG_NO_PERCENTAGES);
         const char *width =
             svg_is(node->parent, "svg") ? svg_attribute(document, node->parent, "width") : NULL;
         scale *= sqrt(fabs(matrix.xx * matrix.yy - matrix.xy * matrix.yx));
@@ -206,7 +216,8 @@ static void mend_element(SvgDocument *document, xmlNode *element)
         svg_set_attribute(document, element, "requiredFeatures", NULL);
     mend_geometry(document, element);
     mend_fixed_stroke(document, element);
-    mend_transform_origin(document, element);
+    mend_transform(document, element);
+    mend_font_size(document, element);
     if (svg_is(element, "image") || svg_is(element, "feImage") || svg_is(element, "use"))
         svg_links_mend(document, element);
     if (svg_is(element, "text")) {

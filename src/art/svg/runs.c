@@ -210,7 +210,7 @@ static void shape(SvgDocument *document, SvgRun *run)
     pango_layout_set_text(run->layout, run->letters->str, -1);
     pango_layout_set_attributes(run->layout, attributes);
 
-    const char *baseline = svg_style_own(document, element, "alignment-baseline");
+    const char *baseline = svg_style_inherited(document, element, "alignment-baseline");
     if (!baseline || g_str_equal(baseline, "auto") || g_str_equal(baseline, "baseline"))
         baseline = svg_style_inherited(document, element, "dominant-baseline") ?: "";
     run->drop = find_drop(run->layout, baseline) * run->scale - find_rise(document, element);
