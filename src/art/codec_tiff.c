@@ -43,6 +43,19 @@ static int on_close(G_GNUC_UNUSED thandle_t reader)
     return 0;
 }
 
+/* Beside saving a copy, this avoids libtiff 4.5.0's refusal of small uncompressed tiles. */
+static int on_map(thandle_t reader, void **data, toff_t *size)
+{
+    *data = (void *)g_bytes_get_data(((ByteReader *)reader)->bytes, NULL);
+    *size = on_size(reader);
+    return true;
+}
+
+static void on_unmap(G_GNUC_UNUSED thandle_t reader, G_GNUC_UNUSED void *data,
+                     G_GNUC_UNUSED toff_t size)
+{
+}
+
 G_GNUC_PRINTF(4, 0)
 static int on_message(G_GNUC_UNUSED TIFF *tiff, void *data, G_GNUC_UNUSED const char *module,
                       const char *format, va_list arguments)
@@ -65,8 +78,8 @@ static bool reader_init(Reader *reader, const Source *source, GError **error)
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     TIFFOpenOptionsSetErrorHandlerExtR(options, on_message, reader);
     TIFFOpenOptionsSetWarningHandlerExtR(options, on_message, NULL);
-    reader->tiff = TIFFClientOpenExt("file", "rm", &reader->bytes, on_read, on_read, on_seek,
-                                     on_close, on_size, NULL, NULL, options);
+    reader->tiff = TIFFClientOpenExt("file", "r", &reader->bytes, on_read, on_read, on_seek,
+                                     on_close, on_size, on_map, on_unmap, options);
     TIFFOpenOptionsFree(options);
     return (reader->tiff && TIFFRGBAImageOK(reader->tiff, reader->message)) || fail(reader, error);
 }

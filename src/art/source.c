@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/limits.h"
 
 #define MAX_FLAWS 10
@@ -126,17 +125,12 @@ Source *source_open(const char *path, GBytes *bytes, const char *show_folder, GE
     return NULL;
 }
 
-Source *source_new_from_file(const char *path, GError **error)
-{
-    g_autoptr(GBytes) bytes = file_read(path, MAX_FILE_BYTES, error);
-    return bytes ? source_open(path, bytes, NULL, error) : NULL;
-}
-
-Source *source_new_from_svg(const char *markup, GError **error)
+Source *source_new_from_svg(const char *markup, const char *show_folder, GError **error)
 {
     char *text = g_strchug(g_strdup(markup));
     g_autoptr(Source) source = source_new(NULL, g_bytes_new_take(text, strlen(text)));
     source->codec = &codec_svg;
+    source->show_folder = g_strdup(show_folder);
     return probe(source, error) ? g_steal_pointer(&source) : NULL;
 }
 
@@ -157,15 +151,6 @@ Source *source_new_from_picture(const Picture *picture)
     source->size = (Size){picture->width, picture->height};
     source_add_patch(source, (Patch){.area = picture_bounds(picture)}, NULL);
     return source;
-}
-
-uint64_t source_count_pixels(GBytes *bytes)
-{
-    g_autoptr(Source) source = source_new(NULL, g_bytes_ref(bytes));
-    const Codec *codec = recognise(source);
-    if (codec && codec != &codec_svg)
-        codec->probe(source, NULL);
-    return (uint64_t)source->size.width * source->size.height;
 }
 
 Source *source_ref(Source *source)

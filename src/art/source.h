@@ -52,11 +52,8 @@ struct Source {
 
 /* Tells the kind of file from its content. */
 Source *source_open(const char *path, GBytes *bytes, const char *show_folder, GError **error);
-Source *source_new_from_file(const char *path, GError **error);
-Source *source_new_from_svg(const char *markup, GError **error);
+Source *source_new_from_svg(const char *markup, const char *show_folder, GError **error);
 Source *source_new_from_picture(const Picture *picture);
-/* The pixels of a bitmap in any format but SVG, by its header; else 0. */
-uint64_t source_count_pixels(GBytes *bytes);
 Source *source_ref(Source *source);
 void source_unref(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)

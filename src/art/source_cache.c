@@ -33,7 +33,8 @@ Source *source_open_address(GVariant *address, Size pixels_size, GError **error)
         return source;
     }
     if (kind == ORIGINAL_SVG)
-        return source_new_from_svg(g_variant_get_bytestring(content), error);
+        return source_new_from_svg(g_variant_get_bytestring(content), *folder ? folder : NULL,
+                                   error);
     g_autoptr(GBytes) bytes = file_map(path, MAX_FILE_BYTES, error);
     return bytes ? source_open(path, bytes, *folder ? folder : NULL, error) : NULL;
 }

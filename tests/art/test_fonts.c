@@ -106,9 +106,9 @@ TEST(a_font_that_is_overwritten_is_replaced_until_it_returns)
 /* Its lines, joined by "|", when each may be `letters` long. */
 static char *wrap(const char *text, int letters)
 {
-    g_autoptr(PangoContext) context =
-        pango_font_map_create_context(pango_cairo_font_map_get_default());
+    PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
     g_autoptr(PangoLayout) layout = pango_layout_new(context);
+    g_object_unref(context);
     g_autoptr(PangoFontDescription) font =
         pango_font_description_from_string("DejaVu Sans Mono 20px");
     g_autoptr(PangoAttrList) attributes = typography_attributes(text, "");
@@ -180,8 +180,9 @@ TEST(any_words_fill_their_box_and_stay_inside_it)
         int corners = 0;
         for (int y = 1; y < picture->height; y++) {
             for (int x = 1; x < picture->width; x++)
-                corners += *picture_at(picture, x, y) && !*picture_at(picture, x - 1, y) &&
-                           !*picture_at(picture, x, y - 1);
+                corners += *picture_at(picture, x, y) == ART_RED &&
+                           *picture_at(picture, x - 1, y) != ART_RED &&
+                           *picture_at(picture, x, y - 1) != ART_RED;
         }
         assert_int_equal(corners, count);
     }

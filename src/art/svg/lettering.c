@@ -250,8 +250,9 @@ static void draw_cluster(SvgDocument *document, const Cluster *cluster, const ca
         append_underline(data, cluster, axes, -0.32);
 }
 
-/* One path for each stretch of one element's letters, so that a gradient runs across them. */
-static void draw(SvgDocument *document, GArray *clusters)
+/* One path for each stretch of one element's letters, so that a gradient runs across them; or
+ * all of them as the `d` of `whole`. */
+static void draw(SvgDocument *document, GArray *clusters, xmlNode *whole)
 {
     Guide guide = {0};
     g_autoptr(GString) data = g_string_new(NULL);
@@ -261,7 +262,7 @@ static void draw(SvgDocument *document, GArray *clusters)
         cairo_matrix_t axes;
         if (find_axes(document, cluster, &guide, &axes))
             draw_cluster(document, cluster, &axes, data);
-        if (i + 1 < clusters->len && cluster[1].run->element == element)
+        if (whole || (i + 1 < clusters->len && cluster[1].run->element == element))
             continue;
         xmlNode *path = xmlAddChild(element, svg_new_element(document, "path"));
         svg_set_attribute(document, path, "d", data->str);
@@ -271,6 +272,8 @@ static void draw(SvgDocument *document, GArray *clusters)
             "fill:inherit;stroke:inherit;stroke-width:inherit;fill-rule:nonzero;marker:none");
         g_string_truncate(data, 0);
     }
+    if (whole)
+        svg_set_attribute(document, whole, "d", data->str);
     g_clear_pointer(&guide.corners, g_array_unref);
 }
 
@@ -386,7 +389,9 @@ void svg_lettering_mend(SvgDocument *document, xmlNode *text)
     g_autoptr(GArray) runs = svg_runs_read(document, text);
     g_autoptr(GArray) clusters = line_up(runs);
     anchor_chunks(document, clusters);
-    draw(document, clusters);
+    /* A clipPath may not hold groups. */
+    const bool clips = svg_is(text->parent, "clipPath");
+    draw(document, clusters, clips ? text : NULL);
     for (guint i = 0; i < parts->len; i++)
-        svg_style_rename(document, parts->pdata[i], "g");
+        svg_style_rename(document, parts->pdata[i], clips ? "path" : "g");
 }

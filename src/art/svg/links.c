@@ -193,7 +193,7 @@ static Source *open_link(SvgDocument *document, const char *link, bool too_deep)
     else if (path && error)
         SVG_FLAW(document, "it links to %s", error->message);
     else if (bytes || g_str_has_prefix(link, "data:"))
-        SVG_FLAW(document, "an embedded picture is damaged or of an unknown kind; embed it again "
+        SVG_FLAW(document, "an embedded picture is damaged or of an unknown kind; export it again "
                            "as a PNG or JPEG");
     else
         SVG_FLAW(document,
