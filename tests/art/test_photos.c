@@ -77,11 +77,11 @@ static const char *display_p3(void)
     return save_profile("p3.icc", profile);
 }
 
-/* Only cyan leaves a mark, and that is the grey of lightness 50. */
+/* Its cyan is the grey of lightness 50, and its magenta and yellow leave no mark. */
 static int print_with_grey(const cmsUInt16Number *inks, cmsUInt16Number *lab,
                            G_GNUC_UNUSED void *data)
 {
-    cmsFloat2LabEncoded(lab, &(cmsCIELab){100 - 50.0 * inks[0] / UINT16_MAX, 0, 0});
+    cmsFloat2LabEncoded(lab, &(cmsCIELab){inks[3] ? 0 : 100 - 50.0 * inks[0] / UINT16_MAX, 0, 0});
     return true;
 }
 
