@@ -10,6 +10,7 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/script.h"
+#include "player/local_clock.h"
 
 #define DEFAULT_FPS 60
 #define DEFAULT_GIF_FPS 25
@@ -18,11 +19,11 @@
 
 typedef struct {
     PlayOptions play;
-    char *at, *output, *dump, *events, *touch, *state_dir;
+    char *at, *now, *output, *dump, *events, *touch, *state_dir;
     char **taps, **drags, **lines, **sends;
     double fps;
 
-    int64_t end_usec;
+    int64_t end_usec, clock_usec;
     int64_t watched_from_usec; /* earlier frames count only as what an input lands on */
     Script *script;
     GString *early_events; /* those of the first instant, until their file is open */
@@ -46,6 +47,7 @@ static void render_finish(Render *render)
     g_strfreev(render->lines);
     g_strfreev(render->sends);
     g_free(render->at);
+    g_free(render->now);
     g_free(render->output);
     g_free(render->dump);
     g_free(render->events);
@@ -59,6 +61,8 @@ static bool parse_arguments(Render *render, int *argc, char ***argv)
 {
     const GOptionEntry entries[] = {
         {"at", 0, 0, G_OPTION_ARG_STRING, &render->at, "When to stop (default: 0)", "SECONDS"},
+        {"now", 0, 0, G_OPTION_ARG_STRING, &render->now,
+         "The clock at the start (default: the real one)", "\"YYYY-MM-DD HH:MM\""},
         {"fps", 0, 0, G_OPTION_ARG_DOUBLE, &render->fps,
          "Frames a second (default: 60, or 25 for a GIF)", "N"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &render->output,
@@ -113,6 +117,9 @@ static bool check_arguments(Render *render, GError **error)
 {
     if (render->at && !script_parse_seconds(render->at, &render->end_usec))
         return error_set(error, "--at takes 0 or more seconds, not \"%s\"", render->at);
+    if (render->now && !local_clock_parse(render->now, &render->clock_usec))
+        return error_set(error, "--now takes a date and time like \"2027-02-06 14:05\", not \"%s\"",
+                         render->now);
     if (render->fps != INFINITY && !(render->fps >= 1 && render->fps <= MAX_FPS))
         return error_set(error, "--fps takes 1 to %d", MAX_FPS);
     if (render->output && !has_extension(render->output, ".png") &&
@@ -265,6 +272,7 @@ int command_render(int argc, char **argv)
     render.store = store_client_new(&(StoreClientOptions){
         .state_dir = render.state_dir, .rehearsal = true, .seed = render.play.seed});
     const PlayerOptions options = {.store = render.store,
+                                   .clock_usec = render.now ? &render.clock_usec : NULL,
                                    .on_event = render.events ? write_event : NULL,
                                    .event_data = &render};
     render.player = command_rehearse(argc > 1 ? argv[1] : DEFAULT_CONFIG, &render.play, &options);

@@ -39,8 +39,8 @@ static void hold_until_step(Evaluation *run, Value number, double step, double o
         return;
     const double steps = (value_double(number) - offset) / step;
     const double passed = steps - floor(steps);
-    /* Exactly on a step, which side it counts as depends on the caller. */
-    const bool on_edge = passed == 0 && offset != 0;
+    /* Within a rounding of a step it may be on either side, and a half may have gone either way. */
+    const bool on_edge = passed == 0 ? offset != 0 : MIN(passed, 1 - passed) < 1e-9;
     hold_for(run,
              on_edge ? 0 : (number.rate > 0 ? 1 - passed : passed) * step / fabsf(number.rate));
 }

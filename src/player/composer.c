@@ -88,11 +88,11 @@ static bool layer_is_still(const Layer *layer)
     }
     return actor->state_count == 1 && !actor->every.count && !actor->collides &&
            !state->on_tap.count && !state->on_enter.count && !state->on_end.count &&
-           state->scratch_radius == 0 && !state->visible && !state->on_change.count &&
+           state->scratch_radius == 0 && !state->is_live && !state->has_live_tracks &&
+           !state->has_live_sprite && !state->parts && !state->on_change.count &&
            !state->cues.count && !state->every.count &&
            (!state->motion || state->motion->type == MOTION_STILL) &&
-           (!sprite || (sprite->kind == SPRITE_CLIP ? sprite->clip->frame_count == 1
-                                                    : !sprite_is_live(sprite)));
+           (!sprite || sprite->kind != SPRITE_CLIP || sprite->clip->frame_count == 1);
 }
 
 static void change_scene(Composer *composer, const BakedShow *baked, const Snapshot *snapshot)
@@ -101,14 +101,16 @@ static void change_scene(Composer *composer, const BakedShow *baked, const Snaps
     const Scene *const scene = snapshot->scene;
     drop_outgoing(composer);
     drop_kept(composer);
-    if (old && snapshot->fade < 1)
+    if (old && snapshot->fade < 1) {
         keep_for_fading(composer);
+        composer->outgoing_own_groups = old->layer_count - baked_show_show(baked)->overlay_count;
+    }
     composer->scene = scene;
     composer->scene_serial = snapshot->scene_serial;
 
     DrawList *const list = &composer->list;
     list->stage = baked_show_framing(baked)->visible;
-    list->background = scene->background | COLOR_BLACK;
+    list->background = snapshot->background | COLOR_BLACK;
     list->smooth = baked_show_show(baked)->stage.smooth;
     list->still_group_count = 0;
     while (list->still_group_count < scene->layer_count &&
@@ -203,15 +205,18 @@ static Extent size_on_stage(const Placing *placing, const Figure *figure, const 
 }
 
 /* Its image is NULL if it is too thin to see. */
-static BakedFrame box_frame(Composer *composer, const Placing *placing, const BoxStyle *style,
-                            Extent on_stage)
+static BakedFrame box_frame(Composer *composer, const Placing *placing, const Figure *figure)
 {
+    const Extent on_stage = figure_size(figure);
+    BoxStyle style = figure->state->sprite->box;
+    if (figure->is_live_box)
+        style.color = figure->box_color;
     const Extent size = {roundf(MIN(on_stage.width * placing->scale.x, LIMIT_PICTURE_SIDE)),
                          roundf(MIN(on_stage.height * placing->scale.y, LIMIT_PICTURE_SIDE))};
     if (!(size.width >= 1 && size.height >= 1))
         return (BakedFrame){0};
     return (BakedFrame){
-        .image = boxes_image(composer->boxes, style, (Size){(int)size.width, (int)size.height},
+        .image = boxes_image(composer->boxes, &style, (Size){(int)size.width, (int)size.height},
                              MIN(placing->scale.x, placing->scale.y), placing->rotation),
         .size = size,
         .enlargement = 1};
@@ -227,9 +232,7 @@ static void add_figures(Composer *composer, BakedShow *baked, const World *world
         const BakedFrame *frame = NULL;
         BakedFrame box;
         if (sprite && sprite->kind == SPRITE_BOX)
-            frame = (box = box_frame(composer, placing, &sprite->box, figure_size(figure))).image
-                        ? &box
-                        : NULL;
+            frame = (box = box_frame(composer, placing, figure)).image ? &box : NULL;
         else
             frame = baked_show_frame(baked, world, figure);
 
@@ -245,6 +248,28 @@ static void add_figures(Composer *composer, BakedShow *baked, const World *world
                 (Point){at.x + placing->stage_offset.x, at.y + placing->stage_offset.y};
         }
     }
+}
+
+/* The scene that fades out gets the overlay as it now is, so that the overlay does not fade. */
+static void renew_fading_overlay(Composer *composer, const Snapshot *snapshot, int overlay_count)
+{
+    DrawList *const outgoing = &composer->outgoing;
+    const DrawList *const list = &composer->list;
+    const int kept_groups = composer->outgoing_own_groups;
+    const int kept_items = kept_groups < outgoing->group_count ? outgoing->groups[kept_groups].first
+                                                               : outgoing->item_count;
+    while (outgoing->item_count > kept_items)
+        image_unref(outgoing->items[--outgoing->item_count].image);
+    outgoing->group_count = kept_groups;
+    outgoing->still_group_count = MIN(outgoing->still_group_count, kept_groups);
+    for (int i = snapshot->scene->layer_count - overlay_count; i < snapshot->scene->layer_count;
+         i++) {
+        draw_list_begin_group(outgoing, list->groups[i].clip);
+        for (int j = 0; j < list->groups[i].count; j++)
+            draw_list_add(outgoing, list->items[list->groups[i].first + j]);
+    }
+    for (int i = kept_items; i < outgoing->item_count; i++)
+        image_ref(outgoing->items[i].image);
 }
 
 int64_t composer_compose(Composer *composer, BakedShow *baked, const World *world,
@@ -266,7 +291,8 @@ int64_t composer_compose(Composer *composer, BakedShow *baked, const World *worl
     int64_t steady_until_usec = snapshot->steady_until_usec;
     for (int i = 0; i < snapshot->view_count; i++) {
         const Layer *const layer = &snapshot->scene->layers[snapshot->layers[i].layer];
-        draw_list_begin_group(list, framing_clip(baked_show_framing(baked), layer->viewport));
+        draw_list_begin_group(
+            list, framing_clip(baked_show_framing(baked), snapshot->layers[i].viewport));
         if (!snapshot->layers[i].shown)
             continue;
         const Placing placing = place_layer(baked, snapshot, i);
@@ -278,5 +304,7 @@ int64_t composer_compose(Composer *composer, BakedShow *baked, const World *worl
         }
         add_figures(composer, baked, world, snapshot, &placing, taps);
     }
+    if (list->fading_out && baked_show_show(baked)->overlay_count)
+        renew_fading_overlay(composer, snapshot, baked_show_show(baked)->overlay_count);
     return steady_until_usec;
 }

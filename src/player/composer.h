@@ -9,7 +9,8 @@ typedef struct {
     DrawList list;
     /* The last frame of the scene before, with a reference on each image, during a cross-fade. */
     DrawList outgoing;
-    const Scene *scene; /* of `list`; NULL if that is of another show */
+    int outgoing_own_groups; /* those under its overlay */
+    const Scene *scene;      /* of `list`; NULL if that is of another show */
     uint64_t scene_serial;
     bool list_is_kept; /* it has a reference on each image */
     ScratchTiles *scratch_tiles;

@@ -45,8 +45,7 @@ void player_mark_hit_shapes(const Player *player, Picture *capture)
     const Snapshot snapshot = world_snapshot(player->world);
     for (const LayerView *view = snapshot.layers; view < snapshot.layers + snapshot.view_count;
          view++) {
-        const Rect clip =
-            framing_clip(canvas.framing, snapshot.scene->layers[view->layer].viewport);
+        const Rect clip = framing_clip(canvas.framing, view->viewport);
         for (int i = view->first; i < view->first + view->count; i++) {
             const Figure *const figure = &snapshot.figures[snapshot.order[i]];
             if (world_actor_of(player->world, figure)->collides && !figure_takes_fingers(figure)) {

@@ -5,6 +5,7 @@
 #include "player/composer.h"
 #include "player/player.h"
 #include "player/tap_history.h"
+#include "player/text_sizes.h"
 #include "table/watcher.h"
 
 struct Player {
@@ -16,10 +17,12 @@ struct Player {
     Composer composer;
     TapHistory tap_history;
     AutoDetail auto_detail;
+    TextSizes *text_sizes;
 
     int64_t now_usec;   /* the latest time that the caller has given */
     int64_t epoch_usec; /* the caller's time at show time 0; it moves on when show time slips */
     int64_t due_usec;   /* the show time at which the next frame is wanted */
+    int64_t clock_usec; /* as last given to world_set_clock */
     bool planned;       /* the renderer has the composer's list */
     bool paused;
     int64_t waiting_since_usec; /* for art, on the monotonic clock; 0 when it is not */

@@ -5,9 +5,12 @@
 #include "base/log.h"
 #include "base/nearest.h"
 #include "player/internal.h"
+#include "player/local_clock.h"
 #include "world/tables.h"
 
 #define MAX_CATCH_UP_USEC (250 * USEC_PER_MSEC)
+/* Frames are laid out a little ahead of the clock, and touches arrive a little behind it. */
+#define CLOCK_SLACK_USEC (100 * USEC_PER_MSEC)
 /* Of work on the simulation for one frame, looked at after each slice of show time. */
 #define WORK_BUDGET_USEC (50 * USEC_PER_MSEC)
 #define SLICE_USEC (USEC_PER_SEC / WORLD_STEPS_PER_SECOND)
@@ -50,6 +53,11 @@ int player_tables_fd(const Player *player)
     return table_watcher_fd(player->tables);
 }
 
+static Extent measure_text(void *data, const Sprite *sprite, const char *text)
+{
+    return text_sizes_measure(((Player *)data)->text_sizes, sprite, text);
+}
+
 static void begin_world(Player *player, int scene)
 {
     Show *const show = baked_show_show(player->baked);
@@ -59,12 +67,18 @@ static void begin_world(Player *player, int scene)
                               : NULL;
     if (player->options.sound)
         sound_player_set_bank(player->options.sound, baked_show_sounds(player->baked));
+    if (!player->options.rehearsal && predecessor)
+        player->clock_usec = local_clock_now_usec() - world_status(predecessor).time_usec;
+    text_sizes_free(player->text_sizes);
+    player->text_sizes = text_sizes_new();
     player->world = world_new(show, &(WorldOptions){
                                         .seed = player->options.seed++,
                                         .scene = scene < 0 ? show->start : scene,
                                         .predecessor = predecessor,
                                         .kept = kept,
                                         .on_event = route_event,
+                                        .measure_text = measure_text,
+                                        .clock_usec = player->clock_usec,
                                         .event_data = player,
                                     });
     if (player->tables)
@@ -101,6 +115,7 @@ Player *player_new(BakedShow *baked, const PlayerOptions *options, int64_t now_u
     player->baked = baked;
     player->renderer = renderer_new(baked_show_panel(baked), options->threads);
     player->now_usec = player->epoch_usec = now_usec;
+    player->clock_usec = options->clock_usec ? *options->clock_usec : local_clock_now_usec();
     composer_init(&player->composer);
     player->tables = options->rehearsal ? NULL : table_watcher_new(change_table, player);
     tap_history_init(&player->tap_history);
@@ -119,9 +134,22 @@ void player_free(Player *player)
     composer_finish(&player->composer);
     tap_history_finish(&player->tap_history);
     table_watcher_free(player->tables);
+    text_sizes_free(player->text_sizes);
     world_free(player->world);
     baked_show_free(player->baked);
     g_free(player);
+}
+
+static void log_faults(Player *player)
+{
+    for (Fault fault; world_take_fault(player->world, &fault);) {
+        const Formula *const formula = fault.formula;
+        if (formula)
+            log_warning("%s:%d: %s in \"%.80s\"; it gives 0 or an empty text", formula->file,
+                        formula->line, fault.what, formula->text);
+        else
+            log_warning("%s in an action that was sent", fault.what);
+    }
 }
 
 static void log_limits(Player *player)
@@ -215,6 +243,16 @@ static void keep_up(Player *player, int64_t now_usec)
         hold_time(player, now_usec);
 }
 
+/* Show time slips, and the clock gets set. */
+static void follow_clock(Player *player)
+{
+    if (player->options.rehearsal || !baked_show_show(player->baked)->reads_clock)
+        return;
+    const int64_t clock_usec = local_clock_now_usec() - world_status(player->world).time_usec;
+    if (ABS(clock_usec - player->clock_usec) > CLOCK_SLACK_USEC)
+        world_set_clock(player->world, player->clock_usec = clock_usec);
+}
+
 static void catch_up(Player *player, int64_t now_usec)
 {
     const bool held = player->paused || player->waiting_since_usec;
@@ -224,6 +262,7 @@ static void catch_up(Player *player, int64_t now_usec)
         advance_to(player, now_usec - player->epoch_usec, now_usec);
     else
         keep_up(player, now_usec);
+    follow_clock(player);
 }
 
 void player_set_paused(Player *player, bool paused, int64_t now_usec)
@@ -240,6 +279,7 @@ static bool gather_art(Player *player, const Snapshot *snapshot, bool may_block)
 {
     if (baked_show_must_make_room(player->baked, snapshot->scene)) {
         composer_clear(&player->composer);
+        log_faults(player);
         player->planned = false;
         baked_show_make_room(player->baked);
     }
@@ -398,7 +438,7 @@ void player_line(Player *player, const char *line, int64_t time_usec)
 
 bool player_send(Player *player, const char *action, int64_t time_usec, GError **error)
 {
-    g_autofree Action *parsed = show_parse_action(baked_show_show(player->baked), action, error);
+    g_autoptr(Action) parsed = show_parse_action(baked_show_show(player->baked), action, error);
     if (parsed)
         world_perform(world_at(player, time_usec), parsed);
     return parsed;

@@ -26,6 +26,8 @@ typedef struct {
     uint64_t seed;
     int threads;    /* 0: one for each core */
     bool rehearsal; /* on a virtual clock, where show time never slips */
+    /* For a rehearsal: the local clock at show time 0, as in local_clock.h. NULL: the real one. */
+    const int64_t *clock_usec;
     /* Both outlive the player. Without a store no draw is answered, and without sound it is mute.
      */
     StoreClient *store;

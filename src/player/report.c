@@ -59,6 +59,34 @@ static json_object *describe_show(const Player *player)
     return description;
 }
 
+static void put_content(json_object *object, const World *world, const Figure *figure)
+{
+    const Sprite *const sprite = figure->state->sprite;
+    if (sprite && sprite->text_count) {
+        char text[LIMIT_TEXT_BYTES];
+        world_format_text(world, figure, text);
+        put(object, "text", json_object_new_string(text));
+    } else if (sprite && sprite->clip && figure->state->is_part &&
+               clip_path(sprite->clip, figure->frame)) {
+        g_autofree char *path = g_utf8_make_valid(clip_path(sprite->clip, figure->frame), -1);
+        put(object, "file", json_object_new_string(path));
+    }
+}
+
+/* It belongs to the last of `objects`. */
+static void add_part(json_object *objects, const World *world, const LayerView *view,
+                     const Figure *figure)
+{
+    json_object *const whole =
+        json_object_array_get_idx(objects, json_object_array_length(objects) - 1);
+    json_object *const part = json_object_new_object();
+    const Point offset = layer_view_offset(view);
+    put(part, "x", measure(figure->at.x + offset.x));
+    put(part, "y", measure(figure->at.y + offset.y));
+    put_content(part, world, figure);
+    json_object_array_add(json_object_object_get(whole, "parts"), part);
+}
+
 static json_object *describe_figure(const World *world, const Snapshot *snapshot,
                                     const LayerView *view, const Figure *figure)
 {
@@ -80,11 +108,9 @@ static json_object *describe_figure(const World *world, const Snapshot *snapshot
     json_object *const values = json_object_new_object();
     world_list_values(world, figure, put_value, values);
     put(object, "values", values);
-    if (figure->state->sprite && figure->state->sprite->text_count > 0) {
-        char text[LIMIT_TEXT_BYTES];
-        world_format_text(world, figure, text);
-        put(object, "text", json_object_new_string(text));
-    }
+    put_content(object, world, figure);
+    if (figure->state->parts)
+        put(object, "parts", json_object_new_array());
     return object;
 }
 
@@ -94,9 +120,14 @@ json_object *player_dump(const Player *player)
     json_object *const objects = json_object_new_array();
     for (const LayerView *view = snapshot.layers; view < snapshot.layers + snapshot.view_count;
          view++) {
-        for (int i = view->first; i < view->first + view->count; i++)
-            json_object_array_add(objects, describe_figure(player->world, &snapshot, view,
-                                                           &snapshot.figures[snapshot.order[i]]));
+        for (int i = view->first; i < view->first + view->count; i++) {
+            const Figure *const figure = &snapshot.figures[snapshot.order[i]];
+            if (figure->state->is_part)
+                add_part(objects, player->world, view, figure);
+            else
+                json_object_array_add(objects,
+                                      describe_figure(player->world, &snapshot, view, figure));
+        }
     }
     json_object *const dump = describe_show(player);
     put(dump, "objects", objects);

@@ -57,6 +57,7 @@ typedef struct {
 typedef struct {
     const Timer *items;
     int count;
+    bool settles; /* some time is deferred, and the order is then as written */
 } Timers;
 
 /* Actions for each time that a test becomes true. */

@@ -22,7 +22,19 @@ typedef struct {
     const float *distances;
     int point_count;
     bool repeat;
+    bool settles; /* some point is deferred */
 } Path;
+
+/* Works out the distances, for which `room` holds one more than there are points. */
+static inline void path_measure(Path *path, float *room)
+{
+    room[0] = 0;
+    for (int i = 1; i <= path->point_count; i++) {
+        const Point from = path->points[i - 1], to = path->points[i < path->point_count ? i : 0];
+        room[i] = room[i - 1] + hypotf(to.x - from.x, to.y - from.y);
+    }
+    path->distances = room;
+}
 
 /* States that inherit one written motion share one Motion, so it runs on from one to the next. */
 typedef struct {
@@ -74,6 +86,8 @@ typedef struct {
     const Keyframe *keys;
     int key_count;
     bool repeat;
+    bool settles; /* some key is deferred until the state begins */
+    bool is_live; /* its one key is a live formula */
 } Track;
 
 typedef enum {
@@ -95,13 +109,25 @@ typedef struct {
     Actions actions;
 } Collision;
 
-typedef struct {
+typedef struct State {
     Name name;
-    const Sprite *sprite; /* NULL: invisible */
+    const Sprite *sprite; /* NULL: invisible, or made of parts */
     Point anchor;         /* fractions of the sprite's size */
     const Motion *motion; /* NULL: keep the one it had */
     Track tracks[TRACK_COUNT];
     bool has_tracks;
+    bool has_live_tracks;
+    bool has_live_sprite; /* a box, or a text, whose size or colour is a formula */
+    Color live_color;     /* deferred, if it is that of a text, which is painted white; else 0 */
+    bool is_live;         /* some formula decides whether it shows, or what it says */
+    bool settles;         /* it has deferred values, other than live ones */
+    bool duration_is_implied;
+    /* Each part is a state like this one but for its looks. The anchor is that of their outline. */
+    bool is_part;
+    int part_count;
+    const struct State *parts;
+    Extent parts_size;
+    Point part_at;
     int64_t duration_usec; /* as written or as implied; USEC_NEVER for none */
     Timers cues, every;
     bool hides_actor_every; /* the state writes an `every` of its own, even an empty one */
@@ -109,13 +135,48 @@ typedef struct {
     Actions on_enter, on_end, on_tap, on_destroyed, on_gone, on_release;
     Watchers on_change;
     const Formula *visible; /* NULL: always */
-    bool is_live;           /* some formula decides how it looks */
+
     const Collision *collisions;
     int collision_count;
     const Collision *drops;
     int drop_count;
     float scratch_radius; /* 0 if it cannot be scratched */
 } State;
+
+static inline void state_set_sprite(State *state, const Sprite *sprite, Color live_color)
+{
+    state->sprite = sprite;
+    state->live_color = live_color;
+    state->has_live_sprite =
+        live_color || (sprite && sprite->kind == SPRITE_BOX &&
+                       (deferred_in_color(sprite->box.color) >= 0 ||
+                        isnan(sprite->box_size.width + sprite->box_size.height)));
+}
+
+/* The time of its last key; 0 for a constant, or for one that is not used. */
+static inline int64_t track_end_usec(const Track *track)
+{
+    int64_t end_usec = 0;
+    for (int i = track->settles ? 0 : MAX(track->key_count - 1, 0); i < track->key_count; i++)
+        end_usec = MAX(end_usec, track->keys[i].time_usec);
+    return end_usec;
+}
+
+/* When its unrepeated tracks and its clips that do not loop have all ended; 0 if it has none. */
+static inline int64_t state_implied_usec(const State *state)
+{
+    int64_t end_usec = 0;
+    for (int i = 0; i < MAX(state->part_count, 1); i++) {
+        const Sprite *const sprite = state->part_count ? state->parts[i].sprite : state->sprite;
+        if (sprite && sprite->clip && !sprite->loop)
+            end_usec = MAX(end_usec, sprite->clip->frames[sprite->clip->frame_count - 1].end_usec);
+    }
+    for (int kind = 0; kind < TRACK_COUNT; kind++) {
+        if (!state->tracks[kind].repeat)
+            end_usec = MAX(end_usec, track_end_usec(&state->tracks[kind]));
+    }
+    return end_usec;
+}
 
 typedef struct {
     Name name;   /* NULL for one written on a layer */

@@ -11,7 +11,9 @@
 #define LIMIT_OPENINGS 1024      /* in a week */
 #define LIMIT_TABLES 64
 #define LIMIT_EACH_LAYERS 256
-#define LIMIT_WATCHERS 32 /* tests in one on_change */
+#define LIMIT_WATCHERS 32      /* tests in one on_change */
+#define LIMIT_PARTS 64         /* of one object */
+#define LIMIT_SETTLED_ITEMS 64 /* of a kind, in one state's lists that hold formulas */
 #define LIMIT_FONT_SIZE 4096
 #define LIMIT_SCALE 1000
 #define LIMIT_RATE 1e5 /* arrivals a second on one layer */

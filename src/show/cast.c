@@ -1,7 +1,11 @@
 #include "show/cast.h"
 
+#include <string.h>
+
 #include "base/clock.h"
 #include "show/cast_check.h"
+#include "show/read_parts.h"
+#include "show/settle_room.h"
 
 #define ARRIVAL_USEC 250000
 #define LEAVING_USEC 500000
@@ -83,13 +87,13 @@ static StateSpec crowd_preset(const Casting *casting, CrowdRole role, Name walki
     StateSpec preset = {.given = KEPT_FROM_PRESET, .motion = &still};
     Track *tracks = preset.animation.tracks;
     if (role == ROLE_ARRIVE) {
-        tracks[TRACK_ALPHA] = (Track){fade_in, 2, false};
-        tracks[TRACK_DY] = (Track){drop, 2, false};
+        tracks[TRACK_ALPHA] = (Track){fade_in, .key_count = 2};
+        tracks[TRACK_DY] = (Track){drop, .key_count = 2};
         preset.duration = (Duration){true, ARRIVAL_USEC};
         preset.on_end = one_action(casting->loader, VERB_STATE, walking_state, origin);
     } else {
-        tracks[TRACK_ALPHA] = (Track){fade_out, 2, false};
-        tracks[TRACK_ANGLE] = (Track){topple, 2, false};
+        tracks[TRACK_ALPHA] = (Track){fade_out, .key_count = 2};
+        tracks[TRACK_ANGLE] = (Track){topple, .key_count = 2};
         preset.duration = (Duration){true, LEAVING_USEC};
         preset.on_end = one_action(casting->loader, VERB_REMOVE, NULL, origin);
     }
@@ -107,14 +111,12 @@ static bool has_tracks(const Animation *animation)
 
 static int64_t implied_duration_usec(const StateSpec *spec)
 {
-    const Sprite *sprite = spec->sprite.sprite;
-    int64_t end_usec = 0;
-    if (sprite && sprite->clip && !sprite->loop)
-        end_usec = sprite->clip->frames[sprite->clip->frame_count - 1].end_usec;
-    for (int kind = 0; kind < TRACK_COUNT; kind++) {
-        if (!spec->animation.tracks[kind].repeat)
-            end_usec = MAX(end_usec, track_end_usec(&spec->animation.tracks[kind]));
-    }
+    State looks = {.sprite = spec->sprite.sprite};
+    memcpy(looks.tracks, spec->animation.tracks, sizeof looks.tracks);
+    int64_t end_usec = state_implied_usec(&looks);
+    for (int i = 0; i < spec->sprite.part_count; i++)
+        end_usec = MAX(end_usec,
+                       state_implied_usec(&(State){.sprite = spec->sprite.parts[i].sprite.sprite}));
     const bool returns = spec->motion && spec->motion->motion.type == MOTION_RETURN;
     return end_usec ?: returns ? RETURN_USEC : USEC_NEVER;
 }
@@ -191,13 +193,16 @@ static const Motion *bind_motion(Casting *casting, const MotionSpec *spec)
     return motion;
 }
 
-static Hit resolve_hit(const HitSpec *spec, const Sprite *sprite)
+static Hit resolve_hit(const HitSpec *spec, const SpriteUse *use)
 {
+    const Sprite *const sprite = use->sprite;
     Hit hit = spec->hit;
-    hit.is_written = spec->shape_given || hit.radius > 0;
-    if (!spec->shape_given && hit.radius > 0)
+    hit.is_written = spec->shape_given || hit.radius != 0;
+    if (!spec->shape_given && hit.radius != 0)
         hit.shape = HIT_CIRCLE;
-    if (!sprite && !(hit.shape == HIT_CIRCLE && hit.radius > 0))
+    if (use->parts)
+        return hit;
+    if (!sprite && !(hit.shape == HIT_CIRCLE && hit.radius != 0))
         hit.shape = HIT_NONE;
     if (sprite && hit.shape == HIT_PIXELS && sprite->kind != SPRITE_CLIP)
         hit.shape = HIT_BOX;
@@ -211,15 +216,15 @@ static State make_state(Casting *casting, const StateSpec *spec)
     const Point usual_anchor = {0.5F, casting->part->crowd ? 1 : 0.5F};
     State state = {
         .name = spec->name,
-        .sprite = spec->sprite.sprite,
         .anchor = spec->sprite.anchor_given ? spec->sprite.anchor : usual_anchor,
         .motion = bind_motion(casting, spec->motion),
         .has_tracks = has_tracks(&spec->animation),
         .duration_usec = spec->duration.given ? spec->duration.usec : implied_duration_usec(spec),
+        .duration_is_implied = !spec->duration.given,
         .cues = spec->cues,
         .every = spec->every,
         .hides_actor_every = spec->given & BIT(STATE_EVERY),
-        .hit = resolve_hit(&spec->hit, spec->sprite.sprite),
+        .hit = resolve_hit(&spec->hit, &spec->sprite),
         .on_enter = spec->on_enter,
         .on_end = spec->on_end,
         .on_tap = spec->on_tap,
@@ -235,8 +240,14 @@ static State make_state(Casting *casting, const StateSpec *spec)
         .drop_count = spec->drops.count,
         .scratch_radius = spec->scratch_radius,
     };
-    for (int kind = 0; kind < TRACK_COUNT; kind++)
+    for (int kind = 0; kind < TRACK_COUNT; kind++) {
         state.tracks[kind] = spec->animation.tracks[kind];
+        state.has_live_tracks |= state.tracks[kind].is_live;
+    }
+    if (spec->sprite.parts)
+        parts_attach(casting->loader, &spec->sprite, &state);
+    else
+        state_set_sprite(&state, spec->sprite.sprite, spec->sprite.live_color);
     return state;
 }
 
@@ -290,10 +301,12 @@ static void cast(Loader *loader, int species, const Part *part, bool spawned, Ac
     if (part->preset_motion && !casting.shared.motion)
         give_motion(spec_at(&casting, actor->start), part->preset_motion);
 
+    const Origin origin = entry ? own->origin : layer->origin;
     State *states = ARENA_NEW(loader->keep, State, specs->len);
     for (int i = 0; i < (int)specs->len; i++) {
         underlay(spec_at(&casting, i), &casting.shared, ~BIT(STATE_EVERY));
         states[i] = make_state(&casting, spec_at(&casting, i));
+        settle_room_add_state(loader, &states[i], origin);
     }
     actor->name = entry ? entry->name : NULL;
     actor->species = species;
@@ -308,9 +321,10 @@ static void cast(Loader *loader, int species, const Part *part, bool spawned, Ac
         formulas_give(loader, layer->formulas, actor);
     }
     actor->every = casting.shared.every;
+    settle_room_add_timers(loader, actor->every, origin);
     g_ptr_array_add(loader->cast_actors, actor);
     /* Unless it is spawned, a named actor is judged as its layers complete it. */
-    cast_check(loader, actor, start, entry ? own->origin : layer->origin,
+    cast_check(loader, actor, start, origin,
                spawned && !actor->spawned ? (own->used ? CHECK_NOTHING : CHECK_FOR_ANY_LAYER)
                                           : CHECK_AS_IT_IS);
 }

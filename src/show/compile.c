@@ -75,6 +75,13 @@ static bool read_kept(Loader *loader, const Node *node, const Key *key, void *fi
 static const Key keys[] = {
     {"start", read_name_node, FIELD(Loader, start), .refers = "scene",
      .otherwise = "the first written", ABOUT(NAME, "The scene to begin with")},
+    {"overlay", read_node, FIELD(Loader, overlay), .table = &layer_keys, .many = AS_LIST,
+     ABOUT(GROUP, "Layers that lie over every scene, and run on when the scene changes")},
+    {"idle", read_node, FIELD(Loader, idle), MIN_PERIOD_SECONDS, LIMIT_SECONDS, .unit = "seconds",
+     .otherwise = "never", OR_FORMULA,
+     ABOUT(NUMBER, "Every scene's `idle`, unless it has its own")},
+    {"on_idle", read_node, FIELD(Loader, on_idle), .otherwise = "the starting scene",
+     ABOUT(ACTIONS, "Every scene's `on_idle`, unless it has its own")},
     {"stage", read_subgroup, FIELD(Loader, show.stage), .table = &stage_keys,
      ABOUT(GROUP, "The size and pace of the picture")},
     {"display", read_subgroup, FIELD(Loader, show.display), .table = &display_keys,

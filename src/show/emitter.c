@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "show/cast.h"
+#include "show/read_deferred.h"
 
 /* In heights of the area: a shower crosses it in 2 to 3 s, and a fountain is up for about 3. */
 #define SHOWER_SPEED ((Range){0.15F, 0.3F})
@@ -19,20 +20,23 @@ static bool given(const LayerSpec *spec, const char *key)
     return node_get(spec->node, key) != NULL;
 }
 
-static Motion rain_motion(const LayerSpec *spec, float height)
+static Motion rain_motion(Loader *loader, const LayerSpec *spec, float height)
 {
     const bool fountain = spec->from == FROM_BOTTOM;
     const float usual_gravity = height * (fountain ? FOUNTAIN_GRAVITY : SHOWER_GRAVITY);
     const Range gravity =
         given(spec, "gravity") ? spec->gravity : (Range){usual_gravity, usual_gravity};
+    const float pull = deferred_in_float(gravity.low) < 0 ? gravity.low : usual_gravity;
     Range speed = {height * SHOWER_SPEED.low, height * SHOWER_SPEED.high};
     if (given(spec, "speed"))
         speed = spec->speed;
-    else if (fountain && gravity.low > 0)
-        speed = (Range){sqrtf(2 * gravity.low * height * FOUNTAIN_REACH.low),
-                        sqrtf(2 * gravity.low * height * FOUNTAIN_REACH.high)};
+    else if (fountain && pull > 0)
+        speed = (Range){sqrtf(2 * pull * height * FOUNTAIN_REACH.low),
+                        sqrtf(2 * pull * height * FOUNTAIN_REACH.high)};
     return (Motion){MOTION_FALL, .velocity_x = spec->drift, .gravity_y = gravity,
-                    .velocity_y = fountain ? (Range){-speed.high, -speed.low} : speed};
+                    .velocity_y = fountain ? (Range){deferred_multiply(loader, speed.high, -1),
+                                                     deferred_multiply(loader, speed.low, -1)}
+                                           : speed};
 }
 
 static const MotionSpec *preset_motion(Loader *loader, const LayerSpec *spec, float height)
@@ -40,7 +44,7 @@ static const MotionSpec *preset_motion(Loader *loader, const LayerSpec *spec, fl
     MotionSpec preset = motion_defaults(loader, MOTION_WANDER);
     preset.motion.speed = spec->speed;
     if (spec->type == LAYER_RAIN)
-        preset.motion = rain_motion(spec, height);
+        preset.motion = rain_motion(loader, spec, height);
     return spec->type == LAYER_PLACE ? NULL : arena_copy(loader->keep, &preset, 1, sizeof preset);
 }
 
@@ -61,16 +65,28 @@ static void cast_emitter(Loader *loader, const LayerSpec *spec, const Part *part
     }
 }
 
+/* A crowd keeps below the top tenth. */
+static Box usual_area(Loader *loader, const LayerSpec *spec, Extent space)
+{
+    if (spec->type != LAYER_CROWD)
+        return (Box){0, 0, space.width, space.height};
+    if (deferred_in_float(space.height) < 0)
+        return (Box){0, space.height / 10, space.width, space.height - space.height / 10};
+    return (Box){0, deferred_multiply(loader, space.height, 0.1F), space.width,
+                 deferred_multiply(loader, space.height, 0.9F)};
+}
+
 void emitter_make(Loader *loader, const LayerSpec *spec, Extent space, Emitter *emitter)
 {
     if (spec->type == ANY_VARIANT)
         return;
-    const float sky = spec->type == LAYER_CROWD ? space.height / 10 : 0;
     *emitter = (Emitter){
         .placement = PLACE_INSIDE_AREA,
-        .at = given(spec, "at") ? spec->at : (Point){space.width / 2, space.height / 2},
+        .at = given(spec, "at") ? spec->at
+                                : (Point){deferred_multiply(loader, space.width, 0.5F),
+                                          deferred_multiply(loader, space.height, 0.5F)},
         .at_given = given(spec, "at"),
-        .area = given(spec, "area") ? spec->area : (Box){0, sky, space.width, space.height - sky},
+        .area = given(spec, "area") ? spec->area : usual_area(loader, spec, space),
         .count = spec->type == LAYER_RAIN && !given(spec, "count") ? LIMIT_OBJECTS : spec->count,
         .interval_usec = USEC_NEVER,
         .filled = spec->filled,
@@ -78,19 +94,25 @@ void emitter_make(Loader *loader, const LayerSpec *spec, Extent space, Emitter *
         .scale = spec->type == LAYER_RAIN ? spec->scale : (Range){1, 1},
     };
     if (spec->type == LAYER_CROWD) {
-        emitter->interval_usec = spec->interval_usec;
+        emitter->interval_usec =
+            given(spec, "rate") ? deferred_interval_usec(loader, spec->rate) : spec->interval_usec;
+        if (given(spec, "rate") && given(spec, "interval"))
+            loader_fail(loader, spec->node->origin,
+                        "a crowd has both \"rate\" and \"interval\"; remove one");
         emitter->settled_state = loader_name(loader, CROWD_SETTLED_STATE);
         emitter->leaving_state = loader_name(loader, CROWD_LEAVING_STATE);
     } else if (spec->type == LAYER_RAIN) {
         emitter->placement = spec->from == FROM_BOTTOM ? PLACE_BELOW_AREA : PLACE_ABOVE_AREA;
-        emitter->interval_usec = usec_from_seconds(1 / spec->rate);
+        emitter->interval_usec = deferred_interval_usec(loader, spec->rate);
     } else if (emitter->at_given || given(spec, "grid") ||
                (!given(spec, "count") && !given(spec, "area"))) {
         emitter->placement = PLACE_AT_POINT;
     }
 
-    const Part part = {&spec->actor, emitter->area, spec->type == LAYER_CROWD,
-                       preset_motion(loader, spec, emitter->area.height ?: space.height),
-                       spec->rows};
+    const float height = emitter->area.height ?: space.height;
+    const Part part = {
+        &spec->actor, emitter->area, spec->type == LAYER_CROWD,
+        preset_motion(loader, spec, isnan(height) ? (float)loader->show.stage.size.height : height),
+        spec->rows};
     cast_emitter(loader, spec, &part, emitter);
 }

@@ -19,14 +19,17 @@ static void gather_sprites(const Loader *loader, const Actor *actor, GPtrArray *
         (actor->species >= 0 && loader->named_actors[actor->species].dropped_on);
     for (int i = 0; i < actor->state_count; i++) {
         const State *state = &actor->states[i];
-        Sprite *sprite = (Sprite *)state->sprite;
-        if (sprite && sprite->index < 0) {
-            sprite->index = (int)shown->len;
-            g_ptr_array_add(shown, sprite);
+        const bool is_hit = always_hit || state->on_tap.count > 0 || state->scratch_radius != 0;
+        for (int j = 0; j < MAX(state->part_count, 1); j++) {
+            const State *const looks = state->part_count ? &state->parts[j] : state;
+            Sprite *sprite = (Sprite *)looks->sprite;
+            if (sprite && sprite->index < 0) {
+                sprite->index = (int)shown->len;
+                g_ptr_array_add(shown, sprite);
+            }
+            if (looks->hit.shape == HIT_PIXELS && is_hit)
+                g_hash_table_add(masked, sprite);
         }
-        if (state->hit.shape == HIT_PIXELS &&
-            (always_hit || state->on_tap.count > 0 || state->scratch_radius > 0))
-            g_hash_table_add(masked, sprite);
     }
 }
 

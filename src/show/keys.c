@@ -10,7 +10,7 @@ const KeyTable *const key_tables[] = {
     &sprite_keys,   &animate_keys, &layer_keys, &motion_keys, &scene_keys,
     &state_keys,    &actor_keys,   &hit_keys,   &top_keys,    &stage_keys,
     &camera_keys,   &display_keys, &touch_keys, &sound_keys,  &hours_keys,
-    &campaign_keys, &prize_keys,   &swipe_keys, NULL,
+    &campaign_keys, &prize_keys,   &part_keys,  &swipe_keys,  NULL,
 };
 
 static bool applies(const Key *key, int variant)

@@ -39,6 +39,13 @@ typedef enum {
     TAKES_GROUP,
 } Takes;
 
+/* When a formula in place of a number or a colour is worked out; see show/deferred.h. */
+typedef enum {
+    WORKED_OUT_NEVER, /* it takes none */
+    WORKED_OUT_ONCE,  /* as the object is made, or the state or scene begins */
+    WORKED_OUT_LIVE,
+} WorkedOut;
+
 typedef enum {
     JUST_ONE,
     AS_LIST,
@@ -64,6 +71,8 @@ struct Key {
     bool objectless;          /* its actions and formulas have no object of their own */
     bool has_other;           /* they may read other.NAME; see World.other */
 
+    WorkedOut formula;
+
     Takes takes;
     Many many;
     const char *refers; /* what its name, or each of its members' names, is the name of */
@@ -74,6 +83,8 @@ struct Key {
     const char *help; /* one line of Markdown */
 };
 
+#define OR_FORMULA .formula = WORKED_OUT_ONCE
+#define OR_LIVE_FORMULA .formula = WORKED_OUT_LIVE
 #define ABOUT(type, line) .takes = TAKES_##type, .help = (line)
 
 #define FIELD(Type, member) .offset = offsetof(Type, member), .size = sizeof(((Type *)NULL)->member)
@@ -123,6 +134,6 @@ void keys_overlay(const KeyTable *table, uint64_t given, void *target, const voi
 
 extern const KeyTable top_keys, stage_keys, display_keys, touch_keys, sound_keys, hours_keys,
     campaign_keys, prize_keys, sprite_keys, actor_keys, state_keys, motion_keys, animate_keys,
-    hit_keys, scene_keys, layer_keys, camera_keys, swipe_keys;
+    hit_keys, part_keys, scene_keys, layer_keys, camera_keys, swipe_keys;
 /* All of those, NULL-terminated. */
 extern const KeyTable *const key_tables[];

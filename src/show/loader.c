@@ -30,6 +30,7 @@ void loader_init(Loader *loader, Arena *keep, Problems *problems)
         .show.own_names =
             arena_adopt(keep, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref),
         .formulas = arena_new_list(scratch),
+        .deferred = arena_new_list(keep),
         .formula_gifts = arena_new_list(scratch),
         .plain_formulas = arena_new_table(scratch),
         .cast_actors = arena_new_list(scratch),

@@ -34,13 +34,14 @@ typedef struct {
     bool thorough;
 
     /* These are read once every file has had its say. */
-    const Node *start;
+    const Node *start, *overlay, *idle, *on_idle;
     HoursNodes hours;
     Catalog counters, sprites, actors, scenes, pools, sounds, tables;
     /* Those of the show that an action from outside is for. It cannot define a counter. */
     const Arena *finished_names;
     const struct Key *key;               /* the innermost being read */
     GPtrArray *formulas, *formula_gifts; /* see formulas.h */
+    GPtrArray *deferred;                 /* Show.deferred */
     GHashTable *plain_formulas;
     Actor *named_actors; /* Show.actors */
     int scene;           /* the one being read, or -1 */

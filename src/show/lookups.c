@@ -179,6 +179,7 @@ void lookups_resolve(Loader *loader, const FormulaUse *use)
     for (int i = 0; i < formula->lookup_count && !use->repeated; i++) {
         Lookup *const lookup = formula->lookups[i];
         formula->reads |= resolve(loader, use, lookup);
+        loader->show.reads_clock |= lookup->meaning == MEANING_NOW;
         if (names_layer(lookup))
             layer_refer(loader, lookup->name, NULL, use->node);
     }

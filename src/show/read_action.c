@@ -377,7 +377,8 @@ static bool read_rest(Loader *loader, const Node *row, const Key *key, Actions *
 
 static bool read_timer(Loader *loader, const Node *row, const Key *key, Timer *timer)
 {
-    if (row->type != NODE_LIST || row->count < 2 || node_item(row, 0)->type != NODE_NUMBER)
+    if (row->type != NODE_LIST || row->count < 2 ||
+        (node_item(row, 0)->type != NODE_NUMBER && !node_has_formula(node_item(row, 0))))
         return loader_expected(loader, row,
                                "(seconds, ACTIONS), like (0.5, \"add score 1\"), or a "
                                "list of such");
@@ -395,17 +396,18 @@ static bool read_timers(Loader *loader, const Node *node, const Key *key, bool s
                         Timers *timers)
 {
     g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(Timer));
-    bool valid = true;
+    bool valid = true, settles = false;
     for (int i = 0; i < node_row_count(node); i++) {
         Timer timer = {.time_usec = USEC_NEVER};
         valid &= read_timer(loader, node_row(node, i), key, &timer);
+        settles |= deferred_in_usec(timer.time_usec) >= 0;
         g_array_append_val(list, timer);
     }
     /* The sort is stable, so cues at one time run as written. */
-    if (sorted)
+    if (sorted && !settles)
         g_array_sort(list, compare_timers);
-    *timers =
-        (Timers){arena_copy(loader->keep, list->data, list->len, sizeof(Timer)), (int)list->len};
+    *timers = (Timers){arena_copy(loader->keep, list->data, list->len, sizeof(Timer)),
+                       (int)list->len, settles};
     return valid;
 }
 

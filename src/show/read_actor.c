@@ -1,6 +1,7 @@
 #include "show/read_actor.h"
 
 #include "show/read_action.h"
+#include "show/read_parts.h"
 #include "show/values.h"
 
 static const Key hit_key_list[] = {
@@ -8,10 +9,10 @@ static const Key hit_key_list[] = {
      .otherwise = "`pixels`; `box` for text and QR codes; `circle` if there is a `radius`",
      ABOUT(WORD, "`pixels` leaves out those under an eighth opaque")},
     {"radius", read_float, FIELD(Hit, radius), 0.001, LIMIT_DISTANCE, .unit = "px",
-     .otherwise = "half the sprite's longer side",
+     .otherwise = "half the sprite's longer side", OR_FORMULA,
      ABOUT(NUMBER, "Of a circle round the sprite's middle")},
     {"slop", read_float, FIELD(Hit, slop), 0, LIMIT_PICTURE_SIDE, .unit = "px", .initial = "0",
-     ABOUT(NUMBER, "How near a miss still counts as a tap")},
+     OR_FORMULA, ABOUT(NUMBER, "How near a miss still counts as a tap")},
 };
 
 const KeyTable hit_keys = {.name = "hit", .what = "\"hit\"", KEYS(hit_key_list)};
@@ -74,6 +75,10 @@ static const Key state_key_list[] = {
                       .otherwise = "invisible",
                       ABOUT(SPRITE, "What it shows. Entering a state restarts the clip, unless the "
                                     "state before had the same looping one")},
+    [STATE_PARTS] = {"parts", read_parts, FIELD(StateSpec, sprite), .cancels = true,
+                     .table = &part_keys, .many = AS_LIST,
+                     ABOUT(GROUP, "In place of `sprite`: several, from back to front, that move, "
+                                  "turn, scale, fade and are tapped as one")},
     [STATE_MOTION] = {"motion", read_motion, FIELD(StateSpec, motion), .table = &motion_keys,
                       .otherwise = "the motion it had",
                       ABOUT(GROUP, "How it moves. A type's name alone will do")},
@@ -83,10 +88,10 @@ static const Key state_key_list[] = {
                         .max = LIMIT_SECONDS, .unit = "seconds",
                         .otherwise = "until its unrepeated tracks and its non-looping clip have "
                                      "ended; with neither, for ever, or 0.3 for a `return`",
-                        ABOUT(NUMBER, "When `on_end` runs")},
-    [STATE_CUES] = {"cues", read_cues, FIELD(StateSpec, cues), .many = AS_LIST,
+                        OR_FORMULA, ABOUT(NUMBER, "When `on_end` runs")},
+    [STATE_CUES] = {"cues", read_cues, FIELD(StateSpec, cues), .many = AS_LIST, OR_FORMULA,
                     ABOUT(TIMER, "Actions at those times in the state")},
-    [STATE_EVERY] = {"every", read_every, FIELD(StateSpec, every), .many = AS_LIST,
+    [STATE_EVERY] = {"every", read_every, FIELD(StateSpec, every), .many = AS_LIST, OR_FORMULA,
                      ABOUT(TIMER, "Actions again and again, 0.01 s apart or more. An actor's runs "
                                   "on across states, and is silent in a state that has its own")},
     [STATE_HIT] = {"hit", read_hit, FIELD(StateSpec, hit), .cancels = true, .table = &hit_keys,
@@ -127,12 +132,23 @@ static const Key state_key_list[] = {
     [STATE_ON_RELEASE] = {"on_release", read_actions, FIELD(StateSpec, on_release),
                           ABOUT(ACTIONS, "When it is dragged and let go anywhere else")},
     [STATE_SCRATCH] = {"scratch", read_float, FIELD(StateSpec, scratch_radius), 1,
-                       LIMIT_PICTURE_SIDE, .cancels = true, .unit = "px",
+                       LIMIT_PICTURE_SIDE, .cancels = true, .unit = "px", OR_FORMULA,
                        ABOUT(NUMBER,
                              "Fingers [rub the sprite away](#scratching), this far round each")},
 };
 
 const KeyTable state_keys = {.name = "state", .what = "a state", KEYS(state_key_list)};
+
+/* `parts` and `sprite` are two ways to write one thing, and each overrides the other. */
+static bool note_given(Loader *loader, const Node *group, uint64_t given, StateSpec *spec)
+{
+    const uint64_t both = BIT(STATE_SPRITE) | BIT(STATE_PARTS);
+    spec->given = given & BIT(STATE_PARTS) ? given ^ both : given;
+    return (given & both) != both ||
+           loader_fail(
+               loader, node_get(group, "parts")->origin,
+               "there are both \"sprite\" and \"parts\" here; make the sprite one of the parts");
+}
 
 static bool read_states(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
 {
@@ -146,7 +162,7 @@ static bool read_states(Loader *loader, const Node *node, const Key *key G_GNUC_
         Reading reading = {&state_keys, &states[i], ANY_VARIANT, 0};
         valid &= keys_read_all(loader, node_single(&node->items[i]), &reading, 1);
         states[i].name = loader_name(loader, node->items[i].key);
-        states[i].given = reading.given;
+        valid &= note_given(loader, node_single(&node->items[i]), reading.given, &states[i]);
     }
     *(StateSpecs *)field = (StateSpecs){states, node->count};
     return valid;
@@ -158,7 +174,7 @@ static const Key actor_key_list[] = {
     {"start", read_name_node, FIELD(ActorSpec, start), .cancels = true, .refers = "state",
      .otherwise = "the first; in a crowd, `arrive`", ABOUT(NAME, "The state to begin in")},
     {"hp", read_int64, FIELD(ActorSpec, hp), 0, LIMIT_WHOLE_NUMBER, .cancels = true, .initial = "1",
-     ABOUT(WHOLE, "Hit points. Each object has its own, and they stop at 0")},
+     OR_FORMULA, ABOUT(WHOLE, "Hit points. Each object has its own, and they stop at 0")},
     {"counters", read_own_counters, FIELD(ActorSpec, counters), -LIMIT_WHOLE_NUMBER,
      LIMIT_WHOLE_NUMBER, .cancels = true, .many = BY_NAME,
      ABOUT(VALUE, "Counters of which each object has its own, with their starting values")},
@@ -177,9 +193,9 @@ bool read_actor(Loader *loader, const Node *group, const Reading *other, ActorSp
     keys_set_defaults(loader, &actor_keys, ANY_VARIANT, spec);
     const int first_formula = (int)loader->formulas->len;
     const bool valid = keys_read_all(loader, group, readings + first, 3 - first);
-    spec->shared.given = readings[2].given;
+
     spec->formulas = formulas_since(loader, first_formula);
-    return valid;
+    return note_given(loader, group, readings[2].given, &spec->shared) && valid;
 }
 
 void read_named_actors(Loader *loader)

@@ -64,7 +64,7 @@ static const Key keys[] = {
      ABOUT(WEIGHTED_NAME,
            "The kind of its objects, chosen by weight: `((\"packet\", 9), (\"bomb\", 1))`")},
     {"viewport", read_box, FIELD(LayerSpec, viewport), .min = 1, .unit = "px",
-     .otherwise = "the stage, or that of its `world`",
+     .otherwise = "the stage, or that of its `world`", .objectless = true, OR_FORMULA,
      ABOUT(BOX, "A clipped panel, with (0, 0) at its own top left. A finger belongs to the panel "
                 "that it lands in")},
     {"detail", read_word, FIELD(LayerSpec, detail), .words = WORDS("low", "high"),
@@ -88,33 +88,40 @@ static const Key keys[] = {
      .unit = "seconds", .initial = "0",
      ABOUT(NUMBER, "With `each`: the cross-fade from rows that go to rows that come")},
     {"at", read_point, FIELD(LayerSpec, at), ANY_DISTANCE, .only = PLACE, .unit = "px",
-     .otherwise = "the centre of the space, or the start of its path",
+     .otherwise = "the centre of the space, or the start of its path", OR_FORMULA,
      ABOUT(POINT, "Where the anchor goes")},
     {"area", read_box, FIELD(LayerSpec, area), .only = PLACE, .unit = "px",
-     .otherwise = "the space", ABOUT(BOX, "What they are scattered in, each wholly inside")},
+     .otherwise = "the space", OR_FORMULA,
+     ABOUT(BOX, "What they are scattered in, each wholly inside")},
     {"area", read_box, FIELD(LayerSpec, area), .only = CROWD, .unit = "px",
-     .otherwise = "the space below its top tenth",
+     .otherwise = "the space below its top tenth", OR_FORMULA,
      ABOUT(BOX, "Where they walk, each wholly inside")},
     {"area", read_box, FIELD(LayerSpec, area), .only = RAIN, .unit = "px", .otherwise = "the space",
-     ABOUT(BOX, "They start along its top or bottom edge")},
+     OR_FORMULA, ABOUT(BOX, "They start along its top or bottom edge")},
     {"count", read_int, FIELD(LayerSpec, count), 0, LIMIT_OBJECTS, .only = PLACE, .initial = "1",
+     .objectless = true, OR_FORMULA,
      ABOUT(WHOLE, "How many. With `count` or `area` and no `at`, they are scattered")},
     {"count", read_int, FIELD(LayerSpec, count), 0, LIMIT_OBJECTS, .only = CROWD, .initial = "50",
+     .objectless = true, OR_LIVE_FORMULA,
      ABOUT(WHOLE, "When an arrival takes the crowd past this, the oldest leaves")},
     {"count", read_int, FIELD(LayerSpec, count), 0, LIMIT_OBJECTS, .only = RAIN,
-     .otherwise = "no cap", ABOUT(WHOLE, "Nothing arrives while there are this many")},
+     .otherwise = "no cap", .objectless = true, OR_LIVE_FORMULA,
+     ABOUT(WHOLE, "Nothing arrives while there are this many")},
     {"interval", read_seconds, FIELD(LayerSpec, interval_usec), MIN_PERIOD_SECONDS, 1e6,
-     .only = CROWD, .unit = "seconds", .initial = "0.5",
+     .only = CROWD, .unit = "seconds", .initial = "0.5", .objectless = true, OR_LIVE_FORMULA,
      ABOUT(NUMBER, "Between arrivals. Nobody arrives while one is leaving")},
+    {"rate", read_double, FIELD(LayerSpec, rate), 1e-6, 1 / MIN_PERIOD_SECONDS, .only = CROWD,
+     .unit = "a second", .otherwise = "by `interval`", .objectless = true, OR_LIVE_FORMULA,
+     ABOUT(NUMBER, "How many arrive, in place of `interval`")},
     {"filled", read_bool, FIELD(LayerSpec, filled), .only = CROWD, .initial = "false",
      ABOUT(BOOLEAN, "Start with the crowd full")},
     {"filled", read_bool, FIELD(LayerSpec, filled), .only = RAIN, .initial = "false",
      ABOUT(BOOLEAN, "Start as if it had long been raining, with `count` objects if that is given")},
     {"speed", read_range, FIELD(LayerSpec, speed), 0, LIMIT_DISTANCE, .initial = WALKING_SPEED,
-     .only = CROWD, .unit = "px a second", ABOUT(RANGE, "How fast they walk")},
+     .only = CROWD, .unit = "px a second", OR_FORMULA, ABOUT(RANGE, "How fast they walk")},
     {"spacing", read_float, FIELD(LayerSpec, mind.spacing), 0, LIMIT_PICTURE_SIDE, .only = CROWD,
      .unit = "px", .otherwise = "none; with `avoid` or `finger`, 0.6 of a walker's width",
-     ABOUT(NUMBER, "They keep about this far between their feet")},
+     .objectless = true, OR_FORMULA, ABOUT(NUMBER, "They keep about this far between their feet")},
     {"avoid", read_node, FIELD(LayerSpec, avoid), .only = CROWD, .cancels = true, .many = AS_LIST,
      .refers = "layer", ABOUT(NAME, "Layers whose objects they walk round")},
     {"finger", read_word, FIELD(LayerSpec, mind.finger),
@@ -123,20 +130,21 @@ static const Key keys[] = {
     {"speed", read_range, FIELD(LayerSpec, speed), 0, LIMIT_DISTANCE, .only = RAIN,
      .unit = "px a second",
      .otherwise = "0.15 to 0.3 heights of the area; a fountain reaches 65% to 95% of it",
-     ABOUT(RANGE, "Starting speed, away from the edge")},
+     OR_FORMULA, ABOUT(RANGE, "Starting speed, away from the edge")},
     {"from", read_word, FIELD(LayerSpec, from), .words = WORDS("top", "bottom"), .only = RAIN,
      .initial = "\"top\"", ABOUT(WORD, "From the bottom it is a fountain")},
     {"rate", read_double, FIELD(LayerSpec, rate), 1e-6, LIMIT_RATE, .only = RAIN,
-     .unit = "a second", .initial = "4", ABOUT(NUMBER, "How many arrive")},
+     .unit = "a second", .initial = "4", .objectless = true, OR_LIVE_FORMULA,
+     ABOUT(NUMBER, "How many arrive")},
     {"gravity", read_range, FIELD(LayerSpec, gravity), ANY_DISTANCE, .only = RAIN,
      .unit = "px a second²", .otherwise = "0.15 heights of the area; 0.7 for a fountain",
-     ABOUT(RANGE, "Downward")},
+     OR_FORMULA, ABOUT(RANGE, "Downward")},
     {"drift", read_range, FIELD(LayerSpec, drift), ANY_DISTANCE, .only = RAIN,
-     .unit = "px a second", .initial = "0", ABOUT(RANGE, "Sideways speed")},
+     .unit = "px a second", .initial = "0", OR_FORMULA, ABOUT(RANGE, "Sideways speed")},
     {"spin", read_range, FIELD(LayerSpec, spin), ANY_DISTANCE, .only = RAIN,
-     .unit = "degrees a second", .initial = "0", ABOUT(RANGE, "Turning")},
+     .unit = "degrees a second", .initial = "0", OR_FORMULA, ABOUT(RANGE, "Turning")},
     {"scale", read_range, FIELD(LayerSpec, scale), 0, LIMIT_SCALE, .only = RAIN, .initial = "1",
-     ABOUT(RANGE, "Size")},
+     OR_FORMULA, ABOUT(RANGE, "Size")},
     {"file", read_path, FIELD(LayerSpec, file), .only = MAP,
      ABOUT(PATH, "A Tiled map, TMX or JSON")},
     {"cells", read_rows, FIELD(LayerSpec, cells.rows), .only = MAP,
@@ -207,7 +215,7 @@ static const Mind *link_mind(Loader *loader, const Catalog *names, const LayerSp
             loader_expected(loader, name, "the name of another layer of objects");
         avoided[mind.avoided_count++] = layer;
     }
-    const bool heeds = mind.spacing > 0 || mind.avoided_count || mind.finger != FINGER_IGNORE;
+    const bool heeds = mind.spacing != 0 || mind.avoided_count || mind.finger != FINGER_IGNORE;
     return heeds ? arena_copy(loader->keep, &mind, 1, sizeof mind) : NULL;
 }
 
@@ -238,7 +246,7 @@ static void check_population(Loader *loader, const LayerSpec *specs, const Layer
 {
     int population = 0;
     for (int i = 0; i < count; i++) {
-        population += specs[i].type == LAYER_RAIN ? 0 : layers[i].emitter.count;
+        population += specs[i].type == LAYER_RAIN ? 0 : MAX(layers[i].emitter.count, 0);
         if (population > LIMIT_OBJECTS) {
             loader_fail(loader, layers[i].origin,
                         "with this layer the scene has %d objects, past the limit of %d; lower "
@@ -256,7 +264,7 @@ static Layer start_layer(const Loader *loader, const LayerSpec *spec)
         .name = spec->name,
         .origin = spec->node->origin,
         .viewport =
-            spec->viewport.width > 0 ? spec->viewport : (Box){0, 0, stage.width, stage.height},
+            spec->viewport.width != 0 ? spec->viewport : (Box){0, 0, stage.width, stage.height},
         .high_detail = spec->detail == SHOWN_AT_HIGH_DETAIL,
         .by_depth = spec->type == LAYER_CROWD,
         .each = spec->rows,

@@ -1,5 +1,6 @@
 #include "show/read_map.h"
 
+#include "show/settle_room.h"
 #include "show/values.h"
 
 bool read_tiles(Loader *loader, const Node *node, const Key *key, void *field)
@@ -41,16 +42,16 @@ static bool read_route(Loader *loader, const Node *node, const Key *key, void *f
 
 static const Key camera_key_list[] = {
     {"at", read_point, FIELD(CameraSpec, camera.at), ANY_DISTANCE, .unit = "map pixels",
-     .otherwise = "the map's centre",
+     .otherwise = "the map's centre", .objectless = true, OR_FORMULA,
      ABOUT(POINT, "What is at the centre of the view, until something moves it")},
     {"follow", read_name_node, FIELD(CameraSpec, follow), .refers = "layer",
      ABOUT(NAME, "Follows that layer's oldest object")},
     {"drag", read_bool, FIELD(CameraSpec, drag), .initial = "false",
      ABOUT(BOOLEAN, "A finger drags the map")},
     {"path", read_route, FIELD(CameraSpec, camera), .many = AS_LIST, .unit = "map pixels",
-     ABOUT(POINT, "Travels through them")},
+     .objectless = true, OR_FORMULA, ABOUT(POINT, "Travels through them")},
     {"speed", read_float, FIELD(CameraSpec, camera.speed), 0, LIMIT_DISTANCE, .initial = PATH_SPEED,
-     .unit = "px a second", ABOUT(NUMBER, "Along the path")},
+     .unit = "px a second", .objectless = true, OR_FORMULA, ABOUT(NUMBER, "Along the path")},
     {"repeat", read_bool, FIELD(CameraSpec, camera.path.repeat), .initial = "true",
      ABOUT(BOOLEAN, "Goes from the path's last point to its first, and round again")},
 };
@@ -134,6 +135,7 @@ static const TileMap *open_cells(Loader *loader, const LayerSpec *spec)
 void map_open(Loader *loader, const LayerSpec *spec, Layer *layer)
 {
     layer->camera = spec->camera.camera;
+    settle_room_add_path(loader, &layer->camera.path, layer->origin);
     layer->map_index = loader->show.map_count++;
     if (!check_map_keys(loader, spec) || (!spec->valid && !spec->file))
         return;

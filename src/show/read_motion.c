@@ -1,5 +1,6 @@
 #include "show/read_motion.h"
 
+#include "show/formulas.h"
 #include "show/values.h"
 
 typedef struct {
@@ -21,7 +22,7 @@ static bool read_vector(Loader *loader, const Node *node, const Key *key, void *
 
 static bool read_legs(Loader *loader, const Node *node, const Key *key, void *field)
 {
-    return (node_length(node) == 0 ||
+    return (node_length(node) == 0 || node_has_formula(node_item(node, 0)) ||
             read_seconds(loader, node_item(node, 0), key, &(int64_t){0})) &&
            read_range(loader, node, key, field);
 }
@@ -33,27 +34,26 @@ bool read_points(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED,
         return loader_expected(loader, node, "a list of points, like ((0, 0), (100, 50))");
     Point *points = ARENA_NEW(loader->keep, Point, count);
     float *distances = ARENA_NEW(loader->keep, float, count + 1);
+    const guint deferred_before = loader->deferred->len;
     bool valid = true;
     for (int i = 0; i < count; i++)
         valid &= read_point(loader, node_row(node, i), &(Key){ANY_DISTANCE}, &points[i]);
-    for (int i = 1; i <= count; i++) {
-        const Point from = points[i - 1], to = points[i < count ? i : 0];
-        distances[i] = distances[i - 1] + hypotf(to.x - from.x, to.y - from.y);
-    }
     Path *path = field;
-    *path = (Path){points, distances, count, path->repeat};
+    *path = (Path){points, NULL, count, path->repeat, loader->deferred->len > deferred_before};
+    path_measure(path, distances);
     return valid;
 }
 
 void path_settle(Path *path)
 {
-    path->repeat &= path->point_count > 0 && path->distances[path->point_count] > 0;
+    path->repeat &=
+        path->settles || (path->point_count > 0 && path->distances[path->point_count] > 0);
 }
 
 static const Key keys[] = {
     {"type", NULL, .required = true, ABOUT(WORD, "How it moves")},
     {"area", read_box, FIELD(MotionFields, motion.area), .unit = "px",
-     .otherwise = "none; for `wander`, the layer's area",
+     .otherwise = "none; for `wander`, the layer's area", OR_FORMULA,
      ABOUT(BOX, "Keeps the whole sprite inside. Along a side too short for that, the anchor is "
                 "held in the middle, so a height of 0 makes a rail. A dragged sprite keeps a "
                 "smaller area covered")},
@@ -61,23 +61,24 @@ static const Key keys[] = {
      .otherwise = "true for `wander`, else false",
      ABOUT(BOOLEAN, "Mirrors the art, which faces right, while it goes left")},
     {"velocity", read_vector, FIELD(MotionFields, velocity), ANY_DISTANCE, .only = BIT(MOTION_FALL),
-     .unit = "px a second", .initial = "(0, 0)", ABOUT(VECTOR, "How it starts")},
+     .unit = "px a second", .initial = "(0, 0)", OR_FORMULA, ABOUT(VECTOR, "How it starts")},
     {"gravity", read_vector, FIELD(MotionFields, gravity), ANY_DISTANCE, .only = BIT(MOTION_FALL),
-     .unit = "px a second²", .initial = "(0, 0)", ABOUT(VECTOR, "How its velocity changes")},
+     .unit = "px a second²", .initial = "(0, 0)", OR_FORMULA,
+     ABOUT(VECTOR, "How its velocity changes")},
     {"speed", read_range, FIELD(MotionFields, motion.speed), 0, LIMIT_DISTANCE,
-     .initial = WALKING_SPEED, .only = BIT(MOTION_WANDER), .unit = "px a second",
+     .initial = WALKING_SPEED, .only = BIT(MOTION_WANDER), .unit = "px a second", OR_FORMULA,
      ABOUT(RANGE, "How fast")},
     {"speed", read_range, FIELD(MotionFields, motion.speed), 0, LIMIT_DISTANCE,
-     .initial = PATH_SPEED, .only = BIT(MOTION_PATH), .unit = "px a second",
+     .initial = PATH_SPEED, .only = BIT(MOTION_PATH), .unit = "px a second", OR_FORMULA,
      ABOUT(RANGE, "How fast")},
     {"speed", read_range, FIELD(MotionFields, motion.speed), 0, LIMIT_DISTANCE,
-     .only = BIT(MOTION_FOLLOW), .unit = "px a second", .otherwise = "no limit",
+     .only = BIT(MOTION_FOLLOW), .unit = "px a second", .otherwise = "no limit", OR_FORMULA,
      ABOUT(RANGE, "How fast")},
     {"leg", read_legs, FIELD(MotionFields, motion.leg_seconds), MIN_PERIOD_SECONDS, LIMIT_SECONDS,
-     .only = BIT(MOTION_WANDER), .unit = "seconds", .initial = "(1, 2.5)",
+     .only = BIT(MOTION_WANDER), .unit = "seconds", .initial = "(1, 2.5)", OR_FORMULA,
      ABOUT(RANGE, "How long it keeps one direction. An edge ends the leg")},
     {"drift", read_float, FIELD(MotionFields, motion.drift), 0, LIMIT_DISTANCE,
-     .only = BIT(MOTION_WANDER), .unit = "px", .initial = "1",
+     .only = BIT(MOTION_WANDER), .unit = "px", .initial = "1", OR_FORMULA,
      ABOUT(NUMBER, "Going sideways, a step up or down every 50 ms")},
     {"directions", read_word, FIELD(MotionFields, directions), .words = WORDS("sideways", "any"),
      .only = BIT(MOTION_WANDER), .initial = "\"sideways\"", ABOUT(WORD, "Where it may head")},
@@ -85,10 +86,10 @@ static const Key keys[] = {
      .initial = "false",
      ABOUT(BOOLEAN, "With a `speed`, completes its trip to where the finger lifted")},
     {"zoom", read_range, FIELD(MotionFields, motion.zoom), 0.001, LIMIT_SCALE,
-     .only = BIT(MOTION_DRAG),
+     .only = BIT(MOTION_DRAG), OR_FORMULA,
      ABOUT(RANGE, "Two fingers pinch it, between these multiples of its size")},
     {"points", read_points, FIELD(MotionFields, motion.path), .only = BIT(MOTION_PATH),
-     .many = AS_LIST, .unit = "px", .required = true, ABOUT(POINT, "Where it goes")},
+     .many = AS_LIST, .unit = "px", .required = true, OR_FORMULA, ABOUT(POINT, "Where it goes")},
     {"repeat", read_bool, FIELD(MotionFields, motion.path.repeat), .only = BIT(MOTION_PATH),
      .initial = "false", ABOUT(BOOLEAN, "Goes from the last point to the first, and round again")},
 };

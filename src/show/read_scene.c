@@ -1,8 +1,10 @@
 #include <libevdev/libevdev.h>
 
+#include "show/overlay.h"
 #include "show/read_action.h"
 #include "show/read_layer.h"
 #include "show/sections.h"
+#include "show/settle_room.h"
 #include "show/values.h"
 
 static bool read_scene_layers(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED,
@@ -72,29 +74,32 @@ const KeyTable swipe_keys = {.name = "swipe", .what = "\"on_swipe\"", KEYS(swipe
 
 static const Key keys[] = {
     {"background", read_color, FIELD(Scene, background),
-     .otherwise = "a Tiled map's own, else black", ABOUT(COLOR, "What lies behind the layers")},
+     .otherwise = "a Tiled map's own, else black", .objectless = true, OR_FORMULA,
+     ABOUT(COLOR, "What lies behind the layers")},
     {"layers", read_scene_layers, .table = &layer_keys, .many = AS_LIST,
      ABOUT(GROUP, "The layers, from back to front")},
     {"duration", read_seconds, FIELD(Scene, duration_usec), .cancels = true, .max = LIMIT_SECONDS,
-     .unit = "seconds", .otherwise = "for ever", ABOUT(NUMBER, "When `on_end` runs")},
+     .unit = "seconds", .otherwise = "for ever", .objectless = true, OR_FORMULA,
+     ABOUT(NUMBER, "When `on_end` runs")},
     {"idle", read_seconds, FIELD(Scene, idle_usec), MIN_PERIOD_SECONDS, .cancels = true,
-     .max = LIMIT_SECONDS, .unit = "seconds", .otherwise = "never",
+     .max = LIMIT_SECONDS, .unit = "seconds", .otherwise = "the top level's; `()` is never",
+     .objectless = true, OR_FORMULA,
      ABOUT(NUMBER, "How long with no finger down and no key pressed until `on_idle` runs")},
     {"transition", read_seconds, FIELD(Scene, transition_usec), .cancels = true,
-     .max = LIMIT_SECONDS, .unit = "seconds", .initial = "0",
+     .max = LIMIT_SECONDS, .unit = "seconds", .initial = "0", .objectless = true, OR_FORMULA,
      ABOUT(NUMBER, "The cross-fade into this scene. Taps do nothing meanwhile")},
     {"music", read_music, FIELD(Scene, music), .cancels = true, .refers = "sound",
      ABOUT(NAME, "Loops while the scene plays. A path will do too")},
-    {"cues", read_cues, FIELD(Scene, cues), .objectless = true, .many = AS_LIST,
+    {"cues", read_cues, FIELD(Scene, cues), .objectless = true, .many = AS_LIST, OR_FORMULA,
      ABOUT(TIMER, "Actions at those times in the scene")},
-    {"every", read_every, FIELD(Scene, every), .objectless = true, .many = AS_LIST,
+    {"every", read_every, FIELD(Scene, every), .objectless = true, .many = AS_LIST, OR_FORMULA,
      ABOUT(TIMER, "Actions again and again, 0.01 s apart or more")},
     {"on_enter", read_actions, FIELD(Scene, on_enter), .objectless = true,
      ABOUT(ACTIONS, "When the scene begins, once its layers are there")},
     {"on_end", read_actions, FIELD(Scene, on_end), .objectless = true,
      .otherwise = "the next scene, wrapping round", ABOUT(ACTIONS, "When its time is up")},
     {"on_idle", read_actions, FIELD(Scene, on_idle), .objectless = true,
-     .otherwise = "the starting scene", ABOUT(ACTIONS, "When nobody is playing")},
+     .otherwise = "the top level's", ABOUT(ACTIONS, "When nobody is playing")},
     {"on_tap", read_actions, FIELD(Scene, on_tap), .objectless = true,
      ABOUT(ACTIONS, "When a tap hits no object")},
     {"on_swipe", read_subgroup, FIELD(Scene, on_swipe), .cancels = true, .table = &swipe_keys,
@@ -121,30 +126,54 @@ static Color usual_background(const Scene *scene)
     return COLOR_BLACK;
 }
 
-static void read_scene(Loader *loader, const Entry *entry, int next, Scene *scene)
+/* What the top level gives to every scene. Its layers are the overlay. */
+static Scene read_common(Loader *loader)
+{
+    const Action *const go_to_start = arena_copy(
+        loader->keep, &(Action){.verb = VERB_SCENE, .index = SCENE_START}, 1, sizeof(Action));
+    Scene common = {.idle_usec = USEC_NEVER, .on_idle = {go_to_start, 1}};
+    Node *const members = ARENA_NEW(loader->scratch, Node, 2);
+    Node group = {NODE_GROUP, .items = members};
+    if (loader->idle)
+        members[group.count++] = *loader->idle;
+    if (loader->on_idle)
+        members[group.count++] = *loader->on_idle;
+    keys_read(loader, &group, &scene_keys, &common);
+    if (loader->overlay)
+        read_layers(loader, loader->overlay, &common);
+    loader->show.overlay_count = common.layer_count;
+    return common;
+}
+
+static void read_scene(Loader *loader, const Entry *entry, int next, const Scene *common,
+                       Scene *scene)
 {
     const Origin origin = (node_get(entry->node, "duration") ?: entry->node)->origin;
-    Action *defaults = ARENA_NEW(loader->keep, Action, 2);
-    defaults[0] = (Action){VERB_SCENE, next, .origin = origin};
-    defaults[1] = (Action){VERB_SCENE, SCENE_START, .origin = origin};
+    const Action go_on = {VERB_SCENE, next, .origin = origin};
     *scene = (Scene){.name = entry->name,
                      .duration_usec = USEC_NEVER,
                      .idle_usec = USEC_NEVER,
                      .music = -1,
-                     .on_end = {&defaults[0], 1},
-                     .on_idle = {&defaults[1], 1}};
+                     .on_end = {arena_copy(loader->keep, &go_on, 1, sizeof go_on), 1},
+                     .on_idle = common->on_idle};
     keys_read(loader, entry->node, &scene_keys, scene);
     if (!node_get(entry->node, "background"))
         scene->background = usual_background(scene);
+    if (!node_get(entry->node, "idle"))
+        scene->idle_usec = common->idle_usec;
+    settle_room_add_timers(loader, scene->cues, origin);
+    settle_room_add_timers(loader, scene->every, origin);
+    overlay_add(loader, common, scene);
 }
 
 void read_scenes(Loader *loader)
 {
     const int count = catalog_count(&loader->scenes);
     Scene *scenes = ARENA_NEW(loader->keep, Scene, count);
+    const Scene common = read_common(loader);
     for (int i = 0; i < count; i++) {
         loader->scene = i;
-        read_scene(loader, catalog_entry(&loader->scenes, i), (i + 1) % count, &scenes[i]);
+        read_scene(loader, catalog_entry(&loader->scenes, i), (i + 1) % count, &common, &scenes[i]);
     }
     loader->scene = -1;
     loader->show.scenes = scenes;

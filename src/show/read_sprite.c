@@ -112,7 +112,8 @@ static const Key keys[] = {
     {"text", read_texts, FIELD(SpriteSpec, text), .many = BY_LANGUAGE, ABOUT(TEXT, "Words")},
     {"qr", read_texts, FIELD(SpriteSpec, text), .many = BY_LANGUAGE,
      ABOUT(TEXT, "A QR code, with values as in a text. An empty one is invisible")},
-    {"box", read_color, FIELD(SpriteSpec, box.color), ABOUT(COLOR, "A plain panel of `size`")},
+    {"box", read_color, FIELD(SpriteSpec, box.color), OR_LIVE_FORMULA,
+     ABOUT(COLOR, "A plain panel of `size`")},
     {"tag", read_string, FIELD(SpriteSpec, clip.tag), .only = BIT(SOURCE_ATLAS),
      .otherwise = "every frame",
      ABOUT(
@@ -130,7 +131,7 @@ static const Key keys[] = {
      ABOUT(TEXT, "Family or file, style and size (1 to 4,096 px), such as `\"Sans Bold 64\"` or "
                  "`\"fonts/brand.ttf 64\"`")},
     {"color", read_color, FIELD(SpriteSpec, text.style.color), .only = BIT(SOURCE_TEXT),
-     .initial = "\"white\"", ABOUT(COLOR, "The letters")},
+     .initial = "\"white\"", OR_LIVE_FORMULA, ABOUT(COLOR, "The letters")},
     {"background", read_color, FIELD(SpriteSpec, text.style.background), .only = BIT(SOURCE_TEXT),
      ABOUT(COLOR, "A rounded plate behind the words, which grows with them or fills their `size`")},
     {"outline", read_color, FIELD(SpriteSpec, text.style.outline),
@@ -153,7 +154,11 @@ static const Key keys[] = {
     {"width", read_float, FIELD(SpriteSpec, text.style.width), 0, LIMIT_PICTURE_SIDE,
      .only = BIT(SOURCE_TEXT), .unit = "px", .otherwise = "as wide as the words",
      ABOUT(NUMBER, "Longer lines wrap")},
-    {"size", read_extent, FIELD(SpriteSpec, clip.size), 0, LIMIT_PICTURE_SIDE, .unit = "px",
+    {"size", read_extent, FIELD(SpriteSpec, clip.size), 0, LIMIT_PICTURE_SIDE,
+     .only = BIT(SOURCE_BOX), .unit = "px", .required = true, OR_LIVE_FORMULA,
+     ABOUT(SIZE, "Its width and height")},
+    {"size", read_extent, FIELD(SpriteSpec, clip.size), 0, LIMIT_PICTURE_SIDE,
+     .only = (BIT(SOURCE_COUNT) - 1) & ~BIT(SOURCE_BOX), .unit = "px",
      .otherwise = "the picture's own; 256 for a QR code",
      ABOUT(SIZE, "The size of one frame. A side of 0 keeps the shape")},
     {"fit", read_word, FIELD(SpriteSpec, clip.fit), .words = WORDS("stretch", "contain", "cover"),
@@ -220,7 +225,8 @@ static Sprite *open_box(Loader *loader, const SpriteSpec *spec, const Node *wher
     Sprite *sprite = loader_sprite(loader, recipe, where->origin);
     sprite->kind = SPRITE_BOX;
     sprite->box = box;
-    sprite->size = extent;
+    sprite->box_size = extent;
+    sprite->size = (Extent){fmaxf(extent.width, 0), fmaxf(extent.height, 0)};
     sprite->loop = true;
     return sprite;
 }
@@ -275,6 +281,19 @@ static Sprite *open_source(Loader *loader, const Node *group, SpriteSource sourc
     return open_clip(loader, spec, where);
 }
 
+/* Such a text is painted white, and tinted as it is drawn, so that changing it costs nothing. */
+static bool take_live_color(Loader *loader, const Node *group, TextStyle *style, Color *color)
+{
+    if (deferred_in_color(style->color) < 0)
+        return true;
+    *color = style->color;
+    style->color = COLOR_WHITE;
+    return !((style->background | style->outline) & ~COLOR_BLACK) ||
+           loader_fail(loader, node_get(group, "color")->origin,
+                       "a text whose \"color\" is a formula can have only black for its outline "
+                       "and background; put a box behind it, with \"parts\"");
+}
+
 static bool read_group(Loader *loader, const Node *group, SpriteUse *use)
 {
     SpriteSpec spec = {0};
@@ -287,8 +306,11 @@ static bool read_group(Loader *loader, const Node *group, SpriteUse *use)
         return loader_fail(loader, group->origin,
                            "a sprite needs a source: file, files, atlas, "
                            "pixels, svg, text, qr or box");
+    Color live_color = 0;
+    if (!take_live_color(loader, group, &spec.text.style, &live_color))
+        return false;
     *use = (SpriteUse){open_source(loader, group, source, &spec), node_get(group, "anchor") != NULL,
-                       .anchor = spec.anchor};
+                       .anchor = spec.anchor, .live_color = live_color};
     return use->sprite != NULL;
 }
 

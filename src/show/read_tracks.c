@@ -1,10 +1,11 @@
 #include "show/read_tracks.h"
 
+#include "show/read_deferred.h"
 #include "show/values.h"
 
 static bool read_track(Loader *loader, const Node *node, const Key *key, void *field);
 
-#define TRACK(kind) read_track, FIELD(Animation, tracks[kind])
+#define TRACK(kind) read_track, OR_LIVE_FORMULA, FIELD(Animation, tracks[kind])
 
 static const Key keys[] = {
     [TRACK_ALPHA] = {"alpha", TRACK(TRACK_ALPHA), 0, 1, .otherwise = "opaque",
@@ -27,6 +28,7 @@ static const Key keys[] = {
 
 const KeyTable animate_keys = {.name = "animate", .what = "\"animate\"", KEYS(keys)};
 
+static const Key steps_key = {OR_FORMULA};
 static const Key easing_key = {
     .words = WORDS("linear", "step", "ease-in", "ease-out", "ease-in-out", "bounce")};
 
@@ -54,26 +56,28 @@ static bool read_track(Loader *loader, const Node *node, const Key *key, void *f
     const int count = node_row_count(node);
     Keyframe *keyframes = ARENA_NEW(loader->keep, Keyframe, count);
     bool valid = true;
-    *(Track *)field = (Track){keyframes, count, false};
+    Track *const track = field;
+    *track = (Track){keyframes, count, .is_live = defers(loader, node)};
     if (node->type != NODE_LIST)
         return read_level(loader, node, key, keyframes);
+    const Key *const outer = loader->key;
+    const guint deferred_before = loader->deferred->len;
+    loader->key = &steps_key;
     for (int i = 0; i < count; i++) {
         const Node *row = node_row(node, i);
         if (!read_keyframe(loader, row, key, &keyframes[i]))
             valid = false;
-        else if (i > 0 && keyframes[i].time_usec < keyframes[i - 1].time_usec)
+        else if (i > 0 && keyframes[i].time_usec < keyframes[i - 1].time_usec &&
+                 deferred_in_usec(keyframes[i - 1].time_usec) < 0)
             valid =
                 loader_fail(loader, row->origin,
                             "the times of \"%s\" must be in rising order, but %g comes after %g",
                             node->key, usec_to_seconds(keyframes[i].time_usec),
                             usec_to_seconds(keyframes[i - 1].time_usec));
     }
+    loader->key = outer;
+    track->settles = loader->deferred->len > deferred_before;
     return valid;
-}
-
-int64_t track_end_usec(const Track *track)
-{
-    return track->key_count ? track->keys[track->key_count - 1].time_usec : 0;
 }
 
 bool read_animation(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)

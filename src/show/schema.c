@@ -83,6 +83,7 @@ static json_object *describe_key(const KeyTable *table, const Key *key)
         add_number(object, "min", key->min);
         add_number(object, "max", key->max);
     }
+    add_text(object, "formula", (const char *[]){NULL, "once", "live"}[key->formula]);
     add_text(object, "default", key->initial);
     add_text(object, "otherwise", key->otherwise);
     json_object_object_add(object, "required", json_object_new_boolean(key->required));

@@ -33,6 +33,12 @@ typedef struct {
     const char *path;
 } SoundFile;
 
+/* The most that any state or scene needs for a copy with its formulas worked out. */
+typedef struct {
+    bool states;
+    int keyframes, timers, points;
+} SettleRoom;
+
 typedef struct {
     StageSettings stage;
     DisplaySettings display;
@@ -43,6 +49,7 @@ typedef struct {
     const Scene *scenes;
     int scene_count;
     int start;
+    int overlay_count;   /* the last so many layers of every scene */
     const Actor *actors; /* the named ones, as `spawn` makes them */
     int actor_count;
     const Sprite *const *sprites; /* all that some state shows */
@@ -56,7 +63,10 @@ typedef struct {
     const Each *eaches; /* of all its layers */
     int each_count;
     GHashTable *own_names; /* the set of Names that some object has a value of */
+    const Deferred *const *deferred;
+    SettleRoom settle_room;
     int most_own_counters;
+    bool reads_clock; /* some formula reads `now` */
     int formula_count;
     uint64_t watched_reads; /* as Formula.reads, for the tests in every state's on_change */
     const SoundFile *sounds;

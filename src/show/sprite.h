@@ -4,6 +4,7 @@
 #include "art/clip.h"
 #include "art/mask.h"
 #include "art/text.h"
+#include "show/deferred.h"
 #include "show/meaning.h"
 #include "show/problems.h"
 
@@ -34,6 +35,7 @@ typedef struct {
     TextStyle style;
 
     BoxStyle box;
+    Extent box_size; /* as written: this and its colour may be deferred */
 } Sprite;
 
 /* Whether what it says can change. */

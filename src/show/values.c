@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "art/remote.h"
+#include "show/read_deferred.h"
 
 bool read_node(Loader *loader G_GNUC_UNUSED, const Node *node, const Key *key G_GNUC_UNUSED,
                void *field)
@@ -57,31 +58,14 @@ bool read_word(Loader *loader, const Node *node, const Key *key, void *field)
                        node->key, list, found, choices.nearest.best);
 }
 
-/* #rgb, #rgba, #rrggbb or #rrggbbaa */
-static bool parse_hex_color(const char *text, Color *color)
-{
-    const size_t length = strlen(text + 1), digits = length > 4 ? 2 : 1;
-    if (length < 3 || length > 8 || length % digits ||
-        strspn(text + 1, "0123456789abcdefABCDEF") != length)
-        return false;
-    uint32_t rgba = 0;
-    for (size_t i = 0; i < 8; i++) {
-        const size_t at = i * digits / 2;
-        rgba = rgba << 4 | (at < length ? g_ascii_xdigit_value(text[1 + at]) : 0xf);
-    }
-    *color = rgba >> 8 | rgba << 24;
-    return true;
-}
-
 static bool parse_color(Loader *loader, const char *text, Color *color)
 {
-    if (g_ascii_strcasecmp(text, "transparent") == 0) {
-        *color = COLOR_CLEAR;
-        return true;
-    }
-    if (*text == '#')
-        return parse_hex_color(text, color);
-    return strlen(text) <= 32 && remote_color_named(text, loader_painter(loader), color);
+    if (!color_parse(text, color))
+        return *text != '#' && strlen(text) <= 32 &&
+               remote_color_named(text, loader_painter(loader), color);
+    if (deferred_in_color(*color) >= 0)
+        *color |= DEFERRED_INDEX_BITS + 1;
+    return true;
 }
 
 bool read_color(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, void *field)
@@ -93,13 +77,21 @@ bool read_color(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, 
         "pink",     "purple",      "red",       "salmon", "silver", "skyblue", "teal",
         "tomato",   "transparent", "turquoise", "violet", "white",  "yellow"};
     static const char forms[] = "a colour: \"#rgb\", \"#rrggbb\", \"#rrggbbaa\" or a CSS name";
+    if (defers(loader, node)) {
+        const int index = defer_color(loader, node);
+        *(Color *)field = index < 0 ? COLOR_CLEAR : DEFERRED_COLOR | (Color)index;
+        return index >= 0;
+    }
+    if (node_has_formula(node))
+        return loader_expected(loader, node,
+                               "a plain colour (to change one, use a \"tint\" in \"animate\")");
     if (node->string && parse_color(loader, node->string, field))
         return true;
     Nearest nearest = {.typed = node->string};
     for (size_t i = 0; node->string && i < G_N_ELEMENTS(common); i++)
         nearest_offer(&nearest, common[i]);
     g_autofree char *marked = g_strconcat("#", node->string, NULL);
-    if (parse_hex_color(marked, &(Color){0}))
+    if (color_parse(marked, &(Color){0}))
         nearest.best = marked;
     if (!nearest.best)
         return loader_expected(loader, node, "%s", forms);
@@ -111,6 +103,8 @@ bool read_color(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED, 
 static bool check_number(Loader *loader, const Node *node, const Key *key, const char *kind,
                          bool whole)
 {
+    if (node_has_formula(node))
+        return loader_expected(loader, node, "%s (it cannot be a formula)", kind);
     if (node->type != NODE_NUMBER)
         return loader_expected(loader, node, "%s%s", kind, node->string ? ", without quotes" : "");
     if (node->number > key->max)
@@ -123,6 +117,9 @@ static bool check_number(Loader *loader, const Node *node, const Key *key, const
 
 bool read_double(Loader *loader, const Node *node, const Key *key, void *field)
 {
+    if (defers(loader, node))
+        return (*(double *)field = deferred_count(defer_number(loader, node, key->min, key->max))) <
+               0;
     if (!check_number(loader, node, key, "a number", false))
         return false;
     *(double *)field = node->number;
@@ -131,6 +128,11 @@ bool read_double(Loader *loader, const Node *node, const Key *key, void *field)
 
 bool read_float(Loader *loader, const Node *node, const Key *key, void *field)
 {
+    if (defers(loader, node)) {
+        const int index = defer_number(loader, node, key->min, key->max);
+        *(float *)field = index < 0 ? 0 : deferred_float(index);
+        return index >= 0;
+    }
     if (!check_number(loader, node, key, "a number", false))
         return false;
     *(float *)field = (float)node->number;
@@ -139,6 +141,9 @@ bool read_float(Loader *loader, const Node *node, const Key *key, void *field)
 
 bool read_int64(Loader *loader, const Node *node, const Key *key, void *field)
 {
+    if (defers(loader, node))
+        return (*(int64_t *)field =
+                    deferred_count(defer_number(loader, node, key->min, key->max))) < 0;
     if (!check_number(loader, node, key, "a whole number", true))
         return false;
     *(int64_t *)field = (int64_t)node->number;
@@ -156,6 +161,11 @@ bool read_int(Loader *loader, const Node *node, const Key *key, void *field)
 
 bool read_seconds(Loader *loader, const Node *node, const Key *key, void *field)
 {
+    if (defers(loader, node)) {
+        const int index = defer_number(loader, node, key->min, key->max ?: LIMIT_SECONDS);
+        *(int64_t *)field = index < 0 ? USEC_NEVER : DEFERRED_USEC + index;
+        return index >= 0;
+    }
     if (node->type == NODE_NUMBER && key->min > 0 && node->number < key->min)
         return loader_expected(loader, node, "at least %g seconds (the limit is %g ms)", key->min,
                                key->min * 1000);
@@ -182,7 +192,7 @@ bool read_floats(Loader *loader, const Node *node, const Key *key, const char *s
 static bool read_one_or_two(Loader *loader, const Node *node, const Key *key, const char *shape,
                             float pair[2])
 {
-    const int count = node->type == NODE_NUMBER ? 1 : 2;
+    const int count = node->type == NODE_NUMBER || node_has_formula(node) ? 1 : 2;
     if (!read_floats(loader, node, key, shape, pair, count))
         return false;
     pair[1] = pair[count - 1];
@@ -235,9 +245,14 @@ bool read_size(Loader *loader, const Node *node, const Key *key, void *field)
 bool read_box(Loader *loader, const Node *node, const Key *key, void *field)
 {
     float box[4] = {0};
-    if (!read_floats(loader, node, &(Key){ANY_DISTANCE}, "four numbers, (x, y, width, height)", box,
-                     4))
-        return false;
+    if (node_length(node) != 4)
+        return loader_expected(loader, node, "four numbers, (x, y, width, height)");
+    for (int i = 0; i < 4; i++) {
+        const Node *const item = node_item(node, i);
+        const double least = i >= 2 && defers(loader, item) ? key->min : -LIMIT_DISTANCE;
+        if (!read_float(loader, item, &(Key){.min = least, .max = LIMIT_DISTANCE}, &box[i]))
+            return false;
+    }
     if (box[2] < key->min || box[3] < key->min)
         return loader_fail(loader, node->origin,
                            "the width and height of \"%s\" must be %g or more, not %g and %g",

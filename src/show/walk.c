@@ -43,6 +43,8 @@ static void walk_state(Walk *walk, const State *state)
     WALK_EACH(walk, state->drops, state->drop_count);
     if (state->sprite)
         walk->visitor->on_sprite(walk->visitor->data, state->sprite);
+    for (int i = 0; i < state->part_count; i++)
+        walk->visitor->on_sprite(walk->visitor->data, state->parts[i].sprite);
 }
 
 static void walk_scene_actions(Walk *walk, const Scene *scene)

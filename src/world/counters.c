@@ -81,11 +81,14 @@ void object_start_counters(World *world, Object *object)
     const Counters counters = object->actor->counters;
     for (int i = 0; i < counters.count; i++)
         counters_of(world, object)[i].value = counters.items[i].start;
+    object->hp = 0;
     for (int i = 0; i < counters.count; i++) {
         if (counters.items[i].start_formula)
             set_own(world, object, i,
                     world_evaluate(world, object, counters.items[i].start_formula, NULL));
     }
+    object->hp = settle_count(world, object, object->actor->hp, NULL);
+    object->every = settle_actor_every(world, object);
 }
 
 bool object_read(const World *world, const Object *object, Name name, Value *value)

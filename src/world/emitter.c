@@ -13,6 +13,12 @@ static const Emitter *emitter_of(const World *world, int layer)
     return &world->scene->layers[layer].emitter;
 }
 
+/* Whether objects go on arriving, as in a crowd or rain. */
+static bool streams(const World *world, int layer)
+{
+    return world->written_scene->layers[layer].emitter.interval_usec < USEC_NEVER;
+}
+
 /* `lot` is from 0 to 1. */
 static const Actor *choose_actor(const Emitter *emitter, float lot)
 {
@@ -33,13 +39,14 @@ static float scatter(World *world, float low, float high)
     return CLAMP(rintf(anywhere), low, high);
 }
 
-static Point choose_place(World *world, const Object *object, const State *state,
-                          Placement placement)
+static Point choose_place(World *world, Object *object, const State *state, Placement placement)
 {
     const Emitter *const emitter = emitter_of(world, object->layer);
     if (placement == PLACE_AT_POINT) {
         const bool on_path = state->motion && state->motion->type == MOTION_PATH;
-        return on_path && !emitter->at_given ? state->motion->path.points[0] : emitter->at;
+        return on_path && !emitter->at_given
+                   ? settle_point(world, object, state->motion->path.points[0], NULL)
+                   : emitter->at;
     }
 
     const Box area = emitter->area;
@@ -51,6 +58,17 @@ static Point choose_place(World *world, const Object *object, const State *state
     if (placement == PLACE_BELOW_AREA)
         return (Point){x, area.y + area.height - outline.y};
     return (Point){x, scatter(world, inside.low.y, inside.high.y)};
+}
+
+/* The layer's numbers that may differ for each object. */
+static void settle_for(World *world, Object *object)
+{
+    const Emitter *const written = &world->written_scene->layers[object->layer].emitter;
+    Emitter *const emitter = settled_emitter(world, object->layer);
+    emitter->at = settle_point(world, object, written->at, NULL);
+    emitter->area = settle_box(world, object, written->area);
+    emitter->scale = settle_range(world, object, written->scale);
+    emitter->spin = settle_range(world, object, written->spin);
 }
 
 typedef struct {
@@ -75,7 +93,11 @@ static Object *bring_on(World *world, int layer, Arrival arrival)
     const bool rains = emitter->placement >= PLACE_ABOVE_AREA;
     const Placement placement = settled && rains && !falls ? PLACE_INSIDE_AREA : emitter->placement;
     object->row = arrival.row;
+    object->entering = state;
     object_start_counters(world, object);
+    if (world->show->deferred)
+        settle_for(world, object);
+    object->entering = NULL;
     object->scale = random_in(&world->random, emitter->scale);
     object->spin = random_in(&world->random, emitter->spin);
     object_begin(world, object, state,
@@ -121,7 +143,7 @@ static void fill_area(World *world, int layer)
 {
     const Emitter *const emitter = emitter_of(world, layer);
     /* Placed things are never replaced, so they are dealt in proportion, not left to luck. */
-    const bool deals = emitter->interval_usec >= USEC_NEVER;
+    const bool deals = !streams(world, layer);
     const float first_lot = random_in(&world->random, (Range){LOT_MARGIN, 1 - LOT_MARGIN});
     for (int i = 0; i < emitter->count; i++) {
         Object *const object =
@@ -173,12 +195,59 @@ static void fill_sky(World *world, int layer)
     }
 }
 
-static void schedule(World *world, int layer)
+static void schedule_at(World *world, int layer, int64_t time_usec)
 {
     const int owner = OWNER_FIRST_LAYER + layer;
-    agenda_set(&world->agenda,
-               (Appointment){world->now_usec + MAX(emitter_of(world, layer)->interval_usec, 1),
-                             RANK_OF_OWNER(owner), owner});
+    world->layers[layer].arrival_usec = time_usec;
+    agenda_set(&world->agenda, (Appointment){time_usec, RANK_OF_OWNER(owner), owner});
+}
+
+static void schedule(World *world, int layer)
+{
+    world->layers[layer].arrival_share = 1;
+    schedule_at(world, layer, world->now_usec + MAX(emitter_of(world, layer)->interval_usec, 1));
+}
+
+static void settle_flow(World *world, int layer, int64_t *until_usec)
+{
+    const Emitter *const written = &world->written_scene->layers[layer].emitter;
+    Emitter *const emitter = settled_emitter(world, layer);
+    emitter->count = (int)settle_count(world, NULL, written->count, until_usec);
+    emitter->interval_usec = settle_usec(world, NULL, written->interval_usec, until_usec);
+}
+
+/* The share of the wait that is left stays, so that a changing rate adds up to the right number. */
+static void change_pace(World *world, int layer, int64_t old_interval_usec)
+{
+    LayerState *const state = &world->layers[layer];
+    const int64_t interval_usec = emitter_of(world, layer)->interval_usec;
+    if (old_interval_usec < USEC_NEVER)
+        state->arrival_share =
+            (double)(state->arrival_usec - world->now_usec) / (double)old_interval_usec;
+    schedule_at(world, layer,
+                interval_usec >= USEC_NEVER
+                    ? USEC_NEVER
+                    : world->now_usec + llround(state->arrival_share * (double)interval_usec));
+}
+
+void emitters_follow_formulas(World *world, int64_t *until_usec)
+{
+    for (int i = 0; i < world->scene->layer_count; i++) {
+        const int64_t interval_usec = emitter_of(world, i)->interval_usec;
+        if (!world->layers[i].is_flowing)
+            continue;
+        settle_flow(world, i, until_usec);
+        if (emitter_of(world, i)->interval_usec != interval_usec)
+            change_pace(world, i, interval_usec);
+    }
+}
+
+void emitter_carry_on(World *world, int layer, int64_t interval_usec)
+{
+    if (!world->layers[layer].is_flowing)
+        return;
+    settle_flow(world, layer, NULL);
+    change_pace(world, layer, interval_usec);
 }
 
 static void admit_to_crowd(World *world, int layer)
@@ -188,7 +257,8 @@ static void admit_to_crowd(World *world, int layer)
     if (crowd->first && crowd->first->state->name == emitter->leaving_state)
         return;
     const bool was_over = crowd->count > emitter->count;
-    const Object *const newcomer = was_over ? NULL : emit_any(world, layer, false);
+    const Object *const newcomer =
+        was_over || !emitter->count ? NULL : emit_any(world, layer, false);
     /* Those who are there as the scene begins are placed once all its layers are. */
     if (newcomer && !newcomer->removed && world->scene->layers[layer].mind &&
         world->now_usec > world->scene_start_usec)
@@ -220,11 +290,16 @@ void emitter_start(World *world, int layer)
     const Emitter *const emitter = emitter_of(world, layer);
     if (!emitter->cast_count || !emitter->count)
         return;
-    if (world->scene->layers[layer].each && emitter->interval_usec >= USEC_NEVER) {
+    settle_flow(world, layer, NULL);
+    if (world->scene->layers[layer].each && !streams(world, layer)) {
         rows_start(world, layer);
         return;
     }
-    if (!emitter->filled && emitter->interval_usec < USEC_NEVER) {
+    world->layers[layer].is_flowing = streams(world, layer);
+    /* At a rate of 0, the first arrives as soon as that rises. */
+    if (streams(world, layer) && emitter->interval_usec >= USEC_NEVER && !emitter->filled)
+        return;
+    if (!emitter->filled && streams(world, layer)) {
         emitter_keep_appointment(world, layer);
         return;
     }

@@ -4,7 +4,9 @@ Extent figure_size(const Figure *figure)
 {
     const Sprite *const sprite = figure->state->sprite;
     if (!sprite)
-        return (Extent){0, 0};
+        return figure->state->parts_size;
+    if (figure->is_live_box)
+        return figure->box_size;
     return sprite->kind == SPRITE_CLIP ? sprite->clip->frames[figure->frame].size : sprite->size;
 }
 

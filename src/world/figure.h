@@ -14,6 +14,9 @@ typedef struct {
     bool mirrored : 1, draggable : 1;
     bool departs : 1;   /* its row has gone, and it is fading out */
     bool scratched : 1; /* some of its sprite has been rubbed off */
+    bool is_live_box : 1;
+    Extent box_size; /* these two only for a live box */
+    Color box_color;
 } Figure;
 
 /* Whether it takes part in the tap rule. */

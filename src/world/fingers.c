@@ -67,7 +67,8 @@ static bool is_out_of_sight(const Figure *figure)
     const Track *const alpha = &figure->state->tracks[TRACK_ALPHA];
     if (figure->state->hit.is_written && alpha->key_count == 1 && alpha->keys[0].value == 0)
         return false;
-    return figure->state->sprite && (figure->alpha <= 0 || figure->tint >> 24 == 0);
+    return (figure->state->sprite || figure->state->parts) &&
+           (figure->alpha <= 0 || figure->tint >> 24 == 0);
 }
 
 static Object *pick(const World *world, const TapFrame *seen, Point at)
@@ -84,7 +85,9 @@ static Object *pick(const World *world, const TapFrame *seen, Point at)
             continue;
         const Shape shape = shape_of(&target->figure, target->size, (Point){0, 0});
         const float slop = target->figure.state->hit.slop;
-        if (shape_reaches(&shape, at, 0))
+        /* Unless it has a shape of its own, an object of parts is hit where one of them is. */
+        const State *const state = target->figure.state;
+        if (!(state->parts && state->hit.shape == HIT_PIXELS) && shape_reaches(&shape, at, 0))
             return object;
         if (!near_miss && slop > 0 && shape_reaches(&shape, at, slop))
             near_miss = object;

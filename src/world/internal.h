@@ -6,6 +6,7 @@
 #include "world/mover.h"
 #include "world/prize.h"
 #include "world/rows.h"
+#include "world/settle.h"
 #include "world/tables.h"
 #include "world/watch.h"
 #include "world/world.h"
@@ -46,10 +47,15 @@ typedef struct Object {
     int row; /* in its table's file, from 1; 0 for none */
     int64_t departure_usec;
     int first_contact, contact_count; /* those of the last step */
-    struct Object *next_waiting;      /* see Watch */
+    /* `state` and its motion may be settled copies. These say which they are. */
+    const State *written_state;
+    const Motion *written_motion;
+    const State *entering;       /* while formulas that may ask for its size are worked out */
+    Timers every;                /* its actor's */
+    struct Object *next_waiting; /* see Watch */
     uint32_t truths; /* a bit for each of its state's on_change tests that held when last run */
     bool is_waiting;
-    bool is_measured; /* a formula is asking for its place or size */
+    bool is_measured; /* its place or size is being worked out from formulas */
     uint8_t ride_depth;
     bool spawned, removed, has_riders;
 } Object;
@@ -64,9 +70,13 @@ typedef struct {
     ObjectList lists[2]; /* by Object.spawned */
     int stepped_count;   /* objects whose motion needs the fixed steps */
     int collider_count;
-    bool has_watchers;   /* some object has been in a state with an on_change */
-    bool lost_a_carrier; /* an object with riders was removed */
-    Point camera;        /* where it was last left */
+    bool has_watchers;    /* some object has been in a state with an on_change */
+    bool has_parts;       /* or in one with parts */
+    bool is_flowing;      /* it is a crowd or rain, and has begun */
+    int64_t arrival_usec; /* the next */
+    double arrival_share; /* of an interval that is still to wait, while none arrive */
+    bool lost_a_carrier;  /* an object with riders was removed */
+    Point camera;         /* where it was last left */
 } LayerState;
 
 /* The layer's own objects, then the spawned ones, with those that are removed but not swept. */
@@ -120,7 +130,9 @@ struct World {
     int slots_used, object_count;
     uint64_t last_id;
 
-    const Scene *scene;
+    const Scene *scene; /* a settled copy; see settle.h */
+    const Scene *written_scene;
+    Copies *copies;
     LayerState *layers;
     uint64_t scene_serial;
     int64_t scene_start_usec, transition_end_usec, idle_usec;
@@ -145,6 +157,8 @@ struct World {
     OwnCounter *own_counters;
     Evaluator *evaluator;
     Watch watch;
+    Extent (*measure_text)(void *data, const Sprite *sprite, const char *text);
+    int measuring_depth;
     TableState *tables;
     int *later_rows; /* room for world_set_table */
     Rows rows;
@@ -215,11 +229,25 @@ float object_scale(const Object *object, int64_t now_usec);
 /* Returns the time until which the figure will hold. */
 int64_t object_pose(const World *world, Object *object, Figure *figure);
 Shape object_shape(const World *world, Object *object, Point offset);
+/* Which frame of a clip that began at `start_usec` shows. Lowers `*until_usec` to when it ends. */
+int sprite_frame_at(const Sprite *sprite, int64_t now_usec, int64_t start_usec,
+                    int64_t *until_usec);
+
+/* live.c. Each lowers `*until_usec` to when time alone may change its answer. */
 bool object_is_visible(const World *world, Object *object);
+/* `state` is the object's, or one of its parts. */
+bool state_shows(const World *world, Object *object, const State *state, int64_t *until_usec);
+/* Its state's tracks, with the live ones worked out into `keys`. */
+void object_settle_live_tracks(const World *world, Object *object, Track tracks[TRACK_COUNT],
+                               Keyframe keys[TRACK_COUNT], int64_t *until_usec);
+/* For a figure whose state has_live_sprite. */
+void object_pose_live_sprite(const World *world, Object *object, Figure *figure,
+                             int64_t *until_usec);
 /* Its anchor's place and, if `sized`, its width and height, for a formula. */
-Box object_measure(const World *world, Object *object, bool sized, int64_t *until_usec);
-/* Returns whether it is visible, and lowers `*until_usec` to when its formulas may change. */
-bool object_pose_live(const World *world, Object *object, int64_t *until_usec);
+Box object_measure(World *world, Object *object, bool sized, int64_t *until_usec);
+/* Returns false if the part is not visible. */
+bool object_pose_part(const World *world, Object *object, const Figure *whole, const State *part,
+                      Figure *figure, int64_t *until_usec);
 
 /* counters.c */
 void counters_init(World *world);
@@ -248,6 +276,10 @@ void emitter_start(World *world, int layer);
 /* `row` is from 0. Without `at`, it goes where the layer says. NULL past the limit. */
 Object *emitter_place_row(World *world, int layer, int row, const Point *at);
 void emitter_keep_appointment(World *world, int layer);
+/* For a layer of the overlay, in a new scene. */
+void emitter_carry_on(World *world, int layer, int64_t interval_usec);
+/* Takes up any change in a live `count`, `rate` or `interval`. */
+void emitters_follow_formulas(World *world, int64_t *until_usec);
 
 /* scene.c */
 void scene_enter(World *world, int scene);

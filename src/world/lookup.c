@@ -3,6 +3,7 @@
 
 /* Places are rounded as a dump rounds them, so that a text shows 0.1 and not its nearest float. */
 #define PLACE_STEPS_PER_PIXEL 1000
+#define LONGEST_CLOCK_SLEEP_SECONDS 3600
 
 /* An index, or -1. */
 static int find_layer(const World *world, Name name)
@@ -49,7 +50,7 @@ static Value read_place(Evaluation *evaluation, Object *object, Meaning meaning)
     const World *const world = asker->world;
     int64_t until_usec = USEC_NEVER;
     *asker->scratch = evaluation->scratch;
-    const Box box = object_measure(world, object, meaning >= MEANING_WIDTH, &until_usec);
+    const Box box = object_measure(asker->world, object, meaning >= MEANING_WIDTH, &until_usec);
     const float sides[] = {box.x, box.y, box.width, box.height};
     evaluation->steady_seconds =
         MIN(evaluation->steady_seconds, usec_to_seconds(until_usec - world->now_usec));
@@ -112,6 +113,8 @@ Value lookup_read(Evaluation *evaluation, const Lookup *lookup, int64_t row)
     case MEANING_ELAPSED:
         return read_clock(world->now_usec - world->scene_start_usec);
     case MEANING_NOW:
+        /* The clock may be put forward or back. */
+        evaluation->steady_seconds = MIN(evaluation->steady_seconds, LONGEST_CLOCK_SLEEP_SECONDS);
         return read_clock(world->now_usec + world->clock_usec);
     case MEANING_LINE:
         return value_written(world->line, '.');

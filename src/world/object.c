@@ -12,11 +12,14 @@ const State *actor_find_state(const Actor *actor, Name name)
 
 Box object_outline(const Object *object, const State *state)
 {
-    if (!state->sprite)
+    if (!state->sprite && !state->parts)
         return (Box){0};
     const Track *const scaling = &state->tracks[TRACK_SCALE];
-    const float scale = object->scale * (scaling->key_count == 1 ? scaling->keys[0].value : 1);
-    const Extent size = {state->sprite->size.width * scale, state->sprite->size.height * scale};
+    const float scale =
+        object->scale *
+        (scaling->key_count == 1 && !isnan(scaling->keys[0].value) ? scaling->keys[0].value : 1);
+    const Extent whole = state->sprite ? state->sprite->size : state->parts_size;
+    const Extent size = {whole.width * scale, whole.height * scale};
     Box outline = {-state->anchor.x * size.width, -state->anchor.y * size.height, size.width,
                    size.height};
     if (state->motion && state->motion->face) {
@@ -38,7 +41,7 @@ static void schedule(World *world, const Object *object)
         cues_next_usec(state->cues, object->next_cue, start_usec),
         every_next_usec(state->every, start_usec, MAX(object->timed_usec, start_usec)),
         /* From timed_usec: one that is due at this very instant survives a change of state. */
-        every_next_usec(object->actor->every, object->birth_usec, object->timed_usec),
+        every_next_usec(object->every, object->birth_usec, object->timed_usec),
         end_usec > MAX(object->timed_usec, start_usec) ? end_usec : USEC_NEVER,
     };
     const int64_t next_usec = MIN(MIN(times[0], times[1]), MIN(times[2], times[3]));
@@ -58,8 +61,9 @@ static bool shares_motion(const Actor *actor, const State *state)
 /* A motion runs on through states that inherit it, but restarts with the one state that has it. */
 static bool starts_motion(const Object *object, const State *state)
 {
-    return state->motion && (state->motion != object->mover.motion ||
-                             (state == object->state && !shares_motion(object->actor, state)));
+    return state->motion &&
+           (state->motion != object->written_motion ||
+            (state == object->written_state && !shares_motion(object->actor, state)));
 }
 
 static void mount(World *world, Object *rider)
@@ -120,23 +124,30 @@ static void start_motion(World *world, Object *object, const State *state)
 
 static bool keeps_clip(const State *from, const State *to)
 {
+    if (from && from != to && from->parts && to->parts)
+        return keeps_clip(from->parts, to->parts);
     return from && from != to && from->sprite && to->sprite && from->sprite->loop &&
            to->sprite->loop && from->sprite->clip == to->sprite->clip;
 }
 
-void object_enter_state(World *world, Object *object, const State *state)
+void object_enter_state(World *world, Object *object, const State *written)
 {
-    if (starts_motion(object, state))
+    const State *const state = settle_state(world, object, written);
+    if (starts_motion(object, written)) {
         start_motion(world, object, state);
-    if (!keeps_clip(object->state, state))
+        object->written_motion = written->motion;
+    }
+    if (!keeps_clip(object->written_state, written))
         object->clip_start_usec = world->now_usec;
     object->frame_end_usec = INT64_MIN;
     /* Tests that the states inherit run on through them, so that one may lead to a state. */
     if (!object->state || object->state->on_change.items != state->on_change.items ||
-        (object->state == state && !world->watch.paused))
+        (object->written_state == written && !world->watch.paused))
         object->truths = 0;
     world->layers[object->layer].has_watchers |= state->on_change.count > 0;
+    world->layers[object->layer].has_parts |= state->part_count > 0;
     object->state = state;
+    object->written_state = written;
     object->state_start_usec = world->now_usec;
     object->next_cue = 0;
     const uint32_t serial = ++object->state_serial;
@@ -184,7 +195,7 @@ void object_keep_appointment(World *world, Object *object)
     cues_run(world, object, cues_take_due(state->cues, &object->next_cue, age_usec));
     every_run_due(world, object, state->every, start_usec);
     if (!state->hides_actor_every)
-        every_run_due(world, object, object->actor->every, object->birth_usec);
+        every_run_due(world, object, object->every, object->birth_usec);
     if (age_usec > 0 && age_usec == state->duration_usec && object->state_serial == serial)
         actions_run(world, object, state->on_end);
     schedule(world, object);

@@ -17,18 +17,13 @@ float object_scale(const Object *object, int64_t now_usec)
            (object->scale - object->home_scale) * (1 - mover_progress(&object->mover, now_usec));
 }
 
-static void find_frame(Object *object, int64_t now_usec)
+int sprite_frame_at(const Sprite *sprite, int64_t now_usec, int64_t start_usec, int64_t *until_usec)
 {
-    const Sprite *const sprite = object->state->sprite;
-    object->frame = 0;
-    object->frame_end_usec = USEC_NEVER;
-    if (!sprite || sprite->kind != SPRITE_CLIP || sprite->clip->frame_count == 1 ||
-        object->state->tracks[TRACK_FRAME].key_count)
-        return;
-
     const Clip *const clip = sprite->clip;
+    if (clip->frame_count == 1)
+        return 0;
     const int last = clip->frame_count - 1;
-    int64_t age_usec = now_usec - object->clip_start_usec;
+    int64_t age_usec = now_usec - start_usec;
     if (sprite->loop)
         age_usec %= clip->frames[last].end_usec;
     /* Frames are mostly of one length, so this guess is seldom out. */
@@ -37,15 +32,25 @@ static void find_frame(Object *object, int64_t now_usec)
         frame--;
     while (frame < last && clip->frames[frame].end_usec <= age_usec)
         frame++;
-    object->frame = frame;
     if (sprite->loop || frame < last)
-        object->frame_end_usec = now_usec + clip->frames[frame].end_usec - age_usec;
+        *until_usec = MIN(*until_usec, now_usec + clip->frames[frame].end_usec - age_usec);
+    return frame;
+}
+
+static void find_frame(Object *object, int64_t now_usec)
+{
+    const Sprite *const sprite = object->state->sprite;
+    object->frame = 0;
+    object->frame_end_usec = USEC_NEVER;
+    if (sprite && sprite->kind == SPRITE_CLIP && !object->state->tracks[TRACK_FRAME].key_count)
+        object->frame =
+            sprite_frame_at(sprite, now_usec, object->clip_start_usec, &object->frame_end_usec);
 }
 
 /* Returns how long the tracks will hold. */
-static int64_t apply_tracks(const Object *object, int64_t now_usec, Figure *figure)
+static int64_t apply_tracks(const Object *object, const Track *tracks, int64_t now_usec,
+                            Figure *figure)
 {
-    const Track *const tracks = object->state->tracks;
     const Sprite *const sprite = object->state->sprite;
     const int64_t age_usec = now_usec - object->state_start_usec;
     int64_t steady_usec = USEC_NEVER;
@@ -62,6 +67,8 @@ static int64_t apply_tracks(const Object *object, int64_t now_usec, Figure *figu
     if (tracks[TRACK_FRAME].key_count && sprite && sprite->kind == SPRITE_CLIP) {
         const float frame = track_value(&tracks[TRACK_FRAME], 0, age_usec, &steady_usec);
         figure->frame = (int)CLAMP(frame, 0, (float)(sprite->clip->frame_count - 1));
+    } else if (object->state->parts) {
+        figure->frame = (int)MAX(track_value(&tracks[TRACK_FRAME], 0, age_usec, &steady_usec), 0);
     }
     return steady_usec;
 }
@@ -83,7 +90,8 @@ int64_t object_pose(const World *world, Object *object, Figure *figure)
         .tint = COLOR_WHITE,
         .frame = object->frame,
         .slot = (uint16_t)(object - world->objects),
-        .mirrored = object->mover.mirrored & (state->sprite && state->sprite->kind == SPRITE_CLIP),
+        .mirrored = object->mover.mirrored &
+                    (state->sprite ? state->sprite->kind == SPRITE_CLIP : state->part_count > 0),
         .draggable = object->mover.type == MOTION_DRAG,
         .scratched = object->scratches && object->scratches->sprite == state->sprite,
     };
@@ -98,7 +106,12 @@ int64_t object_pose(const World *world, Object *object, Figure *figure)
         figure->at = carrier.at;
     }
     if (state->has_tracks) {
-        const int64_t steady_usec = apply_tracks(object, now_usec, figure);
+        Track settled[TRACK_COUNT];
+        Keyframe keys[TRACK_COUNT];
+        if (state->has_live_tracks)
+            object_settle_live_tracks(world, object, settled, keys, &until_usec);
+        const int64_t steady_usec = apply_tracks(
+            object, state->has_live_tracks ? settled : state->tracks, now_usec, figure);
         until_usec = MIN(until_usec, now_usec + steady_usec);
     }
     if (object->fades_in | object->departs) {
@@ -106,6 +119,8 @@ int64_t object_pose(const World *world, Object *object, Figure *figure)
         until_usec = MIN(until_usec, faded_usec);
         figure->departs = object->departs;
     }
+    if (G_UNLIKELY(state->has_live_sprite))
+        object_pose_live_sprite(world, object, figure, &until_usec);
     return until_usec;
 }
 
@@ -117,30 +132,4 @@ Shape object_shape(const World *world, Object *object, Point offset)
     if (!object_is_visible(world, object))
         shape.kind = HIT_NONE;
     return shape;
-}
-
-bool object_is_visible(const World *world, Object *object)
-{
-    return !object->state->visible || world_holds(world, object, object->state->visible, NULL);
-}
-
-Box object_measure(const World *world, Object *object, bool sized, int64_t *until_usec)
-{
-    if (!object->state)
-        return (Box){0};
-    Figure figure;
-    *until_usec = object_pose(world, object, &figure);
-    const Extent size = sized ? figure_size(&figure) : (Extent){0};
-    return (Box){figure.at.x, figure.at.y, size.width * figure.scale, size.height * figure.scale};
-}
-
-bool object_pose_live(const World *world, Object *object, int64_t *until_usec)
-{
-    const State *const state = object->state;
-    char room[VALUE_NUMBER_BYTES];
-    if (state->visible && !world_holds(world, object, state->visible, until_usec))
-        return false;
-    if (state->sprite && sprite_reads(state->sprite) & READS_TIME)
-        world_spell_text(world, object, state->sprite, room, until_usec);
-    return true;
 }

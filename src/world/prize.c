@@ -29,7 +29,7 @@
 
 static int current_scene(const World *world)
 {
-    return (int)(world->scene - world->show->scenes);
+    return (int)(world->written_scene - world->show->scenes);
 }
 
 static PrizeRoute route_of(const World *world, int scene)
@@ -132,7 +132,7 @@ void prize_request_draw(World *world, int pool, const char *once)
     draws->drawn_usec = world->now_usec;
     draws->drawn_in = current_scene(world);
     const Scene *const scene =
-        world->next_scene < 0 ? world->scene : &world->show->scenes[world->next_scene];
+        world->next_scene < 0 ? world->written_scene : &world->show->scenes[world->next_scene];
     world_report(world,
                  (Event){.kind = EVENT_DRAW, .index = pool, .name = scene->name, .text = once});
 }

@@ -158,7 +158,7 @@ static void dismiss_arrivals(World *world, int layer, const RowLayer *state)
         const State *const leaving = actor_find_state(object->actor, leaving_name);
         if (!leaving)
             object_remove(world, object);
-        else if (object->state != leaving)
+        else if (object->written_state != leaving)
             object_enter_state(world, object, leaving);
     }
 }

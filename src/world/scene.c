@@ -81,18 +81,64 @@ void scene_keep_appointment(World *world)
     scene_schedule(world);
 }
 
-static void clear_stage(World *world)
+static void empty_stage(World *world)
 {
     while (world->agenda.count)
         agenda_cancel(&world->agenda, world->agenda.heap[world->agenda.count - 1].owner);
     world->free_objects = world->doomed = NULL;
     world->slots_used = world->object_count = 0;
+}
+
+/* Removes all but the overlay, whose layers move to their places in the next scene. */
+static void keep_overlay(World *world, const Scene *next, int64_t *intervals_usec)
+{
+    const int count = world->show->overlay_count;
+    const int from = world->scene->layer_count - count, to = next->layer_count - count;
+    for (int i = 0; i < from; i++) {
+        FOR_EACH_OBJECT (object, &world->layers[i])
+            object_remove(world, object);
+    }
+    pool_sweep(world);
+    for (int i = 0; i < world->scene->layer_count; i++)
+        agenda_cancel(&world->agenda, OWNER_FIRST_LAYER + i);
+    for (int owner = OWNER_FIRST_LAYER + LIMIT_LAYERS; owner <= OWNER_SCENE; owner++)
+        agenda_cancel(&world->agenda, owner);
+    memmove(&world->layers[to], &world->layers[from], count * sizeof *world->layers);
+    for (int i = 0; i < count; i++) {
+        intervals_usec[i] = world->scene->layers[from + i].emitter.interval_usec;
+        FOR_EACH_OBJECT (object, &world->layers[to + i]) {
+            object->layer = to + i;
+            object->is_waiting = false;
+        }
+    }
+}
+
+/* Returns how many layers, from the back, are to begin afresh. */
+static int set_stage(World *world, const Scene *written)
+{
+    const int kept = world->scene ? world->show->overlay_count : 0;
+    const int fresh = written->layer_count - kept;
+    const bool is_first = !world->scene;
+    int64_t intervals_usec[LIMIT_LAYERS];
+    if (kept)
+        keep_overlay(world, written, intervals_usec);
+    else
+        empty_stage(world);
+    /* The scene's own formulas may count its rows. */
+    world->scene = world->written_scene = written;
     world->rows.due_usec = USEC_NEVER;
-    for (int i = 0; i < world->scene->layer_count; i++) {
-        world->layers[i] = (LayerState){.camera = world->scene->layers[i].camera.at};
-        if (world->scene->layers[i].each)
+    for (int i = 0; i < fresh; i++) {
+        world->layers[i] = (LayerState){0};
+        if (written->layers[i].each)
             rows_reset(world, i);
     }
+    const Scene *const scene = settle_scene(world, written);
+    for (int i = 0; i < fresh; i++)
+        world->layers[i].camera = scene->layers[i].camera.at;
+    for (int i = 0; i < kept; i++)
+        emitter_carry_on(world, fresh + i, intervals_usec[i]);
+    world->transition_end_usec = world->now_usec + (is_first ? 0 : scene->transition_usec);
+    return fresh;
 }
 
 void scene_request(World *world, int scene)
@@ -121,23 +167,23 @@ static void remember_scene(World *world, int next)
 
 void scene_enter(World *world, int scene)
 {
-    const Scene *const entered = &world->show->scenes[scene];
+
     remember_scene(world, scene);
     replay_enter_scene(world);
     watch_pause(world);
-    world->transition_end_usec = world->now_usec + (world->scene ? entered->transition_usec : 0);
-    world->scene = entered;
+
     world->scene_serial++;
     world->scene_start_usec = world->scene_timed_usec = world->now_usec;
     world->next_scene_cue = 0;
-    clear_stage(world);
+    const int fresh = set_stage(world, &world->show->scenes[scene]);
+    const Scene *const entered = world->scene;
     world_report(world, (Event){.kind = EVENT_SCENE, .index = scene, .name = entered->name});
 
-    for (int i = 0; i < entered->layer_count; i++) {
+    for (int i = 0; i < fresh; i++) {
         if (!entered->layers[i].high_detail || world->show->stage.detail != DETAIL_LOW)
             emitter_start(world, i);
     }
-    for (int i = 0; i < entered->layer_count; i++) {
+    for (int i = 0; i < fresh; i++) {
         if (entered->layers[i].mind)
             crowd_place_all(world, i);
     }

@@ -10,6 +10,8 @@
 struct SnapshotBuffer {
     Figure figures[LIMIT_OBJECTS];
     uint32_t order[LIMIT_OBJECTS];
+    uint32_t spare_order[LIMIT_OBJECTS];
+    int parts_left; /* the figures that objects leave free */
     Depth depths[LIMIT_OBJECTS], spare_depths[LIMIT_OBJECTS];
     LayerView layers[LIMIT_LAYERS + LIMIT_FINGERS];
     int64_t figures_steady_until_usec; /* as of the last snapshot */
@@ -44,7 +46,7 @@ static void add_objects(World *world, Snapshot *snapshot, const ObjectList *list
     int next = first;
     for (Object *object = list->first; object; object = object->next) {
         if (G_UNLIKELY(object->state->is_live) &&
-            !object_pose_live(world, object, &steady_until_usec)) {
+            !state_shows(world, object, object->state, &steady_until_usec)) {
             walk_unseen(world, object, &steady_until_usec);
             continue;
         }
@@ -64,11 +66,37 @@ static void add_objects(World *world, Snapshot *snapshot, const ObjectList *list
     snapshot->steady_until_usec = steady_until_usec;
 }
 
+/* Puts each object's parts straight after it, in a layer that is otherwise complete. */
+static void add_parts(World *world, Snapshot *snapshot, int first)
+{
+    SnapshotBuffer *const buffer = world->snapshot_buffer;
+    const int count = snapshot->figure_count - first;
+    uint32_t *order = &buffer->order[first];
+    memcpy(buffer->spare_order, order, count * sizeof *order);
+    for (int i = 0; i < count; i++) {
+        const Figure *const whole = &buffer->figures[buffer->spare_order[i]];
+        *order++ = buffer->spare_order[i];
+        for (int j = 0; j < whole->state->part_count; j++) {
+            if (!buffer->parts_left) {
+                world_drop(world, G_STRINGIFY(LIMIT_OBJECTS) " objects and parts");
+                break;
+            }
+            if (object_pose_part(world, &world->objects[whole->slot], whole,
+                                 &whole->state->parts[j], &buffer->figures[snapshot->figure_count],
+                                 &snapshot->steady_until_usec)) {
+                *order++ = (uint32_t)snapshot->figure_count++;
+                buffer->parts_left--;
+            }
+        }
+    }
+}
+
 static void add_layer(World *world, Snapshot *snapshot, int layer)
 {
     LayerView *const view = &world->snapshot_buffer->layers[layer];
     const LayerState *const state = &world->layers[layer];
     *view = (LayerView){.layer = layer,
+                        .viewport = world->scene->layers[layer].viewport,
                         .shown = world_layer_is_shown(world, layer),
                         .first = snapshot->figure_count};
     if (!view->shown) {
@@ -80,6 +108,8 @@ static void add_layer(World *world, Snapshot *snapshot, int layer)
         snapshot->steady_until_usec = world->now_usec;
     add_objects(world, snapshot, &state->lists[false], world->scene->layers[layer].by_depth);
     add_objects(world, snapshot, &state->lists[true], false);
+    if (state->has_parts)
+        add_parts(world, snapshot, view->first);
     view->count = snapshot->figure_count - view->first;
 }
 
@@ -116,7 +146,8 @@ static void lift(World *world, Snapshot *snapshot, const Object *held)
 Snapshot world_snapshot(World *world)
 {
     Snapshot snapshot = {
-        .scene = world->scene,
+        .scene = world->written_scene,
+        .background = world->scene->background,
         .scene_serial = world->scene_serial,
         .time_usec = world->now_usec,
         .steady_until_usec = agenda_first(&world->agenda).time_usec,
@@ -126,6 +157,7 @@ Snapshot world_snapshot(World *world)
         .figures = world->snapshot_buffer->figures,
         .order = world->snapshot_buffer->order,
     };
+    world->snapshot_buffer->parts_left = LIMIT_OBJECTS - world->object_count;
     if (world->now_usec < world->transition_end_usec) {
         snapshot.fade = (float)(world->now_usec - world->scene_start_usec) /
                         (float)world->scene->transition_usec;

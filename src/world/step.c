@@ -38,7 +38,7 @@ int64_t step_next_usec(const World *world)
 /* A placed thing that slides out along a path may be called back, unless its show says not. */
 static bool has_finished_its_path(const World *world, const Object *object)
 {
-    const Emitter *const emitter = &world->scene->layers[object->layer].emitter;
+    const Emitter *const emitter = &world->written_scene->layers[object->layer].emitter;
     return object->mover.type == MOTION_PATH && !mover_is_moving(&object->mover, world->now_usec) &&
            (object->state->on_gone.count || object->spawned || emitter->interval_usec < USEC_NEVER);
 }

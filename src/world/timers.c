@@ -22,7 +22,8 @@ Timers cues_take_due(Timers cues, int *next_cue, int64_t age_usec)
     const int first = *next_cue;
     while (*next_cue < cues.count && cues.items[*next_cue].time_usec <= age_usec)
         ++*next_cue;
-    return *next_cue > first ? (Timers){&cues.items[first], *next_cue - first} : (Timers){0};
+    return *next_cue > first ? (Timers){.items = &cues.items[first], .count = *next_cue - first}
+                             : (Timers){0};
 }
 
 void cues_run(World *world, Object *object, Timers cues)

@@ -79,7 +79,13 @@ static bool run_round(World *world)
         object->is_waiting = false;
         fired |= run_tests(world, object, object->state->on_change, &object->truths);
     }
-    return run_tests(world, NULL, world->scene->on_change, &watch->scene_truths) || fired;
+    fired |= run_tests(world, NULL, world->scene->on_change, &watch->scene_truths);
+    if (world->show->deferred) {
+        int64_t until_usec = USEC_NEVER;
+        emitters_follow_formulas(world, &until_usec);
+        test_again_by(world, until_usec);
+    }
+    return fired;
 }
 
 void watch_run(World *world)

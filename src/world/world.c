@@ -48,6 +48,8 @@ World *world_new(const Show *show, const WorldOptions *options)
         .show = show,
         .on_event = options->on_event,
         .event_data = options->event_data,
+        .measure_text = options->measure_text,
+        .copies = copies_new(show),
         .random = {options->seed},
         .objects = g_new(Object, LIMIT_OBJECTS),
         .layers = g_new(LayerState, most_layers(show)),
@@ -92,6 +94,7 @@ void world_free(World *world)
     g_free(world->objects);
     g_free(world->layers);
     counters_finish(world);
+    copies_free(world->copies);
     tables_finish(world);
     rows_finish(world);
     evaluator_free(world->evaluator);
@@ -227,7 +230,7 @@ WorldStatus world_status(const World *world)
     const bool played = world->last_input_usec >= world->scene_start_usec - ROUND_LEAD_USEC;
     return (WorldStatus){
         .time_usec = world->now_usec,
-        .scene = (int)(world->scene - world->show->scenes),
+        .scene = (int)(world->written_scene - world->show->scenes),
         .object_count = world->object_count,
         .counters = world->counters,
         .dropped = world->dropped,

@@ -21,7 +21,9 @@ typedef struct {
     int64_t clock_usec; /* see world_set_clock */
     GHashTable *kept;   /* the stored Value of each kept counter, by name; may be NULL */
     EventHandler *on_event;
-    void *event_data;
+    /* The size of a live text, for `width` and `height`. May be NULL. */
+    Extent (*measure_text)(void *data, const Sprite *sprite, const char *text);
+    void *event_data; /* for both */
 } WorldOptions;
 
 /* `show` must outlive it. */
@@ -81,13 +83,15 @@ void world_shed_detail(World *world, bool shed);
 typedef struct {
     int layer;
     bool shown;
+    Box viewport;
     /* The layer's pixel `camera` is at the stage's pixel `pin`. */
     Point pin, camera;
     int first, count; /* in Snapshot.order */
 } LayerView;
 
 typedef struct {
-    const Scene *scene;
+    const Scene *scene; /* as written, so its numbers and colours may be deferred */
+    Color background;
     uint64_t scene_serial; /* rises each time that a scene begins */
     int64_t time_usec;
     /* Until then, and barring input, the world will look like this. */

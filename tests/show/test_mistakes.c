@@ -120,7 +120,7 @@ TEST(layers_and_states)
         {"text = 'Hi';", "it is a key of a sprite"},
         {"type = 'crwd'; interval = 1;", "did you mean 'crowd'?"},
         {"tpye = 'crowd'; interval = 1;", "did you mean 'type'?"},
-        {"type = 'crowd'; rate = 3;", "it goes with rain"},
+        {"type = 'crowd'; spin = 3;", "it goes with rain"},
         {"type = 'rain'; speed = (5, 1);", "write (1, 5)"},
         {"count = 2.5;", "a whole number from 0 to 65536"},
         {"at = (1, 2, 3);", "two numbers, (x, y), not a list of 3"},

@@ -40,6 +40,9 @@ static const char *say_type(const char *type)
         {"rows", "rows of letters, all one length"},
         {"weighted_name", "name or `(name, weight)`"},
         {"timer", "`(seconds, actions)`"},
+        {"watcher", "`(\"{TEST}\", actions)`"},
+        {"value", "number or text"},
+        {"formula", "live formula"},
         {"color_track", "track of colours"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++) {
@@ -82,6 +85,9 @@ static void append_value(GString *row, json_object *key)
         g_string_append_printf(row, ", by %s", refers ?: "name");
     else if (g_str_equal(many, "by_language"))
         g_string_append(row, ", or a list by language");
+    if (text_of(key, "formula"))
+        g_string_append(row, g_str_equal(text_of(key, "formula"), "live") ? "; live formula"
+                                                                          : "; formula");
 }
 
 static void append_row(GString *table, json_object *key, bool say_variants)
