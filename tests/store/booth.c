@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/wall_clock.h"
+#include "player/internal.h"
 #include "store/client_internal.h"
 
 #define NOON_SECONDS 1801915200 /* 6 February 2027, in UTC */
@@ -183,11 +184,19 @@ static void play_frame(Booth *booth)
 {
     static uint32_t pixels[HEIGHT][WIDTH];
     const Surface surface = {pixels, {WIDTH, HEIGHT}, sizeof pixels[0], PIXEL_FORMAT_XRGB8888, 0};
-    if (booth->dark) {
-        player_skim(booth->player, booth->now_usec);
-        return;
+    bool changed = false;
+    /* Art comes in real time, which here takes none. */
+    for (;; g_usleep(200)) {
+        if (booth->dark)
+            player_skim(booth->player, booth->now_usec);
+        else
+            changed = player_prepare(booth->player, booth->now_usec);
+        if (!booth->player->waiting_since_usec)
+            break;
     }
-    if (player_prepare(booth->player, booth->now_usec)) {
+    if (booth->dark)
+        return;
+    if (changed) {
         player_draw(booth->player, &surface, NULL);
         player_presented(booth->player, booth->now_usec, false);
     }

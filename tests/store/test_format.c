@@ -116,6 +116,19 @@ static void format_2_opens_whole(void **state G_GNUC_UNUSED)
     assert_string_equal(win.code.text, "");
 }
 
+static void a_kiosk_in_a_group_queues_each_change_to_its_own_wins(void **state G_GNUC_UNUSED)
+{
+    const char *folder = copy_of(FORMAT_2);
+    assert_int_equal(PRIZES(folder, "redeem", "WWC9R-NYJY4").status, 0);
+    assert_int_equal(shop_sql(folder, "SELECT count(*) FROM unsent_wins"), 0);
+    shop_sql(folder, "UPDATE kiosk SET name = 'door';"
+                     "INSERT INTO wins (code, prize, label, won_at, day, clock_day, kiosk)"
+                     " VALUES ('33333-33333', 3, '', 0, 0, 0, 'till')");
+    assert_int_equal(PRIZES(folder, "redeem", "DM74R-7DRJC").status, 0);
+    assert_int_equal(shop_sql(folder, "SELECT sum(win) FROM unsent_wins"), 3);
+    assert_contains(PRIZES(folder, "list").out, "spring  latte    7      4    3");
+}
+
 /* If this fails, raise SCHEMA_VERSION and convert the older format when it is opened. */
 static void a_new_store_has_the_same_tables(void **state G_GNUC_UNUSED)
 {
@@ -139,6 +152,7 @@ int main(void)
         cmocka_unit_test(it_is_upgraded_whole_or_not_at_all),
         cmocka_unit_test(its_pools_come_to_share_a_name),
         cmocka_unit_test(format_2_opens_whole),
+        cmocka_unit_test(a_kiosk_in_a_group_queues_each_change_to_its_own_wins),
         cmocka_unit_test(a_new_store_has_the_same_tables),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -162,9 +162,10 @@ static void bad_sounds_are_found_at_load(void **state G_GNUC_UNUSED)
 {
     scratch_write("pop.wav", "Not a sound.");
     g_autoptr(Problems) problems = problems_new();
-    assert_null(produce("sounds = { pop = \"pop.wav\"; };\n"
-                        "scenes = { only = { on_tap = \"play pop\"; }; };\n",
-                        problems));
+    g_autoptr(BakedShow) baked = produce("sounds = { pop = \"pop.wav\"; };\n"
+                                         "scenes = { only = { on_tap = \"play pop\"; }; };\n",
+                                         problems);
+    assert_false(baked_show_prove(baked, problems));
     assert_int_equal(problems->len, 1);
     assert_contains(problems->pdata[0], "live.conf:1: ");
 }
