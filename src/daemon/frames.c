@@ -11,6 +11,9 @@
 /* Frames this slow, one after another for so long, are no longer a show. */
 #define CRAWL_FRAME_USEC USEC_PER_SEC
 #define MAX_CRAWL_USEC (10 * USEC_PER_SEC)
+/* After a frame this slow the loop is left free for a while, as a request takes several turns. */
+#define SLOW_FRAME_USEC (100 * USEC_PER_MSEC)
+#define REST_USEC (10 * USEC_PER_MSEC)
 #define RECENT_FRAMES 512
 
 struct Frames {
@@ -22,6 +25,7 @@ struct Frames {
     int64_t cap_usec;     /* when `stage.fps` allows another */
     int64_t unfit_usec;   /* since when the art has been for another screen, or USEC_NEVER */
     int64_t crawl_usec;   /* spent in slow frames since the last quick one, or rest */
+    int64_t rested_usec;  /* nothing is due before this */
     int own_draws;        /* by this player; older buffers hold another's picture */
 
     bool in_flight;
@@ -111,7 +115,7 @@ FrameOutcome frames_run(Frames *frames, const FrameTarget *target, int64_t now_u
 {
     const bool unfit = frames->player && target->panel && !fits(frames, target);
     frames->unfit_usec = unfit ? MIN(frames->unfit_usec, now_usec) : USEC_NEVER;
-    if (!frames->player)
+    if (!frames->player || now_usec < frames->rested_usec)
         return FRAME_NOT_DUE;
     if (target->is_blank && target->surface)
         frames_wake(frames, now_usec);
@@ -135,6 +139,8 @@ void frames_note_done(Frames *frames, FrameOutcome outcome, int64_t now_usec)
     const bool crawls =
         cost_usec > CRAWL_FRAME_USEC && player_next_frame_usec(frames->player) <= now_usec;
     frames->crawl_usec = crawls ? frames->crawl_usec + cost_usec : 0;
+    if (cost_usec > SLOW_FRAME_USEC)
+        frames->rested_usec = now_usec + REST_USEC;
     if (outcome == FRAME_DRAWN)
         frames->recent_usec[frames->drawn++ % RECENT_FRAMES] = (int32_t)MIN(cost_usec, INT32_MAX);
 }
@@ -143,8 +149,10 @@ int64_t frames_next_usec(const Frames *frames, const FrameTarget *target)
 {
     if (!frames->player)
         return USEC_NEVER;
-    return MIN(can_draw(frames, target) ? due_usec(frames, target->period_usec) : USEC_NEVER,
-               unseen_step_usec(frames));
+    const int64_t draw_usec =
+        can_draw(frames, target) ? due_usec(frames, target->period_usec) : USEC_NEVER;
+    const int64_t step_usec = unseen_step_usec(frames);
+    return MAX(MIN(draw_usec, step_usec), frames->rested_usec);
 }
 
 Frames *frames_new(void)

@@ -29,5 +29,11 @@ struct Player {
     uint64_t art_waits;
     bool overloaded; /* the last frame's simulation did not fit its budget */
     uint64_t overloaded_frames;
+    int64_t work_usec; /* on simulation and drawing, since that was last looked at */
     const char *logged_limit;
 };
+
+/* In show_time.c. */
+void player_catch_up(Player *player, int64_t now_usec);
+/* This thread's processor time which, unlike the time of day, other programs do not use up. */
+int64_t thread_work_usec(void);

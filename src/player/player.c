@@ -1,5 +1,3 @@
-#include <time.h>
-
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/log.h"
@@ -8,12 +6,6 @@
 #include "player/local_clock.h"
 #include "world/tables.h"
 
-#define MAX_CATCH_UP_USEC (250 * USEC_PER_MSEC)
-/* Frames are laid out a little ahead of the clock, and touches arrive a little behind it. */
-#define CLOCK_SLACK_USEC (100 * USEC_PER_MSEC)
-/* Of work on the simulation for one frame, looked at after each slice of show time. */
-#define WORK_BUDGET_USEC (50 * USEC_PER_MSEC)
-#define SLICE_USEC (USEC_PER_SEC / WORLD_STEPS_PER_SECOND)
 #define ART_POLL_USEC (2 * USEC_PER_MSEC)
 /* Art that is later than this is done without, until it comes. */
 #define MAX_ART_WAIT_USEC (5 * USEC_PER_SEC)
@@ -192,88 +184,6 @@ bool player_owes_prize(const Player *player)
     return world_status(player->world).owes_prize;
 }
 
-static void advance_to(Player *player, int64_t show_usec, int64_t now_usec)
-{
-    do
-        player_poll(player, now_usec);
-    while (!world_advance(player->world, show_usec));
-}
-
-/* Unlike the time of day, this is not used up by other programs. */
-static int64_t thread_work_usec(void)
-{
-    struct timespec work;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &work);
-    return work.tv_sec * USEC_PER_SEC + work.tv_nsec / 1000;
-}
-
-/* Returns whether it got there. Until `from_usec` the show was asleep, which costs little. */
-static bool advance_within_budget(Player *player, int64_t from_usec, int64_t now_usec)
-{
-    const int64_t goal_usec = now_usec - player->epoch_usec;
-    const int64_t spent_usec = thread_work_usec() + WORK_BUDGET_USEC;
-    int64_t reached_usec = from_usec;
-    do {
-        reached_usec = MIN(reached_usec + SLICE_USEC, goal_usec);
-        advance_to(player, reached_usec, now_usec);
-    } while (reached_usec < goal_usec && thread_work_usec() < spent_usec);
-    return reached_usec == goal_usec;
-}
-
-/* Show time slips, so that it goes on from where it is. */
-static void hold_time(Player *player, int64_t now_usec)
-{
-    player->epoch_usec = MAX(player->epoch_usec, now_usec - world_status(player->world).time_usec);
-}
-
-/* Sleeping until a frame is due is no stall; only what comes after that is. */
-static void keep_up(Player *player, int64_t now_usec)
-{
-    const int64_t awake_usec = MAX(player->due_usec, world_status(player->world).time_usec);
-    player->epoch_usec = MAX(player->epoch_usec, now_usec - awake_usec - MAX_CATCH_UP_USEC);
-    player->overloaded = !advance_within_budget(player, awake_usec, now_usec);
-    if (!player->overloaded)
-        return;
-    if (player->overloaded_frames++ == 0)
-        log_warning("scene \"%s\" has too much going on to keep up, with %d objects",
-                    player_scene(player)->name, player_object_count(player));
-    /* Without its steps the show may yet keep time, so that its rounds end and it recovers. */
-    world_skip_steps(player->world, now_usec - player->epoch_usec);
-    if (!advance_within_budget(player, world_status(player->world).time_usec, now_usec))
-        hold_time(player, now_usec);
-}
-
-/* Show time slips, and the clock gets set. */
-static void follow_clock(Player *player)
-{
-    if (player->options.rehearsal || !baked_show_show(player->baked)->reads_clock)
-        return;
-    const int64_t clock_usec = local_clock_now_usec() - world_status(player->world).time_usec;
-    if (ABS(clock_usec - player->clock_usec) > CLOCK_SLACK_USEC)
-        world_set_clock(player->world, player->clock_usec = clock_usec);
-}
-
-static void catch_up(Player *player, int64_t now_usec)
-{
-    const bool held = player->paused || player->waiting_since_usec;
-    if (held)
-        hold_time(player, now_usec);
-    if (held || player->options.rehearsal)
-        advance_to(player, now_usec - player->epoch_usec, now_usec);
-    else
-        keep_up(player, now_usec);
-    follow_clock(player);
-}
-
-void player_set_paused(Player *player, bool paused, int64_t now_usec)
-{
-    if (player->paused)
-        hold_time(player, now_usec);
-    player->paused = paused;
-    if (paused && player->options.store)
-        store_client_set_lit(player->options.store, false);
-}
-
 /* Returns whether the frame can go ahead. If not, the last one stays, and show time waits. */
 static bool gather_art(Player *player, const Snapshot *snapshot, bool may_block)
 {
@@ -300,7 +210,7 @@ static bool compose(Player *player, int64_t now_usec, bool may_block)
 {
     if (player->tables)
         player_follow_tables(player, now_usec);
-    catch_up(player, now_usec);
+    player_catch_up(player, now_usec);
     log_limits(player);
     const Snapshot snapshot = world_snapshot(player->world);
     if (!gather_art(player, &snapshot, may_block)) {
@@ -354,7 +264,9 @@ static void ensure_plan(Player *player, bool may_block)
 void player_draw(Player *player, const Surface *surface, Damage *damage)
 {
     ensure_plan(player, false);
+    const int64_t start_usec = thread_work_usec();
     renderer_draw(player->renderer, surface, damage);
+    player->work_usec += thread_work_usec() - start_usec;
     tap_history_draw(&player->tap_history);
 }
 
@@ -389,7 +301,7 @@ static World *world_at(Player *player, int64_t time_usec)
 {
     /* A queue of touches must not each wait for a step. */
     if (!player->overloaded)
-        catch_up(player, time_usec);
+        player_catch_up(player, time_usec);
     player->due_usec = 0;
     return player->world;
 }

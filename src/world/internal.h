@@ -146,6 +146,8 @@ struct World {
     int flurry_changes;
     int64_t flurry_end_usec;
     bool detail_shed;
+    uint64_t thinned_serial; /* the scene_serial for which `spawn_ceiling` holds */
+    int spawn_ceiling;
 
     Finger fingers[LIMIT_FINGERS]; /* oldest first */
     int finger_count;

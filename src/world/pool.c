@@ -1,6 +1,9 @@
 /* Where objects are kept. Removal only marks, so that actions can run while a list is walked. */
 #include "world/internal.h"
 
+/* Thinning leaves a layer this many spawned objects: so few are never what is slow. */
+#define MIN_THINNED 64
+
 static Object *take_slot(World *world)
 {
     Object *const recycled = world->free_objects;
@@ -13,6 +16,12 @@ static Object *take_slot(World *world)
 
 Object *object_new(World *world, const Actor *actor, int layer, bool spawned)
 {
+    if (spawned && world->thinned_serial == world->scene_serial &&
+        world->layers[layer].lists[true].count >= MIN_THINNED &&
+        world->object_count >= world->spawn_ceiling) {
+        world_drop(world, "objects that this machine can keep up with");
+        return NULL;
+    }
     Object *const object = take_slot(world);
     if (!object) {
         world_drop(world, G_STRINGIFY(LIMIT_OBJECTS) " live objects");
@@ -91,6 +100,23 @@ void pool_sweep(World *world)
         object->next = world->free_objects;
         world->free_objects = object;
     }
+}
+
+void world_thin_out(World *world, double fraction)
+{
+    const int before = world->object_count;
+    for (int i = 0; i < world->scene->layer_count; i++) {
+        const ObjectList *const list = &world->layers[i].lists[true];
+        const int kept = MAX((int)(list->count * fraction), MIN_THINNED);
+        for (Object *object = list->last; list->count > kept; object = object->previous)
+            object_remove(world, object);
+    }
+    pool_sweep(world);
+    if (world->object_count == before)
+        return;
+    world->dropped += (uint64_t)(before - world->object_count);
+    world->thinned_serial = world->scene_serial;
+    world->spawn_ceiling = world->object_count;
 }
 
 ObjectRef object_ref(const World *world, const Object *object)

@@ -38,6 +38,11 @@ bool world_advance(World *world, int64_t time_usec);
  * brief contact may be missed, so the show is no longer the one that its seed gives.
  */
 void world_skip_steps(World *world, int64_t until_usec);
+/*
+ * For one that is far past keeping up: removes the newest of what actions have spawned, to leave
+ * that fraction, and allows no more than so many objects for the rest of the scene.
+ */
+void world_thin_out(World *world, double fraction);
 
 /* Something that could be tapped, as it stood in a frame. */
 typedef struct {

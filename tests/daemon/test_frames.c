@@ -186,6 +186,17 @@ TEST(a_show_that_crawls_is_stalled_until_it_recovers)
     assert_false(frames_are_stalled(bench.frames, bench.now_usec));
 }
 
+TEST(a_slow_frame_is_followed_by_time_for_requests)
+{
+    g_auto(Bench) bench = bench_start(MOVING_SHOW);
+    bench.cost_usec = USEC_PER_SEC / 2;
+    run_once(&bench);
+    const FrameTarget target = target_of(&bench);
+    assert_true(frames_next_usec(bench.frames, &target) > bench.now_usec);
+    run_once(&bench);
+    assert_int_equal(bench.stepped, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +207,7 @@ int main(void)
         cmocka_unit_test(with_no_screen_the_show_runs_on_unseen_and_is_not_stalled),
         cmocka_unit_test(art_that_never_comes_for_a_new_screen_is_a_stall),
         cmocka_unit_test(a_show_that_crawls_is_stalled_until_it_recovers),
+        cmocka_unit_test(a_slow_frame_is_followed_by_time_for_requests),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

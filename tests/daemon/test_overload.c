@@ -88,6 +88,29 @@ TEST(an_overloaded_show_keeps_time_if_it_can_and_takes_touches_without_a_step)
     assert_true(status_of(player, "/time") == usec_to_seconds(FRAME_USEC));
 }
 
+TEST(a_runaway_scene_is_thinned_out_until_it_ends)
+{
+    work_per_look_usec = 0;
+    g_autoptr(Player) player =
+        play(SMALL_STAGE
+             "actors = { dot = { sprite = " RED_BLOCK "; }; };"
+             "scenes = { s = { layers = ({ count = 500; every = (0.01, 'spawn dot'); }); }; };",
+             false);
+    player_skim(player, 0);
+    player_skim(player, FRAME_USEC);
+    assert_int_equal(player_object_count(player), 500 + 20 * 500);
+    work_per_look_usec = 10 * USEC_PER_SEC;
+    player_skim(player, 2 * FRAME_USEC);
+    assert_int_equal(player_object_count(player), 500 + 64);
+    work_per_look_usec = 0;
+    player_skim(player, 3 * FRAME_USEC);
+    assert_int_equal(player_object_count(player), 500 + 64);
+
+    assert_true(player_send(player, "scene s", 3 * FRAME_USEC, NULL));
+    player_skim(player, 4 * FRAME_USEC);
+    assert_int_equal(player_object_count(player), 500 + 20 * 500);
+}
+
 TEST(unseen_wanderers_and_resting_colliders_save_up_no_work)
 {
     static const char *const shows[] = {
@@ -126,6 +149,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slow_machine_drops_steps_and_then_time_but_never_in_a_rehearsal),
         cmocka_unit_test(an_overloaded_show_keeps_time_if_it_can_and_takes_touches_without_a_step),
+        cmocka_unit_test(a_runaway_scene_is_thinned_out_until_it_ends),
         cmocka_unit_test(unseen_wanderers_and_resting_colliders_save_up_no_work),
         cmocka_unit_test(a_paused_show_goes_on_from_where_it_stood),
     };
