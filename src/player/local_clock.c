@@ -8,10 +8,8 @@
 int64_t local_clock_now_usec(void)
 {
     const int64_t usec = g_get_real_time();
-    const time_t seconds = (time_t)(usec / USEC_PER_SEC);
-    struct tm local = {0};
-    localtime_r(&seconds, &local);
-    return usec + local.tm_gmtoff * USEC_PER_SEC;
+    g_autoptr(GDateTime) local = g_date_time_new_from_unix_local(usec / USEC_PER_SEC);
+    return usec + g_date_time_get_utc_offset(local);
 }
 
 bool local_clock_parse(const char *text, int64_t *usec)
