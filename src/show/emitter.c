@@ -15,6 +15,11 @@ enum {
     FROM_BOTTOM,
 };
 
+enum {
+    FROM_RIGHT,
+    FROM_LEFT,
+};
+
 static bool given(const LayerSpec *spec, const char *key)
 {
     return node_get(spec->node, key) != NULL;
@@ -39,12 +44,20 @@ static Motion rain_motion(Loader *loader, const LayerSpec *spec, float height)
                                            : speed};
 }
 
+static float ticker_velocity(const LayerSpec *spec)
+{
+    return spec->from == FROM_LEFT ? spec->ticker_speed : -spec->ticker_speed;
+}
+
 static const MotionSpec *preset_motion(Loader *loader, const LayerSpec *spec, float height)
 {
     MotionSpec preset = motion_defaults(loader, MOTION_WANDER);
     preset.motion.speed = spec->speed;
     if (spec->type == LAYER_RAIN)
         preset.motion = rain_motion(loader, spec, height);
+    if (spec->type == LAYER_TICKER)
+        preset.motion =
+            (Motion){MOTION_FALL, .velocity_x = {ticker_velocity(spec), ticker_velocity(spec)}};
     return spec->type == LAYER_PLACE ? NULL : arena_copy(loader->keep, &preset, 1, sizeof preset);
 }
 
@@ -104,6 +117,10 @@ void emitter_make(Loader *loader, const LayerSpec *spec, Extent space, Emitter *
     } else if (spec->type == LAYER_RAIN) {
         emitter->placement = spec->from == FROM_BOTTOM ? PLACE_BELOW_AREA : PLACE_ABOVE_AREA;
         emitter->interval_usec = deferred_interval_usec(loader, spec->rate);
+    } else if (spec->type == LAYER_TICKER) {
+        emitter->placement = PLACE_IN_LINE;
+        emitter->count = 1;
+        emitter->ticker = (Ticker){ticker_velocity(spec), spec->ticker_spacing};
     } else if (emitter->at_given || given(spec, "grid") ||
                (!given(spec, "count") && !given(spec, "area"))) {
         emitter->placement = PLACE_AT_POINT;

@@ -9,6 +9,7 @@
 #define PLACE BIT(LAYER_PLACE)
 #define CROWD BIT(LAYER_CROWD)
 #define RAIN BIT(LAYER_RAIN)
+#define TICKER BIT(LAYER_TICKER)
 #define MAP BIT(LAYER_MAP)
 
 enum {
@@ -72,11 +73,12 @@ static const Key keys[] = {
      ABOUT(WORD, "A `high` layer is left out while the stage's detail is low")},
     {"world", read_string, FIELD(LayerSpec, world), .only = PLACE | CROWD | RAIN, .refers = "layer",
      ABOUT(NAME, "Stands the layer on that map. Its places are then in map pixels")},
-    {"each", read_name_node, FIELD(LayerSpec, each), .only = PLACE | CROWD | RAIN,
+    {"each", read_name_node, FIELD(LayerSpec, each), .only = PLACE | CROWD | RAIN | TICKER,
      .refers = "table",
-     ABOUT(NAME, "An object for each row of that [table](tables.md). In a crowd or rain, arrivals "
-                 "take the rows in turn")},
-    {"where", read_node, FIELD(LayerSpec, where), .only = PLACE | CROWD | RAIN,
+     ABOUT(NAME,
+           "An object for each row of that [table](tables.md). Arrivals in a crowd, rain or ticker "
+           "take the rows in turn")},
+    {"where", read_node, FIELD(LayerSpec, where), .only = PLACE | CROWD | RAIN | TICKER,
      .otherwise = "every row", ABOUT(FORMULA, "With `each`: picks the rows, live")},
     {"grid", read_size, FIELD(LayerSpec, grid), 1, LIMIT_OBJECTS, .only = PLACE, .unit = "cells",
      ABOUT(SIZE, "With `each`: columns and rows. Objects stand in reading order, each at the "
@@ -145,6 +147,16 @@ static const Key keys[] = {
      .unit = "degrees a second", .initial = "0", OR_FORMULA, ABOUT(RANGE, "Turning")},
     {"scale", read_range, FIELD(LayerSpec, scale), 0, LIMIT_SCALE, .only = RAIN, .initial = "1",
      OR_FORMULA, ABOUT(RANGE, "Size")},
+    {"area", read_box, FIELD(LayerSpec, area), .only = TICKER, .unit = "px",
+     .otherwise = "the space", OR_FORMULA,
+     ABOUT(BOX, "They run along its middle. A `viewport` cuts them off at its edges")},
+    {"from", read_word, FIELD(LayerSpec, from), .words = WORDS("right", "left"), .only = TICKER,
+     .initial = "\"right\"",
+     ABOUT(WORD, "The edge at which they come on: `left` for Arabic or Hebrew")},
+    {"speed", read_float, FIELD(LayerSpec, ticker_speed), 1, LIMIT_PICTURE_SIDE, .only = TICKER,
+     .unit = "px a second", .initial = "120", ABOUT(NUMBER, "How fast they run")},
+    {"spacing", read_float, FIELD(LayerSpec, ticker_spacing), 1, LIMIT_PICTURE_SIDE, .only = TICKER,
+     .unit = "px", .initial = "60", ABOUT(NUMBER, "Between one and the next")},
     {"file", read_path, FIELD(LayerSpec, file), .only = MAP,
      ABOUT(PATH, "A Tiled map, TMX or JSON")},
     {"cells", read_rows, FIELD(LayerSpec, cells.rows), .only = MAP,
@@ -165,7 +177,7 @@ const KeyTable layer_keys = {.name = "layer",
                              .also = &actor_keys,
                              .what = "a layer",
                              KEYS(keys),
-                             WORDS("place", "crowd", "rain", "map"),
+                             WORDS("place", "crowd", "rain", "ticker", "map"),
                              "of type"};
 
 static void read_spec(Loader *loader, const Node *node, LayerSpec *spec)

@@ -6,6 +6,7 @@ typedef enum {
     LAYER_PLACE,
     LAYER_CROWD,
     LAYER_RAIN,
+    LAYER_TICKER,
     LAYER_MAP,
 } LayerType;
 
@@ -49,6 +50,7 @@ typedef struct {
     Mind mind;
     const Node *avoid;
 
+    float ticker_speed, ticker_spacing;
     const Node *each, *where, *page;
     Size grid;
     int64_t transition_usec;

@@ -6,6 +6,7 @@
 typedef enum {
     PLACE_AT_POINT,
     PLACE_INSIDE_AREA, /* at random, wholly inside */
+    PLACE_IN_LINE,     /* end to end: a ticker */
     PLACE_ABOVE_AREA,  /* at random along the edge, just outside */
     PLACE_BELOW_AREA,
 } Placement;
@@ -14,6 +15,11 @@ typedef struct {
     const Actor *actor;
     float weight;
 } CastMember;
+
+typedef struct {
+    float velocity; /* px a second, to the right */
+    float spacing;
+} Ticker;
 
 /* What brings a layer's own objects on. `place`, `crowd` and `rain` are settings of this. */
 typedef struct {
@@ -34,6 +40,7 @@ typedef struct {
     Name leaving_state;
     Range spin; /* degrees a second */
     Range scale;
+    Ticker ticker;
 } Emitter;
 
 typedef enum {

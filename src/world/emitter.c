@@ -1,5 +1,6 @@
 /* Brings a layer's own objects on: placed, arriving as a crowd, or raining. */
 #include "world/internal.h"
+#include "world/ticker.h"
 
 /* A filled layer is made to look as if it had run for at most this long. */
 #define LONGEST_PAST_USEC (600 * USEC_PER_SEC)
@@ -290,6 +291,10 @@ void emitter_start(World *world, int layer)
     const Emitter *const emitter = emitter_of(world, layer);
     if (!emitter->cast_count || !emitter->count)
         return;
+    if (emitter->placement == PLACE_IN_LINE) {
+        ticker_run(world, layer);
+        return;
+    }
     settle_flow(world, layer, NULL);
     if (world->scene->layers[layer].each && !streams(world, layer)) {
         rows_start(world, layer);

@@ -1,6 +1,7 @@
 #include "world/rows.h"
 
 #include "world/seating.h"
+#include "world/ticker.h"
 
 static const Each *each_of(const World *world, int layer)
 {
@@ -187,6 +188,8 @@ static bool update_layer(World *world, int layer)
     state->needs_seating = false;
     if (each->arrives) {
         dismiss_arrivals(world, layer, state);
+        if (world->scene->layers[layer].emitter.placement == PLACE_IN_LINE)
+            ticker_run(world, layer);
         return true;
     }
     const int first = state->page * each->page_rows;

@@ -127,6 +127,7 @@ static int set_stage(World *world, const Scene *written)
     /* The scene's own formulas may count its rows. */
     world->scene = world->written_scene = written;
     world->rows.due_usec = USEC_NEVER;
+    rows_note_change(world, READS_TIME); /* for the overlay, as `elapsed` starts again */
     for (int i = 0; i < fresh; i++) {
         world->layers[i] = (LayerState){0};
         if (written->layers[i].each)

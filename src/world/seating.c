@@ -14,7 +14,7 @@ static Point cell_centre(const Layer *layer, int cell)
                    area.y + area.height * ((float)line + 0.5F) / (float)grid.height};
 }
 
-static void move_home(World *world, Object *object, Point home)
+void seating_move_home(World *world, Object *object, Point home)
 {
     Mover *const mover = &object->mover;
     object->home = home;
@@ -73,7 +73,7 @@ static void reseat(World *world, int index, int first, int count)
         if (object && cell < 0)
             dismiss(world, object);
         else if (object && cell != old && layer->each->grid.width)
-            move_home(world, object, cell_centre(layer, cell));
+            seating_move_home(world, object, cell_centre(layer, cell));
     }
     for (int i = 0; i < count; i++)
         seats_by_row[seats[i].row] = 0;

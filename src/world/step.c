@@ -1,6 +1,7 @@
 /* The fixed step: what depends on where things are, and so cannot be put in the agenda. */
 #include "world/internal.h"
 #include "world/steering.h"
+#include "world/ticker.h"
 
 /* The first after `time_usec` of the moments that come so many times a second. */
 static int64_t next_beat_usec(int64_t time_usec, int per_second)
@@ -59,8 +60,12 @@ static void see_off(World *world, int layer)
 {
     const Box region = layer_region(world, layer);
     const uint64_t newest_id = world->last_id;
+    const bool is_ticker = world->scene->layers[layer].emitter.placement == PLACE_IN_LINE;
+    if (is_ticker)
+        ticker_run(world, layer);
     FOR_EACH_OBJECT (object, &world->layers[layer]) {
-        if (!object->removed && object->id <= newest_id && is_gone(world, object, region)) {
+        if (!object->removed && object->id <= newest_id && (!is_ticker || object->spawned) &&
+            is_gone(world, object, region)) {
             actions_run(world, object, object->state->on_gone);
             object_remove(world, object);
         }

@@ -84,7 +84,7 @@ TEST(a_name_is_a_counter_of_the_object_then_a_column_then_one_of_the_show)
     g_autoptr(Rig) rig =
         shop("n,x,k\n5,60,7\n",
              "layers = ({ each = 'menu'; counters = { k = 9; };"
-             "  at = (60, 5); on_tap = 'add n {n}'; sprite = { text = '{k} {n}'; }; },"
+             "  at = ('{x}', '{n}'); on_tap = 'add n {n}'; sprite = { text = '{k} {n}'; }; },"
              "{ sprite = { text = '{n}'; }; });");
     assert_string_equal(texts(rig, 0), "9 5");
     assert_at(rig_figure(rig, 0, 0), 60, 5);
@@ -209,6 +209,55 @@ TEST(pages_turn_with_time_fade_and_sleep_between)
     assert_string_equal(texts(rig, 0), "Tea");
 }
 
+/* Each is 100 px wide, with 20 between. */
+#define TICKER                                                                                     \
+    "type = 'ticker'; each = 'menu'; speed = 60; spacing = 20; sprite = { text = '{name}'; size "  \
+    "= (100, 20); }; "
+
+TEST(a_ticker_runs_its_rows_end_to_end_for_ever)
+{
+    g_autoptr(Rig) rig = shop(MENU, "layers = ({ " TICKER "}, { " TICKER "from = 'left'; });");
+    assert_string_equal(texts(rig, 0), "Tea Pie Jam Bun");
+    assert_at(rig_figure(rig, 0, 0), 50, 100);
+    assert_at(rig_figure(rig, 1, 1), 230, 100);
+    /* The five take ten seconds to go by. */
+    rig_run_to(rig, 607);
+    assert_string_equal(texts(rig, 0), "Bun Ham Tea Pie");
+    for (int i = 0; i < 4; i++) {
+        assert_float_equal(rig_figure(rig, 0, i).at.x, -10 + 120 * i, 0.1);
+        assert_float_equal(rig_figure(rig, 1, i).at.x, 410 - 120 * i, 0.1);
+    }
+}
+
+TEST(a_ticker_does_not_jump_when_its_rows_change)
+{
+    g_autoptr(Rig) rig = shop(MENU, "layers = ({ " TICKER "});");
+    rewrite(rig, MENU, "name\nEgg\nPie\nBun\n");
+    assert_string_equal(texts(rig, 0), "Pie Bun");
+    assert_at(rig_figure(rig, 0, 0), 170, 100);
+    assert_at(rig_figure(rig, 0, 1), 410, 100);
+    rewrite(rig, "name\nEgg\nPie\nBun\n", "name\n");
+    rig_run_to(rig, 1);
+    assert_true(rig->snapshot.steady_until_usec > 100 * USEC_PER_SEC);
+    rewrite(rig, "name\n", MENU);
+    assert_int_equal(rig_count(rig, 0), 1);
+    assert_at(rig_figure(rig, 0, 0), 450, 100);
+}
+
+TEST(an_overlay_keeps_its_rows_from_scene_to_scene)
+{
+    g_autoptr(Rig) rig = rig_new(
+        "tables = { t = ({ name = 'a'; }, { name = 'b'; }, { name = 'c'; }); };"
+        "overlay = ({ each = 't'; where = '{row > elapsed}'; " LABEL "});"
+        "scenes = { one = { duration = 2.5; }; two = { layers = ({ each = 't'; " LABEL "}); }; };");
+    rig_run_to(rig, 2.4);
+    assert_string_equal(texts(rig, 0), "c");
+    const uint64_t id = rig_figure(rig, 0, 0).id;
+    rig_run_to(rig, 2.6);
+    assert_string_equal(texts(rig, 1), "a b c");
+    assert_int_equal(rig_figure(rig, 1, 2).id, id);
+}
+
 TEST(an_empty_table_may_fill_later)
 {
     g_autoptr(Rig) rig = shop(
@@ -299,6 +348,9 @@ int main(void)
         cmocka_unit_test(arrivals_take_the_rows_in_turn),
         cmocka_unit_test(what_is_spawned_reads_the_same_row),
         cmocka_unit_test(pages_turn_with_time_fade_and_sleep_between),
+        cmocka_unit_test(a_ticker_runs_its_rows_end_to_end_for_ever),
+        cmocka_unit_test(a_ticker_does_not_jump_when_its_rows_change),
+        cmocka_unit_test(an_overlay_keeps_its_rows_from_scene_to_scene),
         cmocka_unit_test(an_empty_table_may_fill_later),
         cmocka_unit_test(after_any_changes_the_grid_is_as_a_fresh_one),
         cmocka_unit_test(mistakes_are_found_at_load),
