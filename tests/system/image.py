@@ -12,7 +12,7 @@ GUEST_FILES = Path(__file__).resolve().parent / "guest"
 HOST_RELEASE = platform.freedesktop_os_release()["VERSION_CODENAME"]
 SOURCE_DIR = GUEST_FILES.parents[2]
 # What the libraries' own packages would bring along.
-LIBRARY_DATA = ["fontconfig", "libasound2-data", "shared-mime-info"]
+LIBRARY_DATA = ["fontconfig", "libasound2-data", "shared-mime-info", "xkb-data"]
 
 
 def output_of(*command: str | Path, cwd: Path | None = None) -> str:
@@ -48,7 +48,8 @@ def prepare(build_dir: Path, release: str) -> Path:
     else:
         # Another release has other versions, so the program takes the host's along.
         packages += LIBRARY_DATA
-        borrowed = sorted(re.findall(r"=> (/\S+)", output_of("ldd", build_dir / "diorama")))
+        programs = [build_dir / name for name in ("diorama", "diorama-art", "diorama-sound")]
+        borrowed = sorted(set(re.findall(r"=> (/\S+)", output_of("ldd", *programs))))
 
     arguments = [release, ",".join(packages), *borrowed]
     recipe = hashlib.sha256(repr(arguments).encode())

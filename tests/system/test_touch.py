@@ -99,6 +99,23 @@ class Touch(Kiosk):
         self.await_status("counters", red=1)
         self.assertEqual(self.machine.run("cat /dev/vcs1").strip(), "")
 
+    def test_a_scanner_types_in_the_systems_layout(self) -> None:
+        self.machine.run("echo XKBLAYOUT=de >/etc/default/keyboard")
+        self.addCleanup(self.machine.run, "rm /etc/default/keyboard")
+        self.start(shows.buttons(scene="on_line = \"if {line == 'Z7'} add red 1\";"))
+        for chord in ["shift", "y"], ["7"], ["ret"]:
+            self.machine.monitor("send-key", keys=[{"type": "qcode", "data": key} for key in chord])
+        self.await_status("counters", red=1)
+
+    def test_a_phantom_is_ignored_and_named(self) -> None:
+        self.start(shows.buttons())
+        panel = self.plug_in_panel()
+        panel.flicker(RED, 30)
+        wait_for("the spot", lambda: any(device.get("ignored")
+                                         for device in self.status()["devices"]))
+        panel.tap(GOLD)
+        self.assertLess(self.await_status("counters", gold=1)["red"], 30)
+
     def test_a_speaker_that_comes_late_is_heard_and_its_loss_costs_only_sound(self) -> None:
         self.start(shows.buttons('sounds = { beep = "beep.wav"; };', 'music = "beep";'))
         self.await_status("sound", state="failing")

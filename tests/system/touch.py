@@ -33,6 +33,7 @@ A: 39 0 65535 0 0 0
 Event = tuple[int, int, int]
 Place = tuple[float, float]  # in fractions of the panel's own width and height
 REPORT: Event = (0, 0, 0)
+LIFTING: list[Event] = [(EV_ABS, TRACKING_ID, -1), (EV_KEY, BTN_TOUCH, 0)]
 
 
 class TouchPanel:
@@ -66,5 +67,8 @@ class TouchPanel:
 
     def tap(self, *places: Place) -> None:
         """One after another."""
-        lifting = [(EV_ABS, TRACKING_ID, -1), (EV_KEY, BTN_TOUCH, 0)]
-        self._play(*(frame for place in places for frame in (self._landing(0, place), lifting)))
+        self._play(*(frame for place in places for frame in (self._landing(0, place), LIFTING)))
+
+    def flicker(self, place: Place, times: int) -> None:
+        """Touches that take no time, as a faulty panel reports."""
+        self._play(*([*self._landing(0, place), REPORT, *LIFTING] for _ in range(times)))
