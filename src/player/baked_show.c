@@ -40,7 +40,8 @@ static bool may_keep_small(const BakedShow *baked, const Clip *clip)
 static void add_clip_slots(BakedShow *baked, BakedSprite *own, Problems *problems)
 {
     const Clip *const clip = own->sprite->clip;
-    const bool may_be_small = may_keep_small(baked, clip);
+    /* Scratches are cut out of the picture, and would be as coarse as it is. */
+    const bool may_be_small = !own->sprite->is_scratched && may_keep_small(baked, clip);
     own->slots = g_new(Slot, clip->frame_count);
     for (int i = 0; i < clip->frame_count; i++) {
         BakeTarget target = baked->target;

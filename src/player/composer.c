@@ -165,8 +165,25 @@ static Point snap_to_stage(const Placing *placing, const Figure *figure, Extent 
     return (Point){corner.x + pivot.x, corner.y + pivot.y};
 }
 
+static Extent size_on_stage(const Placing *placing, const Figure *figure, const BakedFrame *frame)
+{
+    if (frame && frame->sets_size)
+        return (Extent){frame->size.width / placing->scale.x,
+                        frame->size.height / placing->scale.y};
+    return figure_size(figure);
+}
+
+/* Where a figure lies about the anchor of its whole object, in that object's own pixels. */
+static Box outline_in_whole(const Figure *figure, Extent size, const Figure *whole)
+{
+    const Shape anchor = shape_of(whole, (Extent){0, 0}, (Point){0, 0});
+    const Point at = shape_to_sprite(&anchor, figure->at);
+    return (Box){at.x - figure->state->anchor.x * size.width,
+                 at.y - figure->state->anchor.y * size.height, size.width, size.height};
+}
+
 static void add_item(Composer *composer, const World *world, const Placing *placing,
-                     const Figure *figure, const BakedFrame *frame, Point at)
+                     const Figure *figure, const Figure *whole, const BakedFrame *frame, Point at)
 {
     Color tint = figure->tint;
     if (figure->alpha < 1)
@@ -191,17 +208,10 @@ static void add_item(Composer *composer, const World *world, const Placing *plac
         draw_list_add(&composer->list, item);
         return;
     }
-    const Scratches *const scratches = world_scratches_of(world, figure);
-    scratch_tiles_add(composer->scratch_tiles, &composer->list, item,
-                      &(Scratched){figure->id, scratches, scratches->outline, placing->rotation});
-}
-
-static Extent size_on_stage(const Placing *placing, const Figure *figure, const BakedFrame *frame)
-{
-    if (frame && frame->sets_size)
-        return (Extent){frame->size.width / placing->scale.x,
-                        frame->size.height / placing->scale.y};
-    return figure_size(figure);
+    const Box outline = outline_in_whole(figure, size_on_stage(placing, figure, frame), whole);
+    scratch_tiles_add(
+        composer->scratch_tiles, &composer->list, item,
+        &(Scratched){figure->id, world_scratches_of(world, figure), outline, placing->rotation});
 }
 
 /* Its image is NULL if it is too thin to see. */
@@ -226,9 +236,12 @@ static void add_figures(Composer *composer, BakedShow *baked, const World *world
                         const Snapshot *snapshot, const Placing *placing, TapFrame *taps)
 {
     const LayerView view = *placing->view;
+    const Figure *whole = NULL;
     for (int i = view.first; i < view.first + view.count; i++) {
         const Figure *const figure = &snapshot->figures[snapshot->order[i]];
         const Sprite *const sprite = figure->state->sprite;
+        if (!whole || !figure->state->is_part)
+            whole = figure;
         const BakedFrame *frame = NULL;
         BakedFrame box;
         if (sprite && sprite->kind == SPRITE_BOX)
@@ -240,7 +253,7 @@ static void add_figures(Composer *composer, BakedShow *baked, const World *world
                              ? snap_to_stage(placing, figure, size_on_stage(placing, figure, frame))
                              : figure->at;
         if (frame)
-            add_item(composer, world, placing, figure, frame, at);
+            add_item(composer, world, placing, figure, whole, frame, at);
         if (figure_takes_fingers(figure)) {
             Target *const target = &taps->targets[taps->target_count++];
             *target = (Target){*figure, size_on_stage(placing, figure, frame), view.layer};

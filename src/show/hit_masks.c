@@ -27,6 +27,8 @@ static void gather_sprites(const Loader *loader, const Actor *actor, GPtrArray *
                 sprite->index = (int)shown->len;
                 g_ptr_array_add(shown, sprite);
             }
+            if (sprite)
+                sprite->is_scratched |= state->scratch_radius != 0;
             if (looks->hit.shape == HIT_PIXELS && is_hit)
                 g_hash_table_add(masked, sprite);
         }

@@ -25,6 +25,7 @@ typedef struct {
 
     const Clip *clip;
     bool loop;
+    bool is_scratched; /* some state lets fingers rub it away */
     /* One for each frame, in stage pixels; NULL unless some state is hit by its pixels. */
     Mask *const *masks;
 

@@ -116,9 +116,10 @@ static Object *find_landing(World *world, const Object *dropped, Point at)
             if (!other || other == dropped || !drop_actions(dropped, other))
                 continue;
             const Shape shape = shape_of(figure, figure_size(figure), layer_view_offset(view));
-            if (shape_reaches(&shape, at, 0))
+            if (figure_is_under(figure, &shape, at))
                 return other;
-            if (!near_miss && shape_reaches(&shape, at, figure->state->hit.slop))
+            const float slop = figure->state->hit.slop;
+            if (!near_miss && slop > 0 && shape_reaches(&shape, at, slop))
                 near_miss = other;
         }
     }

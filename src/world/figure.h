@@ -27,8 +27,22 @@ static inline bool figure_takes_fingers(const Figure *figure)
            !figure->departs;
 }
 
+/* Its sprite, or that of its first part. Scratches last for as long as this is the same. */
+static inline const Sprite *state_first_sprite(const State *state)
+{
+    return state->parts ? state->parts[0].sprite : state->sprite;
+}
+
 /* The size of the frame that it shows. Live text may since have been drawn at another. */
 Extent figure_size(const Figure *figure);
 
 /* The figure's `hit` shape, moved by `offset`. */
 Shape shape_of(const Figure *figure, Extent size, Point offset);
+
+/* Whether a finger at `at` is on the figure, which has that shape. */
+static inline bool figure_is_under(const Figure *figure, const Shape *shape, Point at)
+{
+    /* Unless it has a shape of its own, an object of parts is hit where one of them is. */
+    return !(figure->state->parts && figure->state->hit.shape == HIT_PIXELS) &&
+           shape_reaches(shape, at, 0);
+}

@@ -85,9 +85,7 @@ static Object *pick(const World *world, const TapFrame *seen, Point at)
             continue;
         const Shape shape = shape_of(&target->figure, target->size, (Point){0, 0});
         const float slop = target->figure.state->hit.slop;
-        /* Unless it has a shape of its own, an object of parts is hit where one of them is. */
-        const State *const state = target->figure.state;
-        if (!(state->parts && state->hit.shape == HIT_PIXELS) && shape_reaches(&shape, at, 0))
+        if (figure_is_under(&target->figure, &shape, at))
             return object;
         if (!near_miss && slop > 0 && shape_reaches(&shape, at, slop))
             near_miss = object;

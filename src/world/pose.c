@@ -93,7 +93,7 @@ int64_t object_pose(const World *world, Object *object, Figure *figure)
         .mirrored = object->mover.mirrored &
                     (state->sprite ? state->sprite->kind == SPRITE_CLIP : state->part_count > 0),
         .draggable = object->mover.type == MOTION_DRAG,
-        .scratched = object->scratches && object->scratches->sprite == state->sprite,
+        .scratched = object->scratches && object->scratches->sprite == state_first_sprite(state),
     };
     int64_t until_usec = mover_is_moving(&object->mover, now_usec) || object->spin != 0
                              ? now_usec

@@ -48,9 +48,9 @@ static bool rub(World *world, Object *object, Point from, Point to)
         return true;
     object->scratches = scratches;
 
-    const bool fresh = scratches->sprite != state->sprite;
+    const bool fresh = scratches->sprite != state_first_sprite(state);
     if (fresh)
-        scratches_init(scratches, state->sprite, &shape, radius / shape.scale);
+        scratches_init(scratches, state_first_sprite(state), &shape, radius / shape.scale);
     if (scratches_rub(scratches, shape_to_sprite(&shape, from), shape_to_sprite(&shape, to),
                       radius / shape.scale) ||
         fresh)

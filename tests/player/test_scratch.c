@@ -91,6 +91,31 @@ TEST(holes_move_with_the_object_and_a_new_scene_has_none)
     assert_int_equal(take_pixel(take, 100, 100), FOIL);
 }
 
+TEST(boxes_parts_and_tiny_pictures_are_scratched_alike)
+{
+    static const char *const looks[] = {
+        "sprite = { box = 'red'; size = (1600, 1200); };",
+        "sprite = { pixels = ('rrrr', 'rrrr', 'rrrr'); palette = { r = 'red'; }; size = (1600, "
+        "1200); };",
+        "parts = ({ sprite = { box = 'red'; size = (800, 1200); }; at = (-400, 0); },"
+        "         { sprite = { box = 'red'; size = (800, 1200); anchor = (0, 0); }; at = (0, "
+        "-600); });",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(looks); i++) {
+        g_autofree char *text = g_strdup_printf(
+            "stage = { size = (1600, 1200); smooth = false; };"
+            "scenes = { s = { background = 'blue'; layers = ({ scratch = 50; %s }); }; };",
+            looks[i]);
+        const Take *take = take_film(scratch_write("looks.conf", g_strdelimit(text, "'", '"')),
+                                     "--size 1600x1200 --drag 0.1,700,300,1000,300,0.01 --at 1");
+        const Rect hole = take_find_color(take, BENEATH);
+        assert_close(hole.x, 650, 2);
+        assert_close(hole.y, 250, 2);
+        assert_close(hole.width, 400, 3);
+        assert_close(hole.height, 100, 3);
+    }
+}
+
 TEST(any_part_of_a_baked_picture_can_be_cut_out_again)
 {
     Random random = {1};
@@ -115,6 +140,7 @@ int main(void)
         cmocka_unit_test(any_stroke_takes_just_what_is_within_its_radius_on_any_screen),
         cmocka_unit_test(the_foil_takes_taps_and_a_finger_on_a_button_does_not_rub),
         cmocka_unit_test(holes_move_with_the_object_and_a_new_scene_has_none),
+        cmocka_unit_test(boxes_parts_and_tiny_pictures_are_scratched_alike),
         cmocka_unit_test(any_part_of_a_baked_picture_can_be_cut_out_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
