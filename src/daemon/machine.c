@@ -16,8 +16,8 @@
 #include "daemon/reloader.h"
 #include "daemon/schedule.h"
 
-/* For a screenshot of a notice while there is no screen. */
 #define MAX_FLAWS_LISTED 20
+/* For a screenshot of a notice while there is no screen. */
 #define NOTICE_PANEL ((Panel){.size = {1280, 720}})
 /* While waiting for what announces nothing, such as a client that has gone. */
 #define RECHECK_USEC (250 * USEC_PER_MSEC)

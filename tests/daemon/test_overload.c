@@ -17,13 +17,13 @@
 /* How much work each look at the thread's clock finds done: a machine as slow as a test likes. */
 static int64_t work_per_look_usec;
 
-int clock_gettime(clockid_t clock, struct timespec *time)
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
     static int64_t work_usec;
-    if (clock != CLOCK_THREAD_CPUTIME_ID)
-        return (int)syscall(SYS_clock_gettime, clock, time);
+    if (clock_id != CLOCK_THREAD_CPUTIME_ID)
+        return (int)syscall(SYS_clock_gettime, clock_id, tp);
     work_usec += work_per_look_usec;
-    *time = (struct timespec){work_usec / USEC_PER_SEC, work_usec % USEC_PER_SEC * 1000};
+    *tp = (struct timespec){work_usec / USEC_PER_SEC, work_usec % USEC_PER_SEC * 1000};
     return 0;
 }
 

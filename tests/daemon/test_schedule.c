@@ -189,6 +189,27 @@ TEST(closing_waits_for_a_round)
     kiosk_await(kiosk, "/state", "closed");
 }
 
+TEST(closing_and_a_reload_wait_for_a_winner_in_an_untimed_scene)
+{
+    Kiosk *const kiosk = *state;
+    start_at(kiosk, 17,
+             SMALL_STAGE NINE_TO_SIX
+             "prizes = { pool = ({ name = 'tea'; weight = 1; scene = 'won'; }); };"
+             "scenes = { rest = { on_tap = 'draw pool'; };"
+             " won = { idle = 600; layers = ({ sprite = { text = '{prize_code}'; }; }); }; };");
+    kiosk_await(kiosk, "/display/frames", "1");
+    kiosk_ask(kiosk, "tap 1 1");
+    kiosk_await(kiosk, "/scene", "won");
+    set_hour(kiosk, 18);
+    kiosk_ask(kiosk, "trust-clock");
+    assert_contains(kiosk_ask(kiosk, "reload"), "takes over when");
+    assert_string_equal(kiosk_status(kiosk, "/state"), "playing");
+    kiosk_await(kiosk, "/display/frames", "2");
+    kiosk_ask(kiosk, "send scene rest");
+    kiosk_await(kiosk, "/state", "closed");
+    assert_int_equal(kiosk_number(kiosk, "/reloads"), 1);
+}
+
 TEST(the_day_begins_with_its_campaign)
 {
     Kiosk *const kiosk = *state;
@@ -226,6 +247,7 @@ int main(int argc, char **argv)
         KIOSK_TEST(a_closed_show_does_not_move_and_a_reload_can_open_it),
         KIOSK_TEST(setting_the_clock_is_evidence_whether_or_not_the_daemon_is_running),
         KIOSK_TEST(closing_waits_for_a_round),
+        KIOSK_TEST(closing_and_a_reload_wait_for_a_winner_in_an_untimed_scene),
         KIOSK_TEST(the_day_begins_with_its_campaign),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
