@@ -18,6 +18,7 @@ typedef enum {
     LOOKUP_RANK,   /* name.rank, or name.rank.member */
     LOOKUP_CELL,   /* name[row].member */
     LOOKUP_COUNT,  /* count(name) */
+    LOOKUP_SUM,    /* sum(name.member) */
 } LookupKind;
 
 /* Something that a formula reads. */

@@ -57,6 +57,7 @@ static const struct {
     {"number", "text", TERM_NUMBER, 1, 1},
     {"random", "low, high", TERM_RANDOM, 2, 2},
     {"count", "TABLE or LAYER", TERM_LOOKUP, 1, 1},
+    {"sum", "TABLE.column or LAYER.name", TERM_LOOKUP, 1, 1},
 };
 
 /* What people bring from other languages and from word processors. */
@@ -288,9 +289,12 @@ static Term *parse_call(Parser *parser, const char *start, const char *name)
     if (i == G_N_ELEMENTS(functions))
         return refuse_function(parser, name);
     if (functions[i].kind == TERM_LOOKUP) {
-        const Lookup lookup = {LOOKUP_COUNT, .name = take_name(parser)};
-        if (!accept(parser, ")"))
-            return fail(parser, "write count(%s)", functions[i].arguments);
+        const bool sums = g_str_equal(functions[i].name, "sum");
+        Lookup lookup = {sums ? LOOKUP_SUM : LOOKUP_COUNT, .name = take_name(parser)};
+        if (sums && accept(parser, "."))
+            lookup.member = take_name(parser);
+        if ((sums && !lookup.member) || !accept(parser, ")"))
+            return fail(parser, "write %s(%s)", functions[i].name, functions[i].arguments);
         return new_lookup(parser, start, lookup, NULL);
     }
 

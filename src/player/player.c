@@ -118,20 +118,6 @@ Player *player_new(BakedShow *baked, const PlayerOptions *options, int64_t now_u
     return player;
 }
 
-void player_free(Player *player)
-{
-    if (!player)
-        return;
-    renderer_free(player->renderer);
-    composer_finish(&player->composer);
-    tap_history_finish(&player->tap_history);
-    table_watcher_free(player->tables);
-    text_sizes_free(player->text_sizes);
-    world_free(player->world);
-    baked_show_free(player->baked);
-    g_free(player);
-}
-
 static void log_faults(Player *player)
 {
     for (Fault fault; world_take_fault(player->world, &fault);) {
@@ -142,6 +128,21 @@ static void log_faults(Player *player)
         else
             log_warning("%s in an action that was sent", fault.what);
     }
+}
+
+void player_free(Player *player)
+{
+    if (!player)
+        return;
+    log_faults(player);
+    renderer_free(player->renderer);
+    composer_finish(&player->composer);
+    tap_history_finish(&player->tap_history);
+    table_watcher_free(player->tables);
+    text_sizes_free(player->text_sizes);
+    world_free(player->world);
+    baked_show_free(player->baked);
+    g_free(player);
 }
 
 static void log_limits(Player *player)
@@ -189,7 +190,6 @@ static bool gather_art(Player *player, const Snapshot *snapshot, bool may_block)
 {
     if (baked_show_must_make_room(player->baked, snapshot->scene)) {
         composer_clear(&player->composer);
-        log_faults(player);
         player->planned = false;
         baked_show_make_room(player->baked);
     }
@@ -212,6 +212,7 @@ static bool compose(Player *player, int64_t now_usec, bool may_block)
         player_follow_tables(player, now_usec);
     player_catch_up(player, now_usec);
     log_limits(player);
+    log_faults(player);
     const Snapshot snapshot = world_snapshot(player->world);
     if (!gather_art(player, &snapshot, may_block)) {
         player->due_usec = snapshot.time_usec + ART_POLL_USEC;

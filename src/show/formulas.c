@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "show/kept_rows.h"
 #include "show/lookups.h"
 #include "show/references.h"
 #include "show/values.h"
@@ -222,8 +223,10 @@ static void visit_uses(Loader *loader, void (*visit)(const Scope *scope))
 
 void formulas_finish(Loader *loader)
 {
-    if (!loader->finished_names)
+    if (!loader->finished_names) {
         visit_uses(loader, lookups_define_written);
+        kept_rows_link(loader);
+    }
     for (int i = 0; i < (int)loader->formulas->len; i++)
         lookups_resolve(loader, use_at(loader, i));
     visit_uses(loader, lookups_check);

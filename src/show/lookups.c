@@ -54,7 +54,10 @@ bool lookups_is_reserved(const char *name)
 static int find_counter(const Loader *loader, Name name)
 {
     const int index = catalog_find(&loader->counters, name);
-    return index >= 0 && catalog_entry(&loader->counters, index)->node ? index : -1;
+    return index >= 0 && catalog_entry(&loader->counters, index)->node &&
+                   !counter_get(loader, index)->is_tally
+               ? index
+               : -1;
 }
 
 bool lookups_is_defined(const Loader *loader, Name name)
@@ -115,6 +118,9 @@ static uint64_t resolve_name(const Loader *loader, Lookup *lookup)
     } else {
         reads = resolve_builtin(lookup, find_builtin(lookup->name, NULL));
     }
+    const int tally = catalog_find(&loader->counters, lookup->name);
+    if (tally >= 0 && counter_get(loader, tally)->is_tally)
+        reads |= READS_COUNTER(tally);
     if (table_lookups_some_row_has(loader, lookup->name))
         reads |= table_lookups_reads(loader);
     return reads | (lookup->own || lookup->meaning >= MEANING_HP ? READS_OWN : 0);
@@ -144,6 +150,18 @@ static uint64_t resolve_rank(Loader *loader, const FormulaUse *use, Lookup *look
     return READS_REST;
 }
 
+static uint64_t resolve_sum(Loader *loader, const FormulaUse *use, Lookup *lookup)
+{
+    if (table_lookups_resolve(loader, use->formula, lookup)) {
+        lookup->meaning = lookup->meaning == MEANING_UNKNOWN ? MEANING_UNKNOWN : MEANING_COLUMN_SUM;
+        return table_lookups_reads(loader);
+    }
+    lookup->own = some_object_has(loader, lookup->member);
+    if (lookup->own || g_ascii_strcasecmp(lookup->member, "hp") == 0)
+        lookup->meaning = MEANING_LAYER_SUM;
+    return READS_REST;
+}
+
 static uint64_t resolve(Loader *loader, const FormulaUse *use, Lookup *lookup)
 {
     switch (lookup->kind) {
@@ -158,6 +176,8 @@ static uint64_t resolve(Loader *loader, const FormulaUse *use, Lookup *lookup)
             return READS_TABLES;
         lookup->meaning = MEANING_LAYER_COUNT;
         return READS_REST;
+    case LOOKUP_SUM:
+        return resolve_sum(loader, use, lookup);
     case LOOKUP_CELL:
         table_lookups_resolve(loader, use->formula, lookup);
         return table_lookups_reads(loader);
@@ -167,7 +187,7 @@ static uint64_t resolve(Loader *loader, const FormulaUse *use, Lookup *lookup)
 
 static bool names_layer(const Lookup *lookup)
 {
-    return lookup->meaning == MEANING_LAYER_COUNT ||
+    return lookup->meaning == MEANING_LAYER_COUNT || lookup->meaning == MEANING_LAYER_SUM ||
            (lookup->kind == LOOKUP_MEMBER && !lookup->of_other &&
             (lookup->own || lookup->meaning >= MEANING_HP));
 }
@@ -302,6 +322,11 @@ static bool check_lookup(const Scope *scope, const Lookup *lookup)
         return true;
     if (lookup->kind == LOOKUP_MEMBER)
         return refuse_member(scope, lookup);
+    if (lookup->kind == LOOKUP_SUM && catalog_find(&loader->tables, lookup->name) < 0)
+        return loader_fail(loader, origin,
+                           "there is no \"%s\" to sum in \"%s\"; name a table and a column, or a "
+                           "layer and a counter of its objects",
+                           lookup->member, lookup->name);
     if (lookup->kind == LOOKUP_RANK)
         return loader_fail(loader, origin,
                            "unknown value {%s.%d%s%s}; write a high score from {%s.1} to {%s.%d}, "

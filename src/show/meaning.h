@@ -20,6 +20,8 @@ typedef enum {
     MEANING_ROW_COUNT,  /* the same */
     MEANING_SCORE_NAME, /* the same */
     MEANING_LAYER_COUNT,
+    MEANING_LAYER_SUM,
+    MEANING_COLUMN_SUM, /* as a MEANING_CELL */
     MEANING_TIME_LEFT,
     MEANING_ELAPSED,
     MEANING_NOW,
@@ -53,6 +55,8 @@ typedef struct {
     FormulaType type;             /* as its starting value was written */
     bool recorded;                /* some action records it, or some text shows its high scores */
     bool kept;                    /* it is stored */
+    bool is_tally;                /* it is the show's store of a counter that each row has */
+    int tally;                    /* that one's index plus 1, in an object's counter that is kept */
 } Counter;
 
 typedef struct {

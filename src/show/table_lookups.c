@@ -72,7 +72,7 @@ bool table_lookups_resolve(Loader *loader, const Formula *formula, Lookup *looku
 
 void table_lookups_note(const Scope *scope, const Lookup *lookup)
 {
-    const bool is_member = lookup->kind == LOOKUP_MEMBER;
+    const bool is_member = lookup->kind == LOOKUP_MEMBER || lookup->kind == LOOKUP_SUM;
     const Name name = is_member ? lookup->member : lookup->name;
     const bool is_sure =
         !is_member && (scope->use->rows || (scope->actor && !scope->actor->spawned));

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "world/internal.h"
+#include "world/tally.h"
 
 struct OwnCounter {
     Value value;
@@ -69,6 +70,30 @@ static OwnCounter *counters_of(const World *world, const Object *object)
     return &world->own_counters[(object - world->objects) * world->show->most_own_counters];
 }
 
+/* A kept counter goes with its row's first cell, so that rows may come, go and change places. */
+static const char *row_key(const World *world, const Object *object)
+{
+    const Table *const table = world->tables[world->scene->layers[object->layer].each->table].table;
+    return table_cell(table, object->row - 1, &table->columns[0], 0)->text;
+}
+
+static Value read_own(const World *world, const Object *object, int index)
+{
+    const int tally = object->actor->counters.items[index].tally;
+    Value value = counters_of(world, object)[index].value;
+    if (tally && object->row)
+        tally_read(world->counters[tally - 1].text, row_key(world, object), &value);
+    return value;
+}
+
+static void keep_for_row(World *world, const Object *object, int tally, Value number)
+{
+    char changed[LIMIT_TEXT_BYTES];
+    if (!tally_write(world->counters[tally].text, row_key(world, object), number, changed))
+        world_drop(world, "the length of a counter's text");
+    world_set_counter(world, tally, value_text(changed));
+}
+
 static void set_own(World *world, Object *object, int index, Value value)
 {
     OwnCounter *const own = &counters_of(world, object)[index];
@@ -96,7 +121,7 @@ bool object_read(const World *world, const Object *object, Name name, Value *val
     /* A `where` is given a row with no actor. */
     const int index = object->actor ? actor_counter_index(object->actor, name) : -1;
     if (index >= 0)
-        *value = counters_of(world, object)[index].value;
+        *value = read_own(world, object, index);
     return index >= 0 ||
            (object->row && tables_read_named(world, world->scene->layers[object->layer].each->table,
                                              object->row - 1, name, value));
@@ -105,7 +130,10 @@ bool object_read(const World *world, const Object *object, Name name, Value *val
 void counters_assign(World *world, Object *object, const Lookup *target, Value value)
 {
     const int own = object && target->own ? actor_counter_index(object->actor, target->name) : -1;
-    if (own >= 0)
+    const int tally = own >= 0 && object->row ? object->actor->counters.items[own].tally : 0;
+    if (tally)
+        keep_for_row(world, object, tally - 1, value);
+    else if (own >= 0)
         set_own(world, object, own, value);
     else if (target->meaning == MEANING_COUNTER)
         world_set_counter(world, target->index, value);
@@ -124,5 +152,5 @@ void world_list_values(const World *world, const Figure *figure, ValueVisitor *v
         visit(data, "row", value_whole(world->tables[table].places[object->row - 1] + 1));
     }
     for (int i = 0; i < actor->counters.count; i++)
-        visit(data, actor->counters.items[i].name, counters_of(world, object)[i].value);
+        visit(data, actor->counters.items[i].name, read_own(world, object, i));
 }

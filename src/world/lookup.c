@@ -37,6 +37,30 @@ static Object *find_owner(const Asker *asker, const Lookup *lookup)
     return oldest;
 }
 
+/* As in a spreadsheet, a sum passes over texts. */
+static Value sum_layer(const World *world, const Lookup *lookup)
+{
+    const int layer = find_layer(world, lookup->name);
+    Value sum = value_whole(0);
+    for (const Object *object = layer < 0 ? NULL : world->layers[layer].lists[false].first; object;
+         object = object->next) {
+        Value value = value_whole(object->hp);
+        if (!object->removed && !object->departs &&
+            (!lookup->own || object_read(world, object, lookup->member, &value)))
+            sum = value_add(sum, value);
+    }
+    return sum;
+}
+
+static Value sum_column(Evaluation *evaluation, const Lookup *lookup)
+{
+    const World *const world = ((const Asker *)evaluation->data)->world;
+    Value sum = value_whole(0);
+    for (int place = 1; place <= world->tables[lookup->index].table->row_count; place++)
+        sum = value_add(sum, tables_read_cell(world, lookup, place, &evaluation->fault));
+    return sum;
+}
+
 static Value read_clock(int64_t usec)
 {
     Value seconds = value_number(usec_to_seconds(usec));
@@ -86,7 +110,9 @@ Value lookup_read(Evaluation *evaluation, const Lookup *lookup, int64_t row)
     const Asker *const asker = evaluation->data;
     const World *const world = asker->world;
     const Meaning meaning = lookup->meaning;
-    Object *const owner = lookup->own || meaning >= MEANING_HP ? find_owner(asker, lookup) : NULL;
+    Object *const owner = (lookup->own && meaning != MEANING_LAYER_SUM) || meaning >= MEANING_HP
+                              ? find_owner(asker, lookup)
+                              : NULL;
     Value own;
     if (owner && lookup->own && object_read(world, owner, lookup->member ?: lookup->name, &own))
         return own;
@@ -103,6 +129,10 @@ Value lookup_read(Evaluation *evaluation, const Lookup *lookup, int64_t row)
         return read_high_score(world, lookup);
     case MEANING_CELL:
         return tables_read_cell(world, lookup, row, &evaluation->fault);
+    case MEANING_COLUMN_SUM:
+        return sum_column(evaluation, lookup);
+    case MEANING_LAYER_SUM:
+        return sum_layer(world, lookup);
     case MEANING_ROW_COUNT:
         return value_whole(world->tables[lookup->index].table->row_count);
     case MEANING_LAYER_COUNT:
