@@ -285,6 +285,11 @@ static void renew_fading_overlay(Composer *composer, const Snapshot *snapshot, i
         image_ref(outgoing->items[i].image);
 }
 
+static bool has_picture(void *baked, const World *world, const Figure *figure)
+{
+    return baked_show_frame(baked, world, figure) != NULL;
+}
+
 int64_t composer_compose(Composer *composer, BakedShow *baked, const World *world,
                          const Snapshot *snapshot, TapFrame *taps)
 {
@@ -299,7 +304,7 @@ int64_t composer_compose(Composer *composer, BakedShow *baked, const World *worl
     list->item_count = list->group_count = 0;
     taps->scene_serial = snapshot->scene_serial;
     taps->target_count = 0;
-    taps->prize = world_find_prize(world, snapshot);
+    taps->prize = world_find_prize(world, snapshot, has_picture, baked);
 
     int64_t steady_until_usec = snapshot->steady_until_usec;
     for (int i = 0; i < snapshot->view_count; i++) {

@@ -85,15 +85,11 @@ static Value read_place(Evaluation *evaluation, Object *object, Meaning meaning)
 static Value read_prize(const World *world, Meaning meaning)
 {
     const Award *const award = &world->draws.award;
-    const Prize *const prize = award->prize;
     if (meaning == MEANING_PRIZE_INDEX)
         return value_whole(award->place);
     if (meaning == MEANING_PRIZE_CODE)
         return value_text(award->code);
-    if (meaning == MEANING_PRIZE_NAME)
-        return value_text(prize ? prize->name : award->name);
-    return value_text(prize ? prize->labels[world_language(world, prize->label_count)]
-                            : award->label);
+    return value_text(meaning == MEANING_PRIZE_NAME ? award->name : prize_label(world));
 }
 
 static Value read_high_score(const World *world, const Lookup *lookup)

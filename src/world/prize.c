@@ -6,7 +6,7 @@
  *  stored  world_award: the world holds it. It follows its visitor from scene to scene, and through
  *          reloads and restarts, for as long as there is more of it to show.
  *  seen    A frame on a lit screen had its code or its name; or, where no such text lies ahead,
- *          the scene that stands for it. From here on it stays spent.
+ *          the scene that stands for it (see sighting.c). From here on it stays spent.
  *  gone    Its code's scene is left, a new visit begins, nobody has touched the screen for two
  *          minutes, the show closes, or another draw takes its place. Unless it was seen, it goes
  *          back to stock.
@@ -22,10 +22,6 @@
 /* A win that is seen this soon was there from the start, whatever the frame rate. */
 #define FIRST_FRAME_USEC (USEC_PER_SEC / 4)
 #define UNATTENDED_USEC (120 * USEC_PER_SEC)
-#define MIN_FADE 0.5F
-#define MIN_ALPHA 0.1F
-/* Of the stage. A text's anchor may lie a little outside it. */
-#define MARGIN_SHARE 0.1F
 
 static int current_scene(const World *world)
 {
@@ -38,7 +34,19 @@ static PrizeRoute route_of(const World *world, int scene)
     return routes ? routes[scene] : (PrizeRoute){0};
 }
 
-static bool is_in_own_scene(const World *world)
+PrizeRoute prize_route(const World *world)
+{
+    return route_of(world, current_scene(world));
+}
+
+const char *prize_label(const World *world)
+{
+    const Award *const award = &world->draws.award;
+    const Prize *const prize = award->prize;
+    return prize ? prize->labels[world_language(world, prize->label_count)] : award->label;
+}
+
+bool prize_is_in_own_scene(const World *world)
 {
     const Prize *const prize = world->draws.award.prize;
     return prize && prize->scene == current_scene(world);
@@ -46,7 +54,7 @@ static bool is_in_own_scene(const World *world)
 
 static bool is_on_display(const World *world)
 {
-    return is_in_own_scene(world) || route_of(world, current_scene(world)).shows;
+    return prize_is_in_own_scene(world) || prize_route(world).shows;
 }
 
 static void note_parts(World *world, PrizeParts parts)
@@ -101,7 +109,7 @@ static bool is_protected(const World *world)
 /* A win that has no text to be seen by shares the fate of the one that follows it. */
 static bool leads_to_next(const World *world)
 {
-    return !world->draws.award.seen && !route_of(world, current_scene(world)).shows &&
+    return !world->draws.award.seen && !prize_route(world).shows &&
            (world->draws.awarding || !world->show->prize_routes.any_shows);
 }
 
@@ -179,8 +187,7 @@ static void hold(World *world, int pool, int place, const char *code)
         .protected_usec = world->now_usec + (prize_is_limited(prize) ? REVEAL_USEC : READING_USEC),
     };
     text_copy(award->name, sizeof award->name, prize->name);
-    text_copy(award->label, sizeof award->label,
-              prize->labels[world_language(world, prize->label_count)]);
+    text_copy(award->label, sizeof award->label, prize_label(world));
     text_copy(award->code, sizeof award->code, code ?: "");
     draws->serial++;
     draws->pending = false;
@@ -230,44 +237,6 @@ void world_refuse_draw(World *world)
     world->draws.refusing = false;
 }
 
-static bool is_in_sight(const World *world, const LayerView *view, const Figure *figure)
-{
-    const Size stage = world->show->stage.size;
-    const float margin = MARGIN_SHARE * (float)MAX(stage.width, stage.height);
-    const Box around = {-margin, -margin, (float)stage.width + 2 * margin,
-                        (float)stage.height + 2 * margin};
-    return view->shown && figure->alpha >= MIN_ALPHA && figure->scale != 0 &&
-           box_contains(around, point_add(figure->at, layer_view_offset(view)));
-}
-
-static PrizeParts parts_in(const World *world, const Snapshot *snapshot)
-{
-    PrizeParts parts = PRIZE_NOTHING;
-    for (int i = 0; i < snapshot->view_count; i++) {
-        const LayerView *const view = &snapshot->layers[i];
-        for (int j = view->first; j < view->first + view->count; j++) {
-            const Figure *const figure = &snapshot->figures[snapshot->order[j]];
-            if (figure->state->sprite && is_in_sight(world, view, figure))
-                parts |= sprite_prize_parts(figure->state->sprite);
-        }
-    }
-    return parts;
-}
-
-PrizeSighting world_find_prize(const World *world, const Snapshot *snapshot)
-{
-    if (!prize_is_owed(world) || snapshot->fade < MIN_FADE)
-        return (PrizeSighting){0};
-    const PrizeRoutes *const routes = &world->show->prize_routes;
-    const PrizeRoute route = route_of(world, current_scene(world));
-    PrizeSighting sighting = {world->draws.serial, PRIZE_NOTHING, route.shows && route.decides};
-    if (route.shows)
-        sighting.parts = parts_in(world, snapshot);
-    else if (!route.ahead && (is_in_own_scene(world) || routes->any_decides || !routes->any_shows))
-        sighting.parts = PRIZE_SCENE;
-    return sighting;
-}
-
 void world_note_seen(World *world, PrizeSighting sighting)
 {
     if (!world->draws.award.held || sighting.serial != world->draws.serial)
@@ -306,6 +275,7 @@ static void find_again(const Show *show, const Award *old, Award *award)
                 award->pool = pool;
                 award->prize = &pool->prizes[j];
                 award->place = j + 1;
+                text_copy(award->name, sizeof award->name, award->prize->name);
             }
         }
     }
@@ -334,8 +304,7 @@ int prize_inherit(World *world, const World *predecessor, int scene)
 bool prize_is_owed(const World *world)
 {
     const Award *const award = &world->draws.award;
-    return award->held &&
-           (!award->seen || (route_of(world, current_scene(world)).ahead & ~award->seen));
+    return award->held && (!award->seen || (prize_route(world).ahead & ~award->seen));
 }
 
 /* A result that stays where it was drawn, in a scene with no end, gets only time to be read. */
@@ -344,11 +313,10 @@ bool prize_engages(const World *world)
     const Award *const award = &world->draws.award;
     if (!award->held)
         return false;
-    if (world->now_usec < award->protected_usec ||
-        (!award->seen && route_of(world, current_scene(world)).ahead))
+    if (world->now_usec < award->protected_usec || (!award->seen && prize_route(world).ahead))
         return true;
     const int scene = current_scene(world);
-    const bool stays = scene == world->draws.drawn_in && !is_in_own_scene(world) &&
+    const bool stays = scene == world->draws.drawn_in && !prize_is_in_own_scene(world) &&
                        !route_of(world, scene).draws_on_entry;
     return is_on_display(world) &&
            (!stays || world->scene->idle_usec < USEC_NEVER || scene_seconds_left(world) > 0);

@@ -45,6 +45,11 @@ void prize_let_go(World *world);
 /* Before the first scene. Returns the one to begin in, which is `scene` unless the win needs one.
  */
 int prize_inherit(World *world, const World *predecessor, int scene);
+/* Of the scene that is showing. */
+PrizeRoute prize_route(const World *world);
+bool prize_is_in_own_scene(const World *world);
+/* In the language of the moment; empty while there is no win. */
+const char *prize_label(const World *world);
 /* Someone is waiting for their result, or reading it. */
 bool prize_engages(const World *world);
 /* Some part of it that lies ahead has yet to be in a frame. */

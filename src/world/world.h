@@ -114,7 +114,11 @@ typedef struct {
 /* Valid until the world is next changed or looked at. */
 Snapshot world_snapshot(World *world);
 
-PrizeSighting world_find_prize(const World *world, const Snapshot *snapshot);
+typedef bool FigureTest(void *data, const World *world, const Figure *figure);
+
+/* `is_drawn` says whether a text's picture is there to be drawn. */
+PrizeSighting world_find_prize(const World *world, const Snapshot *snapshot, FigureTest *is_drawn,
+                               void *data);
 /* That frame is on a lit screen. */
 void world_note_seen(World *world, PrizeSighting sighting);
 /* The visitor has gone: so has their win, and a draw that is under way needs no answer. */

@@ -73,6 +73,26 @@ TEST(a_win_that_is_walked_away_from_goes_back)
     }
 }
 
+TEST(a_text_counts_only_once_it_says_the_prize_and_is_uncovered)
+{
+    const char *const shows[] = {
+        COFFEE("scene = 'won';") "counters = { open = 0; }; scenes = { " PLAY
+                                 "won = { on_tap = 'set open 1'; " TEXT(
+                                     "{if(open, prize_code, 7)}") " }; };",
+        COFFEE("scene = 'won';") "scenes = { " PLAY "won = { layers = ({ sprite = { text = "
+                                 "'{prize_code}'; }; }, { sprite = { pixels = 'w'; palette = { w = "
+                                 "'gray'; }; size = 900; };"
+                                 " scratch = 200; }); }; };",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(shows); i++) {
+        BOOTH(shows[i]);
+        play(&booth, 2);
+        assert_int_equal(booth_count(&booth, SHOWN), 0);
+        play(&booth, 1);
+        assert_int_equal(booth_count(&booth, SHOWN), 1);
+    }
+}
+
 TEST(a_result_may_be_told_without_words)
 {
     const char *const shows[] = {
@@ -330,6 +350,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_win_follows_its_visitor_until_it_is_shown),
         cmocka_unit_test(a_win_that_is_walked_away_from_goes_back),
+        cmocka_unit_test(a_text_counts_only_once_it_says_the_prize_and_is_uncovered),
         cmocka_unit_test(a_result_may_be_told_without_words),
         cmocka_unit_test(a_touch_draws_once_and_not_over_a_fresh_prize),
         cmocka_unit_test(only_a_lit_screen_shows_a_win),

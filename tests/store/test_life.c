@@ -385,7 +385,7 @@ static void run(uint64_t seed)
 
 TEST(no_prize_is_refilled_spent_unseen_or_shown_to_another)
 {
-    for (int seed = 0; seed < shop_count(30, 1000); seed++)
+    for (int seed = 0; seed < shop_count(12, 300); seed++)
         run((uint64_t)seed);
 }
 

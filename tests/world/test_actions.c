@@ -193,6 +193,11 @@ TEST(texts_show_languages_and_high_scores)
     assert_string_equal(rig_text(rig, 0), "B");
 }
 
+static bool is_set(void *flag, const World *world G_GNUC_UNUSED, const Figure *figure G_GNUC_UNUSED)
+{
+    return *(int *)flag;
+}
+
 TEST(a_prize_shows_only_once_awarded_and_only_in_its_scene)
 {
     g_autoptr(Rig) rig = rig_new(
@@ -208,7 +213,10 @@ TEST(a_prize_shows_only_once_awarded_and_only_in_its_scene)
     world_award(rig->world, 0, 0, "ABC");
     rig_run_to(rig, 1);
     assert_string_equal(rig_text(rig, 0), "Tea:ABC");
-    world_note_seen(rig->world, world_find_prize(rig->world, &rig->snapshot));
+    for (int drawn = 0; drawn < 2; drawn++) {
+        world_note_seen(rig->world, world_find_prize(rig->world, &rig->snapshot, is_set, &drawn));
+        assert_int_equal(rig_event_count(rig, EVENT_PRIZE_SEEN), drawn);
+    }
     rig_run_to(rig, 5);
     assert_string_equal(rig_text(rig, 0), ":");
 }
