@@ -12,7 +12,7 @@
 struct ArtLoader {
     uint64_t budget_bytes;
     char *show_folder;
-    ArtPainter *painter;
+    ArtPainter *painter, *borrowed_painter;
     GHashTable *originals, *atlases; /* by canonical path */
     GHashTable *clips;
 };
@@ -53,6 +53,11 @@ void art_loader_set_show_folder(ArtLoader *loader, const char *folder)
     loader->show_folder = g_strdup(folder);
 }
 
+void art_loader_borrow_painter(ArtLoader *loader, ArtPainter *painter)
+{
+    loader->borrowed_painter = painter;
+}
+
 ArtPainter *art_loader_painter(ArtLoader *loader)
 {
     return loader->painter;
@@ -87,7 +92,8 @@ static Original *open_original(ArtLoader *loader, OriginalKind kind, const char 
         .frame_count = 1,
         .decoder_megabytes = (int)(loader->budget_bytes >> 20) + DECODER_OWN_MEGABYTES,
     };
-    if (kind != ORIGINAL_PIXELS && !remote_probe(original, loader->painter, error))
+    if (kind != ORIGINAL_PIXELS &&
+        !remote_probe(original, loader->borrowed_painter ?: loader->painter, error))
         return NULL;
     if (!art_loader_admit(loader, original_name(original), (double)original->decoded_pixels, error))
         return NULL;

@@ -16,7 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArtLoader, art_loader_free)
 
 /* An SVG may use the pictures and fonts in this folder. */
 void art_loader_set_show_folder(ArtLoader *loader, const char *folder);
-/* At a scale of 1. */
+/* Has it read headers with the helper of another painter, which must outlive it. */
+void art_loader_borrow_painter(ArtLoader *loader, ArtPainter *painter);
+/* Its own, at a scale of 1. */
 ArtPainter *art_loader_painter(ArtLoader *loader);
 /* The paths, borrowed, of every picture that it has opened and of the files that those use. */
 GPtrArray *art_loader_list_files(ArtLoader *loader);

@@ -375,6 +375,12 @@ char *art_fault(Art *art)
     return g_strdup(art->fault);
 }
 
+bool art_is_of_missing_live_file(Art *art)
+{
+    LOCK_CACHE;
+    return art->recipe.kind == RECIPE_FILE && !art->version;
+}
+
 void art_cache_use_all_cores(void)
 {
     const int64_t memory_bytes = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);

@@ -52,6 +52,9 @@ void art_review(Art *art);
 /* Why it last failed, for g_free; or NULL. */
 char *art_fault(Art *art);
 
+/* Whether it is for a live `file` that was not there when it was last tried. */
+bool art_is_of_missing_live_file(Art *art);
+
 /* For commands that have the machine to themselves: photographs are decoded side by side. */
 void art_cache_use_all_cores(void);
 /* For a show on a screen: baking gives way to drawing, faults are logged, and idle helpers end. */

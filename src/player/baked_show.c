@@ -85,13 +85,16 @@ static void init_sprite(BakedShow *baked, const Sprite *sprite, Problems *proble
     own->sprite = sprite;
     if (sprite->kind == SPRITE_CLIP)
         add_clip_slots(baked, own, problems);
+    else if (sprite->kind == SPRITE_FILE)
+        live_files_init(baked, own);
     else
         add_sample_slots(baked, own);
+    own->plan_count = own->named ? sprite->file.opening_count : own->slot_count;
     uint64_t bytes = 0;
-    for (int i = 0; i < own->slot_count; i++)
+    for (int i = 0; i < own->plan_count; i++)
         bytes += own->slots[i].bytes;
     own->bytes = (size_t)MIN(bytes, SIZE_MAX);
-    if (sprite_is_live(sprite))
+    if (own->named || sprite_is_live(sprite))
         own->said = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_slot);
     own->differs_by_object = sprite_reads(sprite) & READS_OWN;
 }
@@ -102,7 +105,7 @@ static void warm_fonts(BakedShow *baked)
     g_autoptr(GHashTable) fonts = g_hash_table_new(NULL, NULL);
     for (int i = 0; i < baked->show->sprite_count; i++) {
         const Sprite *const sprite = baked->show->sprites[i];
-        for (int j = 0; j < sprite->text_count; j++) {
+        for (int j = 0; sprite->kind != SPRITE_FILE && j < sprite->text_count; j++) {
             if (formula_constant(sprite->texts[j]) ||
                 g_hash_table_size(fonts) == MAX_WARMED_FONTS ||
                 !g_hash_table_add(fonts, (void *)sprite->style.font))
@@ -161,7 +164,7 @@ BakedShow *baked_show_new(Show *show, Panel panel, Problems *problems)
     for (const Scene *scene = show->scenes; scene < show->scenes + show->scene_count; scene++) {
         for (const Layer *layer = scene->layers; layer < scene->layers + scene->layer_count;
              layer++) {
-            if (layer->map)
+            if (layer->map && !baked->maps[layer->map_index].art)
                 baked->maps[layer->map_index] =
                     slot_make(recipe_for_map(show, layer, baked->target), 1, false);
         }
@@ -181,12 +184,14 @@ void baked_show_free(BakedShow *baked)
         for (int i = 0; i < own->slot_count; i++)
             slot_finish(&own->slots[i]);
         g_free(own->slots);
+        g_clear_pointer(&own->named, g_hash_table_unref);
         g_clear_pointer(&own->said, g_hash_table_unref);
     }
     for (int i = 0; i < baked->show->map_count; i++)
         slot_finish(&baked->maps[i]);
     g_free(baked->sprites);
     g_free(baked->maps);
+    g_free(baked->scratch);
     g_ptr_array_unref(baked->planned);
     g_ptr_array_unref(baked->passing);
     g_ptr_array_unref(baked->awaited);

@@ -5,14 +5,16 @@
 
 typedef struct BakedSprite {
     const Sprite *sprite;
-    Slot *slots; /* a clip's frames, or a text's samples */
+    Slot *slots; /* a clip's frames, a text's samples, or the files that a table names */
     int slot_count;
+    int plan_count; /* those of them that a scene holds, if it has room */
     size_t bytes;
     /* For one that its scene has no room to hold: the next such, which is baked ahead. */
     struct BakedSprite *successor;
 
-    GHashTable *said; /* for a live one: slots, by what they say */
-    Slot *latest;     /* what it said in `latest_pass` */
+    GHashTable *said;  /* for a live one: slots, by what they say */
+    GHashTable *named; /* for a live file: `slots`, likewise */
+    Slot *latest;      /* what it said in `latest_pass` */
     uint64_t latest_pass;
     bool differs_by_object;
 } BakedSprite;
@@ -41,9 +43,24 @@ struct BakedShow {
     size_t pass_bytes;
     GPtrArray *passing; /* slots, likewise */
     GPtrArray *awaited;
-    bool incomplete;
+    uint64_t frames; /* passes that became frames */
+    char *scratch;   /* for formulas */
+    bool shows_files, incomplete;
     const Sprite *left_out; /* the first that the budget had no room for */
 };
+
+/* Has a slot let go of when a frame no longer wants it. */
+void frame_art_list(BakedShow *baked, Slot *slot);
+/* For this frame, and for one that is soon to come. */
+void frame_art_need(BakedShow *baked, Slot *slot, const Sprite *sprite);
+void frame_art_want(BakedShow *baked, Slot *slot);
+
+void live_files_init(BakedShow *baked, BakedSprite *own);
+void live_files_need(BakedShow *baked, BakedSprite *own, const World *world, const Figure *figure);
+void live_files_want_next(BakedShow *baked, BakedSprite *own, const World *world,
+                          const Figure *figure);
+const Slot *live_files_slot(BakedShow *baked, BakedSprite *own, const World *world,
+                            const Figure *figure);
 
 /* Holds a scene's art, and with `looks_ahead` that of the scenes that may come next. */
 void scene_plan_make(BakedShow *baked, const Scene *scene);

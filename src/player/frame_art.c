@@ -11,20 +11,25 @@ static bool is_admitted(const BakedShow *baked, const Slot *slot)
     return slot->plan == baked->plan || slot->pass == baked->pass;
 }
 
+void frame_art_list(BakedShow *baked, Slot *slot)
+{
+    if (!slot->listed)
+        g_ptr_array_add(baked->passing, slot);
+    slot->listed = true;
+}
+
 /* Counts a slot against the budget for this frame. Returns false if there is no room. */
 static bool admit(BakedShow *baked, Slot *slot)
 {
     if (is_admitted(baked, slot))
         return true;
     /* What a live text said in the last frame goes only when this one is done. */
-    const size_t bytes = slot->said_by ? 2 * slot->bytes : slot->bytes;
+    const size_t bytes = slot->said_by && !slot->said_by->named ? 2 * slot->bytes : slot->bytes;
     if (baked->plan_bytes + baked->pass_bytes + bytes > baked->budget_bytes)
         return false;
     baked->pass_bytes += bytes;
     slot->pass = baked->pass;
-    if (!slot->listed)
-        g_ptr_array_add(baked->passing, slot);
-    slot->listed = true;
+    frame_art_list(baked, slot);
     return true;
 }
 
@@ -33,7 +38,7 @@ static void leave_out(BakedShow *baked, const Sprite *sprite)
     baked->left_out = baked->left_out ?: sprite;
 }
 
-static void need(BakedShow *baked, Slot *slot, const Sprite *sprite)
+void frame_art_need(BakedShow *baked, Slot *slot, const Sprite *sprite)
 {
     if (!admit(baked, slot)) {
         leave_out(baked, sprite);
@@ -49,7 +54,7 @@ static void need(BakedShow *baked, Slot *slot, const Sprite *sprite)
         baked->incomplete = true;
 }
 
-static void want_soon(BakedShow *baked, Slot *slot)
+void frame_art_want(BakedShow *baked, Slot *slot)
 {
     if (admit(baked, slot) && !slot->held)
         slot_hold(slot, URGENCY_SCENE);
@@ -63,46 +68,54 @@ static void stream_ahead(BakedShow *baked, BakedSprite *sprite, int frame)
         bytes += sprite->slots[next].bytes;
         if ((step > 1 && bytes > STREAM_BYTES) || (next == 0 && !sprite->sprite->loop))
             break;
-        want_soon(baked, &sprite->slots[next]);
+        frame_art_want(baked, &sprite->slots[next]);
     }
     if (sprite->successor && sprite->successor->slot_count)
-        want_soon(baked, sprite->successor->slots);
+        frame_art_want(baked, sprite->successor->slots);
 }
 
-static void need_figure(BakedShow *baked, const Figure *figure)
+static void need_figure(BakedShow *baked, const World *world, const Figure *figure)
 {
     const Sprite *const sprite = figure->state->sprite;
     BakedSprite *const own = &baked->sprites[sprite->index];
     if (sprite->kind == SPRITE_CLIP) {
         Slot *const slot = &own->slots[figure->frame];
         if (G_UNLIKELY(slot->plan != baked->plan || !slot->frame.image))
-            need(baked, slot, sprite);
+            frame_art_need(baked, slot, sprite);
+        return;
+    }
+    if (sprite->kind == SPRITE_FILE) {
+        baked->shows_files = true;
+        live_files_need(baked, own, world, figure);
         return;
     }
     /* With its samples baked, a caption changes language at no cost. */
     for (int i = 0; i < own->slot_count; i++)
-        need(baked, &own->slots[i], sprite);
+        frame_art_need(baked, &own->slots[i], sprite);
 }
 
-static void for_each_figure(BakedShow *baked, const Snapshot *snapshot,
-                            void (*visit)(BakedShow *baked, const Figure *figure))
+static void for_each_figure(BakedShow *baked, const World *world, const Snapshot *snapshot,
+                            void (*visit)(BakedShow *baked, const World *world,
+                                          const Figure *figure))
 {
     for (int i = 0; i < snapshot->view_count; i++) {
         const LayerView view = snapshot->layers[i];
         for (int j = view.first; view.shown && j < view.first + view.count; j++) {
             const Figure *const figure = &snapshot->figures[snapshot->order[j]];
             if (figure->state->sprite)
-                visit(baked, figure);
+                visit(baked, world, figure);
         }
     }
 }
 
-static void want_next_frames(BakedShow *baked, const Figure *figure)
+static void want_next_frames(BakedShow *baked, const World *world, const Figure *figure)
 {
     const Sprite *const sprite = figure->state->sprite;
     BakedSprite *const own = &baked->sprites[sprite->index];
     if (sprite->kind == SPRITE_CLIP && own->slots[figure->frame].plan != baked->plan)
         stream_ahead(baked, own, figure->frame);
+    else if (sprite->kind == SPRITE_FILE)
+        live_files_want_next(baked, own, world, figure);
 }
 
 bool baked_show_must_make_room(BakedShow *baked, const Scene *scene)
@@ -121,23 +134,22 @@ void baked_show_make_room(BakedShow *baked)
     baked_show_end_frame(baked);
 }
 
-bool baked_show_begin_frame(BakedShow *baked, const World *world G_GNUC_UNUSED,
-                            const Snapshot *snapshot)
+bool baked_show_begin_frame(BakedShow *baked, const World *world, const Snapshot *snapshot)
 {
     if (snapshot->scene != baked->scene)
         scene_plan_make(baked, snapshot->scene);
     baked->pass++;
     baked->pass_bytes = 0;
-    baked->incomplete = false;
+    baked->incomplete = baked->shows_files = false;
     baked->left_out = NULL;
     g_ptr_array_set_size(baked->awaited, 0);
     for (int i = 0; i < snapshot->scene->layer_count; i++) {
         if (snapshot->scene->layers[i].map)
-            need(baked, &baked->maps[snapshot->scene->layers[i].map_index], NULL);
+            frame_art_need(baked, &baked->maps[snapshot->scene->layers[i].map_index], NULL);
     }
-    for_each_figure(baked, snapshot, need_figure);
-    if (baked->pass_bytes > 0)
-        for_each_figure(baked, snapshot, want_next_frames);
+    for_each_figure(baked, world, snapshot, need_figure);
+    if (baked->pass_bytes > 0 || baked->shows_files)
+        for_each_figure(baked, world, snapshot, want_next_frames);
 
     return baked->awaited->len == 0;
 }
@@ -200,7 +212,8 @@ const BakedFrame *baked_show_frame(BakedShow *baked, const World *world, const F
     if (!sprite)
         return NULL;
     BakedSprite *const own = &baked->sprites[sprite->index];
-    const Slot *const slot = own->said
+    const Slot *const slot = own->named ? live_files_slot(baked, own, world, figure)
+                             : own->said
                                  ? live_slot(baked, own, world, figure)
                                  : &own->slots[sprite->kind == SPRITE_CLIP ? figure->frame : 0];
     return slot && slot->frame.image && is_admitted(baked, slot) ? &slot->frame : NULL;
@@ -225,5 +238,6 @@ bool baked_show_end_frame(BakedShow *baked)
             slot_release(slot);
     }
     scene_plan_sweep(baked);
+    baked->frames++;
     return !baked->incomplete;
 }

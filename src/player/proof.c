@@ -12,7 +12,8 @@ static void for_each_slot(const BakedShow *baked, SlotVisitor *visit, void *data
     for (const BakedSprite *own = baked->sprites; own < baked->sprites + show->sprite_count;
          own++) {
         for (int i = 0; i < own->slot_count; i++)
-            visit(&own->slots[i], own->sprite->origin, data);
+            visit(&own->slots[i],
+                  own->named ? own->sprite->file.named[i].origin : own->sprite->origin, data);
     }
     for (const Scene *scene = show->scenes; scene < show->scenes + show->scene_count; scene++) {
         for (const Layer *layer = scene->layers; layer < scene->layers + scene->layer_count;
@@ -44,7 +45,9 @@ static void await_proof(const Slot *slot, Origin origin, void *problems)
 static void review(const Slot *slot, Origin origin, void *problems)
 {
     art_review(slot->art);
-    add_fault(slot, origin, problems);
+    /* Its table may have dropped it. If not, it is missed once a frame wants it. */
+    if (slot->held || !art_is_of_missing_live_file(slot->art))
+        add_fault(slot, origin, problems);
 }
 
 static void check_budget(const BakedShow *baked, const Scene *scene, Problems *problems)

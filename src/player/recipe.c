@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "art/remote.h"
+#include "base/file.h"
 
 #define LARGE_PIXELS 1000000
 
@@ -33,7 +34,7 @@ Recipe recipe_for_frame(const Clip *clip, int frame, BakeTarget target)
         .key = make_key(RECIPE_FRAME, target, content, strlen(content)),
         .target = target,
         .bytes = bytes_on_screen(clip->frames[frame].size, target.scale),
-        .path = original->path,
+        .path = g_strdup(original->path),
         .animated = original->frame_count > 1,
         .large = original->uses == 1 && original->frame_count == 1 &&
                  (int64_t)original->size.width * original->size.height >= LARGE_PIXELS,
@@ -52,6 +53,26 @@ Recipe recipe_for_words(const Sprite *sprite, const char *text, BakeTarget targe
         .target = target,
         .bytes = bytes_on_screen(sprite->size, target.scale),
         .order = order,
+    };
+}
+
+Recipe recipe_for_file(const Show *show, const Sprite *sprite, char *path, BakeTarget target)
+{
+    const LiveFile *const file = &sprite->file;
+    g_autofree char *content =
+        g_strdup_printf("%a %a %d %" G_GINT64_MODIFIER "x %s", file->size.width, file->size.height,
+                        file->fit, file_version(path), path);
+    return (Recipe){
+        .kind = RECIPE_FILE,
+        .key = make_key(RECIPE_FILE, target, content, strlen(content)),
+        .target = target,
+        .bytes = MAX(1, bytes_on_screen(sprite->size, target.scale)),
+        .path = path,
+        .large = true,
+        .size = file->size,
+        .fit = file->fit,
+        .show_folder = g_strdup(file->show_folder),
+        .art_megabytes = show->stage.art_megabytes,
     };
 }
 
@@ -76,13 +97,30 @@ Recipe recipe_for_map(Show *show, const Layer *layer, BakeTarget target)
 void recipe_finish(Recipe *recipe)
 {
     g_bytes_unref(recipe->key);
+    g_free(recipe->path);
+    g_free(recipe->show_folder);
     clip_free(recipe->clip);
     g_clear_pointer(&recipe->order, g_variant_unref);
     show_unref(recipe->show);
 }
 
+static Picture *paint_file(const Recipe *recipe, ArtPainter *painter, GError **error)
+{
+    g_autoptr(ArtLoader) loader = art_loader_new((uint64_t)recipe->art_megabytes << 20);
+    art_loader_set_show_folder(loader, recipe->show_folder);
+    art_loader_borrow_painter(loader, painter);
+    const ClipSpec spec = {.paths = (const char *[]){recipe->path, NULL},
+                           .frame_count = 1,
+                           .size = recipe->size,
+                           .fit = recipe->fit};
+    g_autoptr(Clip) clip = clip_open(loader, &spec, error);
+    return clip ? clip_paint(clip, 0, painter, error) : NULL;
+}
+
 static Picture *paint(const Recipe *recipe, ArtPainter *painter, GError **error)
 {
+    if (recipe->kind == RECIPE_FILE)
+        return paint_file(recipe, painter, error);
     return recipe->kind == RECIPE_FRAME ? clip_paint(recipe->clip, recipe->frame, painter, error)
                                         : remote_paint(recipe->order, painter, error);
 }

@@ -65,7 +65,7 @@ static void put_content(json_object *object, const World *world, const Figure *f
     if (sprite && sprite->text_count) {
         char text[LIMIT_TEXT_BYTES];
         world_format_text(world, figure, text);
-        put(object, "text", json_object_new_string(text));
+        put(object, sprite->kind == SPRITE_FILE ? "file" : "text", json_object_new_string(text));
     } else if (sprite && sprite->clip && figure->state->is_part &&
                clip_path(sprite->clip, figure->frame)) {
         g_autofree char *path = g_utf8_make_valid(clip_path(sprite->clip, figure->frame), -1);

@@ -66,8 +66,8 @@ static GPtrArray *list_slots(BakedShow *baked, const Scene *scene, const SceneCo
         /* A streamed sprite's first frame serves only to begin with, so only a later scene needs
          * it. */
         const int count =
-            !streamed ? sprite->slot_count : scene != baked->scene && i < contents->opening_count;
-        for (int j = 0; j < MIN(count, sprite->slot_count); j++)
+            !streamed ? sprite->plan_count : scene != baked->scene && i < contents->opening_count;
+        for (int j = 0; j < MIN(count, sprite->plan_count); j++)
             g_ptr_array_add(slots, &sprite->slots[j]);
         if (!streamed || scene != baked->scene)
             continue;
@@ -140,7 +140,7 @@ static size_t add_up(const BakedShow *baked, const Scene *scene, bool all)
         bytes += scene->layers[i].map ? baked->maps[scene->layers[i].map_index].bytes : 0;
     for (guint i = 0; i < (all ? contents.sprites->len : contents.opening_count); i++) {
         const BakedSprite *const sprite = baked_sprite_at(baked, contents.sprites, i);
-        bytes += all || !sprite->slot_count ? sprite->bytes : sprite->slots[0].bytes;
+        bytes += all || !sprite->plan_count ? sprite->bytes : sprite->slots[0].bytes;
     }
     return (size_t)MIN(bytes, all ? baked->budget_bytes : SIZE_MAX);
 }

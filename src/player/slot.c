@@ -15,6 +15,18 @@ void slot_finish(Slot *slot)
     g_free(slot->text);
 }
 
+void slot_replace(Slot *slot, Recipe recipe)
+{
+    Art *const art = art_get(recipe);
+    const bool was_held = slot->held;
+    if (art != slot->art)
+        slot_release(slot);
+    art_unref(slot->art);
+    slot->art = art;
+    if (was_held && !slot->held)
+        slot_hold(slot, URGENCY_SCENE);
+}
+
 void slot_hold(Slot *slot, Urgency urgency)
 {
     if (!slot->held)

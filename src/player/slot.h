@@ -16,11 +16,12 @@ typedef struct {
     MapView *map;
     size_t bytes;
     bool held;
-    bool listed;    /* among the slots that some recent frame wanted */
-    bool overdue;   /* the show has stopped waiting for it */
-    uint64_t plan;  /* the last plan that had it for its own scene */
-    uint64_t ahead; /* the last plan that had it at all */
-    uint64_t pass;  /* the last frame that wanted it */
+    bool listed;         /* among the slots that some recent frame wanted */
+    bool overdue;        /* the show has stopped waiting for it */
+    uint64_t plan;       /* the last plan that had it for its own scene */
+    uint64_t ahead;      /* the last plan that had it at all */
+    uint64_t pass;       /* the last pass that wanted it */
+    uint64_t used_frame; /* for a live file: the last frame that showed it, from 1 */
     int64_t review_usec;
     /* For what a live sprite says: that sprite, which frees it, and the words. */
     struct BakedSprite *said_by;
@@ -30,6 +31,8 @@ typedef struct {
 /* Takes `recipe`. */
 Slot slot_make(Recipe recipe, float enlargement, bool sets_size);
 void slot_finish(Slot *slot);
+/* Takes `recipe`, which may be the same again. No frame may be using its image. */
+void slot_replace(Slot *slot, Recipe recipe);
 
 void slot_hold(Slot *slot, Urgency urgency);
 void slot_release(Slot *slot);

@@ -4,6 +4,7 @@
 #include "show/cast.h"
 #include "show/formulas.h"
 #include "show/hit_masks.h"
+#include "show/live_file.h"
 #include "show/loops.h"
 #include "show/paths.h"
 #include "show/read_tables.h"
@@ -187,6 +188,7 @@ void compile_finish(Loader *loader, const char *path)
     tables_check(loader);
     if (loader->cast_size <= LIMIT_CAST_SIZE)
         loops_check(loader);
+    live_files_finish(loader, folder);
     hit_masks_make(loader);
     if (loader->mistake_count == 0)
         prize_routes_find(loader);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "show/live_file.h"
 #include "show/paths.h"
 #include "show/read_font.h"
 #include "show/read_text.h"
@@ -52,6 +53,12 @@ static bool read_paths(Loader *loader, const Node *node, const Key *key, void *f
     return valid;
 }
 
+/* A formula is left for open_source. */
+static bool read_file(Loader *loader, const Node *node, const Key *key, void *field)
+{
+    return live_file_is_meant(node) || read_paths(loader, node, key, field);
+}
+
 static bool read_palette(Loader *loader, const Node *node, const Key *key, void *field)
 {
     if (node->type != NODE_GROUP)
@@ -95,7 +102,7 @@ static bool read_markup(Loader *loader, const Node *node, const Key *key, void *
 
 /* The sources come first, in the order of SpriteSource. */
 static const Key keys[] = {
-    {"file", read_paths, FIELD(SpriteSpec, clip.paths), .max = 1,
+    {"file", read_file, FIELD(SpriteSpec, clip.paths), .max = 1,
      ABOUT(PATH, "PNG, JPEG, GIF, WebP, HEIC, AVIF, TIFF, BMP or SVG. An animated PNG, GIF or WebP "
                  "plays with its own timing")},
     {"files", read_paths, FIELD(SpriteSpec, clip.paths), .max = G_MAXINT, .many = AS_LIST,
@@ -248,6 +255,16 @@ static int find_source(Loader *loader, const Node *group)
     return source;
 }
 
+static Sprite *open_live_file(Loader *loader, const Node *group, const SpriteSpec *spec)
+{
+    const Node *const cut = node_get(group, "cell") ?: node_get(group, "frames");
+    if (!cut)
+        return live_file_sprite(loader, node_get(group, "file"), spec->clip.size, spec->clip.fit);
+    loader_fail(loader, cut->origin,
+                "a \"file\" with a {formula} is one whole picture; remove \"%s\"", cut->key);
+    return NULL;
+}
+
 static Sprite *open_source(Loader *loader, const Node *group, SpriteSource source, SpriteSpec *spec)
 {
     static const ClipSource clip_sources[] = {CLIP_SOURCE_FILES, CLIP_SOURCE_FILES,
@@ -269,6 +286,8 @@ static Sprite *open_source(Loader *loader, const Node *group, SpriteSource sourc
         loader_fail(loader, fit->origin, "\"fit\" needs a size to fit in, like size = (400, 300);");
         return NULL;
     }
+    if (source == SOURCE_FILE && live_file_is_meant(where))
+        return open_live_file(loader, group, spec);
     if (source >= SOURCE_TEXT)
         return text_sprite(loader, source == SOURCE_TEXT ? SPRITE_TEXT : SPRITE_QR, &spec->text,
                            spec->clip.size, where);
@@ -325,6 +344,8 @@ static bool read_definition(Loader *loader, const Node *node, SpriteUse *use)
         return loader_expected(loader, node,
                                "a sprite's name, a file's path, or a group like "
                                "{ files = (\"a.png\", \"b.png\"); }");
+    if (live_file_is_meant(node))
+        return (use->sprite = live_file_sprite(loader, node, (Extent){0}, spec.clip.fit)) != NULL;
     if (!paths_is_meant(node)) {
         catalog_require(loader, &loader->sprites, node->string, node->origin);
         return false;

@@ -16,6 +16,17 @@ static void add_sprite(void *data, const Sprite *sprite)
         g_ptr_array_add(search->found.sprites, (void *)sprite);
 }
 
+static void add_first_looks(Search *search, const Actor *actor)
+{
+    const State *const state = &actor->states[actor->start];
+    /* What may be hidden is no part of the least that the scene needs. */
+    if (state->visible)
+        return;
+    add_sprite(search, state->sprite);
+    for (int i = 0; i < state->part_count; i++)
+        add_sprite(search, state->parts[i].visible ? NULL : state->parts[i].sprite);
+}
+
 static void add_scene(Search *search, int index)
 {
     if (index >= 0 && g_hash_table_add(search->seen, (void *)&search->show->scenes[index]))
@@ -40,8 +51,7 @@ SceneContents scene_contents_find(const Show *show, const Scene *scene)
     for (int i = 0; i < scene->layer_count; i++) {
         const Emitter *const emitter = &scene->layers[i].emitter;
         for (int j = 0; j < MIN(emitter->cast_count, emitter->count); j++)
-            add_sprite(&search,
-                       emitter->cast[j].actor->states[emitter->cast[j].actor->start].sprite);
+            add_first_looks(&search, emitter->cast[j].actor);
     }
     search.found.opening_count = search.found.sprites->len;
     for (int i = 0; scene->duration_usec < USEC_NEVER && i < scene->on_end.count; i++)

@@ -13,7 +13,23 @@ typedef enum {
     SPRITE_TEXT,
     SPRITE_QR,
     SPRITE_BOX,
+    SPRITE_FILE, /* a picture whose path is its one text */
 } SpriteKind;
+
+typedef struct {
+    const char *written; /* as the sprite's formula gives it */
+    Origin origin;       /* its row */
+} NamedFile;
+
+typedef struct {
+    Extent size; /* as written; 0 where it is not */
+    Fit fit;
+    const char *const *folders; /* where a path may start, the likeliest first; NULL-terminated */
+    const char *show_folder;
+    const NamedFile *named; /* by the tables as they were loaded, in the order of their rows */
+    int named_count;
+    int opening_count; /* those of them that a scene is likely to begin with */
+} LiveFile;
 
 typedef struct {
     int index; /* in Show.sprites */
@@ -34,6 +50,8 @@ typedef struct {
     const char *const *samples; /* of each, much as it reads when the show starts */
     int text_count;
     TextStyle style;
+
+    LiveFile file;
 
     BoxStyle box;
     Extent box_size; /* as written: this and its colour may be deferred */
