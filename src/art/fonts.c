@@ -2,7 +2,6 @@
 
 #include <fontconfig/fontconfig.h>
 #include <pango/pangofc-fontmap.h>
-#include <sys/stat.h>
 
 #include "art/font_copy.h"
 #include "art/font_name.h"
@@ -25,7 +24,7 @@ struct Fonts {
     PangoContext *context;
     char *folder;
     GPtrArray *copies;
-    GHashTable *versions;     /* by the path of each file and folder read: see version_of */
+    GHashTable *versions;     /* the file_version of each file and folder read, by path */
     GHashTable *descriptions; /* by file and font */
 };
 
@@ -119,21 +118,12 @@ bool fonts_add(Fonts *fonts, GBytes *bytes, const char *family, int weight, bool
     return own && own->nfont > first;
 }
 
-/* Differs once the file has been written to or replaced. */
-static char *version_of(const char *path)
-{
-    struct stat status = {0};
-    stat(path, &status);
-    return g_strdup_printf("%llx %llx %llx %lx", (long long)status.st_ino,
-                           (long long)status.st_size, (long long)status.st_ctim.tv_sec,
-                           (long)status.st_ctim.tv_nsec);
-}
-
 /* False if it has been read before. */
 static bool remember(Fonts *fonts, const char *path)
 {
     return !g_hash_table_contains(fonts->versions, path) &&
-           g_hash_table_insert(fonts->versions, g_strdup(path), version_of(path));
+           g_hash_table_insert(fonts->versions, g_strdup(path),
+                               g_memdup2(&(uint64_t){file_version(path)}, sizeof(uint64_t)));
 }
 
 /* A family that only this file has. */
@@ -168,8 +158,7 @@ static void add_folder(Fonts *fonts, const char *folder, int depth)
 
 static gboolean has_changed(void *path, void *version, G_GNUC_UNUSED void *data)
 {
-    g_autofree char *now = version_of(path);
-    return !g_str_equal(now, version);
+    return file_version(path) != *(uint64_t *)version;
 }
 
 void fonts_use_folder(Fonts *fonts, const char *folder)
@@ -181,6 +170,14 @@ void fonts_use_folder(Fonts *fonts, const char *folder)
         fonts->folder = g_strdup(folder);
         add_folder(fonts, folder, 0);
     }
+}
+
+void fonts_list_files(const Fonts *fonts, GPtrArray *paths)
+{
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, fonts->versions);
+    for (void *path; g_hash_table_iter_next(&iter, &path, NULL);)
+        g_ptr_array_add(paths, g_strdup(path));
 }
 
 /* With NULL, of every family. */

@@ -13,6 +13,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fonts, fonts_free)
 
 /* Takes in the fonts in and below `folder`, which may be NULL, and notices any that changed. */
 void fonts_use_folder(Fonts *fonts, const char *folder);
+/* Appends a copy of the path of each file and folder that it has taken in. */
+void fonts_list_files(const Fonts *fonts, GPtrArray *paths);
 /* Adds a font under another family's name. `weight` is as in CSS, or 0 for its own. */
 bool fonts_add(Fonts *fonts, GBytes *bytes, const char *family, int weight, bool italic);
 /* Whether it is there, is a generic name, or has a stand-in of the same measurements. */

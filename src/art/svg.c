@@ -84,10 +84,10 @@ static Svg *open_svg(const Source *source, Source *probed, GError **error)
         source->path ? g_vfs_get_file_for_path(g_vfs_get_local(), source->path) : NULL;
     g_autoptr(GInputStream) stream = g_memory_input_stream_new_from_bytes(markup);
     g_autoptr(GError) cause = NULL;
+    /* What was rewritten has passed the limits already, and may since have gained photographs. */
+    const bool limited = markup == source->bytes && svg_may_have_entities(markup);
     svg->handle = rsvg_handle_new_from_stream_sync(
-        stream, base,
-        svg_may_have_entities(markup) ? RSVG_HANDLE_FLAGS_NONE : RSVG_HANDLE_FLAG_UNLIMITED, NULL,
-        &cause);
+        stream, base, limited ? RSVG_HANDLE_FLAGS_NONE : RSVG_HANDLE_FLAG_UNLIMITED, NULL, &cause);
     if (!svg->handle) {
         pass_on(cause, error);
         return NULL;
@@ -139,6 +139,8 @@ static bool probe(Source *source, GError **error)
     if (!svg)
         return false;
     source->size = svg->size;
+    if (svg->fonts)
+        fonts_list_files(svg->fonts, source->links);
     return source_add_still(source, error);
 }
 

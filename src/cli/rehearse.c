@@ -19,6 +19,8 @@ Player *command_rehearse(const char *config, const PlayOptions *options, const P
         return NULL;
     }
 
+    problems_print(show->flaws);
+
     PlayerOptions player_options = extra ? *extra : (PlayerOptions){0};
     player_options.scene = options->scene;
     player_options.seed = options->seed;

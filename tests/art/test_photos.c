@@ -187,6 +187,12 @@ TEST(a_box_has_its_corners_and_its_outline)
     assert_contains(complaint("box = `red`;"), "a box needs a size");
 }
 
+TEST(a_show_in_rich_text_is_told_to_be_plain)
+{
+    const char *path = scratch_write("rich.conf", "{\\rtf1\\ansi scenes = \\{ \\};}");
+    assert_contains(RUN_DIORAMA("check", path).err, "rich text (RTF); save it as plain text");
+}
+
 TEST(any_box_covers_the_area_that_geometry_says)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
@@ -212,6 +218,7 @@ int main(void)
         cmocka_unit_test(an_animation_is_found_across_the_sheets_of_a_pack),
         cmocka_unit_test(a_picture_is_contained_or_covers),
         cmocka_unit_test(a_box_has_its_corners_and_its_outline),
+        cmocka_unit_test(a_show_in_rich_text_is_told_to_be_plain),
         cmocka_unit_test(any_box_covers_the_area_that_geometry_says),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

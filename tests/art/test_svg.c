@@ -85,6 +85,25 @@ TEST(pictures_are_drawn_whatever_they_are_called)
     assert_color(draw_link("../logo.svg"), 40, 40, 0xff0000, 0);
 }
 
+/* Illustrator's entities are kept, and still may not multiply without end. */
+TEST(entities_survive_the_rewriting)
+{
+    scratch_write(
+        "show/art/a.svg",
+        "<!DOCTYPE svg [<!ENTITY ns 'http://www.w3.org/2000/svg'><!ENTITY st 'fill:var(--a,red)'>]>"
+        "<svg xmlns='&ns;' viewBox='0 0 200 100'>" SQUARE("style='&st;'") "</svg>");
+    assert_color(drawn(FILE_SPRITE), 40, 40, 0xff0000, 0);
+    assert_color(
+        drawn("svg = `<svg viewBox='0 0 200 100'>" SQUARE("fill='var(--a,red)'") "</svg>`;"), 40,
+        40, 0xff0000, 0);
+    g_autoptr(GString) svg = g_string_new("<!DOCTYPE svg [<!ENTITY e0 'aaaaaaaaaa'>");
+    for (int i = 0; i < 30; i++)
+        g_string_append_printf(svg, "<!ENTITY e%d '&e%d;&e%d;'>", i + 1, i, i);
+    g_string_append(svg, "]><svg viewBox='0 0 9 9' fill='var(--a)'><text>&e30;</text></svg>");
+    scratch_write("show/art/a.svg", svg->str);
+    assert_contains(complaint(FILE_SPRITE), "cannot read this SVG");
+}
+
 TEST(nothing_outside_the_show_is_drawn)
 {
     art_save("private.png", LIST("r"));
@@ -188,6 +207,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_way_to_write_a_red_square_draws_one),
         cmocka_unit_test(pictures_are_drawn_whatever_they_are_called),
+        cmocka_unit_test(entities_survive_the_rewriting),
         cmocka_unit_test(nothing_outside_the_show_is_drawn),
         cmocka_unit_test(text_stands_on_the_baseline_that_it_names),
         cmocka_unit_test(letters_go_where_they_are_put),
