@@ -60,6 +60,12 @@ static void reseat(World *world, int index, int first, int count)
     const RowLayer *const state = state_of(world, layer);
     Seat *const seats = world->rows.spare_seats;
     int *const seats_by_row = world->rows.seats_by_row;
+    /* An `area` that is a formula may go by the number of rows. */
+    const Box was = layer->emitter.area;
+    const Box area = settle_box(world, NULL, world->written_scene->layers[index].emitter.area);
+    const bool area_moved =
+        area.x != was.x || area.y != was.y || area.width != was.width || area.height != was.height;
+    settled_emitter(world, index)->area = area;
     for (int i = 0; i < count; i++) {
         seats[i] = (Seat){state->passing[first + i], .is_new = true};
         seats_by_row[seats[i].row] = i + 1;
@@ -72,7 +78,7 @@ static void reseat(World *world, int index, int first, int count)
             seats[cell] = seat;
         if (object && cell < 0)
             dismiss(world, object);
-        else if (object && cell != old && layer->each->grid.width)
+        else if (object && (cell != old || area_moved) && layer->each->grid.width)
             seating_move_home(world, object, cell_centre(layer, cell));
     }
     for (int i = 0; i < count; i++)

@@ -35,14 +35,16 @@ static void with_nobody_there_it_attracts_and_draws_nothing(void **state G_GNUC_
 
 static void a_good_round_ends_in_one_prize_with_a_code(void **state G_GNUC_UNUSED)
 {
-    const Take *take =
-        take_play(show(), GOOD_ROUND "--seed %d --tap 37.5," DONE " --tap 42," DONE " --at 51",
-                  seed_for("won"));
-    assert_string_equal(take_route(take), "attract ready round drum_roll won top_five attract");
+    const Take *take = take_play(show(),
+                                 GOOD_ROUND "--seed %d --tap 37.5," DONE " --tap 42," DONE
+                                            " --tap 43," DONE " --at 52",
+                                 seed_for("won"));
+    assert_string_equal(take_route(take),
+                        "attract ready round drum_roll won initials top_five attract");
     assert_close(take_event(take, "scene", "round", 0).time, 4, 0.02);
     assert_close(take_event(take, "scene", "drum_roll", 0).time, 34, 0.02);
     /* The first touch of Done came too soon to count. */
-    assert_close(take_event(take, "scene", "top_five", 0).time, 42, 0.02);
+    assert_close(take_event(take, "scene", "initials", 0).time, 42, 0.02);
     assert_int_equal(take_event_count(take, "prize", NULL), 1);
     assert_non_null(take_event(take, "prize", NULL, 0).code);
 }
@@ -70,14 +72,14 @@ static void the_code_scans_and_redeems_in_either_language(void **state G_GNUC_UN
 static void a_losing_draw_thanks_the_player(void **state G_GNUC_UNUSED)
 {
     const Take *take = take_play(show(), GOOD_ROUND "--seed %d --at 43", seed_for("lost"));
-    assert_string_equal(take_route(take), "attract ready round drum_roll lost top_five");
+    assert_string_equal(take_route(take), "attract ready round drum_roll lost initials");
     assert_int_equal(take_event_count(take, "prize", "nothing"), 1);
 }
 
 static void a_poor_round_draws_nothing(void **state G_GNUC_UNUSED)
 {
     const Take *take = take_play(show(), STAY "--send '30,set score 9' --at 40");
-    assert_string_equal(take_route(take), "attract ready round lost top_five");
+    assert_string_equal(take_route(take), "attract ready round lost initials");
     assert_int_equal(take_event_count(take, "prize", NULL), 0);
 }
 
@@ -129,13 +131,49 @@ static void the_switch_changes_the_words_and_back(void **state G_GNUC_UNUSED)
     assert_int_equal(take_find_change(english, back).height, 0);
 }
 
+static const char *top_five_after(const char *options)
+{
+    g_autofree char *line =
+        g_strdup_printf("'%s' render '%s' --size 135x240 --fps 5 --dump - " STAY "%s",
+                        diorama_path(), show(), options);
+    g_auto(GStrv) argv = NULL;
+    assert_true(g_shell_parse_argv(line, NULL, &argv, NULL));
+    const char *const dump = run_program((const char *const *)argv).out;
+    assert_contains(dump, "\"scene\": \"top_five\"");
+    return dump;
+}
+
+#define SCORE_7 "--send '30,set score 7' "
+#define TYPE_B_A_BACK_C_D_E                                                                        \
+    "--tap 40,320,950 --tap 40.4,210,950 --tap 40.8,815,1290 --tap 41.2,430,950 --tap "            \
+    "41.6,540,950 --tap 42,650,950 "
+
 static void a_score_takes_first_place_in_the_top_five(void **state G_GNUC_UNUSED)
 {
-    const Take *empty = take_film(show(), STAY "--size 135x240 --at 41");
-    const Take *one = take_film(show(), STAY "--send '30,set score 7' --size 135x240 --at 41");
-    const Rect entry = take_find_change(empty, one);
-    assert_in_range(entry.y * 8, 650, 710);
-    assert_in_range((entry.y + entry.height) * 8, 710, 770);
+    const char *const signed_for =
+        top_five_after(SCORE_7 TYPE_B_A_BACK_C_D_E "--tap 43," DONE " --at 44");
+    assert_contains(signed_for, "\"text\": \"BCD\"");
+    assert_contains(signed_for, "\"text\": \"7\"");
+    assert_contains(top_five_after(SCORE_7 "--at 50"), "\"text\": \"7\"");
+    assert_null(g_strrstr(top_five_after("--at 40"), "\"text\": \"0\""));
+    take_assert_same_at_any_rate(show(), STAY SCORE_7 TYPE_B_A_BACK_C_D_E "--size 135x240 --at 43");
+}
+
+/* Objects are numbered as they are made. */
+static int arrivals_between(int from, int to)
+{
+    int newest[2] = {0};
+    for (int i = 0; i < 2; i++) {
+        const Take *take = take_play(show(), STAY "--fps 2 --size 135x240 --at %d", i ? to : from);
+        newest[i] = take_object(take, "packet", take_count(take, "packet") - 1).id;
+    }
+    return newest[1] - newest[0];
+}
+
+static void the_pace_rises(void **state G_GNUC_UNUSED)
+{
+    assert_in_range(arrivals_between(5, 13), 25, 31);
+    assert_in_range(arrivals_between(25, 33), 41, 47);
 }
 
 int main(void)
@@ -150,6 +188,7 @@ int main(void)
         cmocka_unit_test(packets_golden_packets_and_bombs_have_their_worth),
         cmocka_unit_test(the_switch_changes_the_words_and_back),
         cmocka_unit_test(a_score_takes_first_place_in_the_top_five),
+        cmocka_unit_test(the_pace_rises),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
