@@ -8,6 +8,7 @@
 
 /* 256 MB, or eight 4K screens. */
 #define MAX_ENLARGED_PIXELS (64 << 20)
+#define HELPER_PROGRAM "diorama-art"
 #define DEFAULT_PATIENCE_SECONDS 60
 /* An older helper might not know of a font that has since been installed. */
 #define SPARE_HELPER_USEC (2 * G_USEC_PER_SEC)
@@ -40,10 +41,15 @@ void art_painter_end_spare_helper(void)
 Helper *art_painter_helper(ArtPainter *painter)
 {
     if (!painter->helper) {
-        painter->helper = swap_spare(NULL) ?: helper_new("diorama-art");
+        painter->helper = swap_spare(NULL) ?: helper_new(HELPER_PROGRAM);
         helper_share_priority(painter->helper);
     }
     return painter->helper;
+}
+
+void art_painter_use_new_helper(ArtPainter *painter)
+{
+    painter->helper = helper_new(HELPER_PROGRAM);
 }
 
 void art_painter_end_helper(ArtPainter *painter)

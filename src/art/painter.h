@@ -20,6 +20,8 @@ ArtPainter *art_painter_new(ArtScale scale);
 /* Its helper is left for the next painter, if there is one soon. */
 void art_painter_free(ArtPainter *painter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArtPainter, art_painter_free)
+/* Before it is first used: it is not to take over a helper that another has left. */
+void art_painter_use_new_helper(ArtPainter *painter);
 /* Ends its helper now. Another starts if it is used again. */
 void art_painter_end_helper(ArtPainter *painter);
 /* Lowers the priority of the calling thread and of the painter's helper, for good. */

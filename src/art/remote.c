@@ -3,6 +3,7 @@
 #include "art/messages.h"
 #include "art/painter_state.h"
 #include "base/error.h"
+#include "base/log.h"
 
 #define TEXT_MEGABYTES (DECODER_OWN_MEGABYTES + 160)
 
@@ -154,8 +155,12 @@ bool remote_color_named(const char *name, ArtPainter *painter, Color *color)
 {
     g_auto(HelperReply) reply = {0};
     const HelperRequest request = {"color", g_variant_new_bytestring(name), .reply_type = "u"};
-    if (!ask(painter, name, request, &reply, NULL))
+    g_autoptr(GError) error = NULL;
+    if (!ask(painter, name, request, &reply, &error)) {
+        if (error->domain == HELPER_LOST)
+            log_error("%s", error->message);
         return false;
+    }
     *color = g_variant_get_uint32(reply.value);
     return true;
 }

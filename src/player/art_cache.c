@@ -10,8 +10,8 @@
 #include "base/helper.h"
 #include "base/log.h"
 
-/* Of art that nobody holds: enough to turn back one page. */
-#define SPARE_BYTES (12 << 20)
+/* Of art that nobody holds. */
+#define SPARE_BYTES (2 << 20)
 #define IDLE_SECONDS 2
 #define BACKGROUND_NICENESS 5
 #define BYTES_PER_EXTRA_BAKER (512 << 20)
@@ -155,6 +155,8 @@ Art *art_get(Recipe recipe)
         /* Left to adapt, malloc would never give back the room of a picture. */
         mallopt(M_MMAP_THRESHOLD, 1 << 20);
         mallopt(M_TRIM_THRESHOLD, 2 << 20);
+        /* What a baker allocates, the frame thread frees. */
+        mallopt(M_ARENA_MAX, 2);
     }
     Art *art = g_hash_table_lookup(cache.by_key, recipe.key);
     if (art) {
@@ -275,6 +277,8 @@ static void *run_baker(void *index)
 {
     const int baker = GPOINTER_TO_INT(index);
     ArtPainter *const painter = art_painter_new((ArtScale){1, 1, true});
+    /* The small pictures of the last scene have left gaps in the heap. */
+    malloc_trim(0);
     pthread_mutex_lock(&cache.lock);
     for (Art *art; (art = wait_for_job(baker, painter));) {
         if (cache.in_background)

@@ -99,9 +99,11 @@ static void init_sprite(BakedShow *baked, const Sprite *sprite, Problems *proble
     own->differs_by_object = sprite_reads(sprite) & READS_OWN;
 }
 
-/* Starts the helper for live text and loads its fonts now, rather than in the middle of a frame. */
-static void warm_fonts(BakedShow *baked)
+void baked_show_warm_fonts(BakedShow *baked)
 {
+    if (baked->fonts_are_warm)
+        return;
+    baked->fonts_are_warm = true;
     g_autoptr(GHashTable) fonts = g_hash_table_new(NULL, NULL);
     for (int i = 0; i < baked->show->sprite_count; i++) {
         const Sprite *const sprite = baked->show->sprites[i];
@@ -118,13 +120,15 @@ static void warm_fonts(BakedShow *baked)
     art_painter_set_patience(baked->painter, LIVE_TEXT_PATIENCE_SECONDS);
 }
 
-static uint64_t find_fonts_version(const Show *show)
+uint64_t show_fonts_version(const Show *show)
 {
     /* A font that has been installed shows only as one flaw fewer. */
     uint64_t version = show->flaws->len;
     for (const char *const *path = show->files; *path; path++) {
-        if (g_regex_match_simple("\\.([ot]t[fc]|woff2?)$", *path, G_REGEX_CASELESS | G_REGEX_RAW,
-                                 0))
+        g_autofree char *extension = g_ascii_strdown(strrchr(*path, '.') ?: "", -1);
+        if (g_strv_contains(
+                (const char *[]){".ttf", ".otf", ".ttc", ".otc", ".woff", ".woff2", NULL},
+                extension))
             version += file_version(*path);
     }
     return version;
@@ -146,18 +150,20 @@ BakedShow *baked_show_new(Show *show, Panel panel, Problems *problems)
         .show = show_ref(show),
         .panel = panel,
         .framing = framing,
-        .target = {scale, panel.rotation, find_fonts_version(show)},
+        .target = {scale, panel.rotation, show_fonts_version(show)},
         .budget_bytes = find_budget_bytes(show, panel),
         .sprites = g_new0(BakedSprite, show->sprite_count),
         .maps = g_new0(Slot, show->map_count),
         .sounds = sound_bank_new(show),
         .painter = art_painter_new(scale),
+        .font_faults = problems_new(),
         .plan = 1,
         .planned = g_ptr_array_new(),
         .pass = 1,
         .passing = g_ptr_array_new(),
         .awaited = g_ptr_array_new(),
     };
+    baked->checked_fonts_version = baked->target.fonts_version;
     const unsigned known_problems = problems->len;
     for (int i = 0; i < show->sprite_count; i++)
         init_sprite(baked, show->sprites[i], problems);
@@ -171,7 +177,8 @@ BakedShow *baked_show_new(Show *show, Panel panel, Problems *problems)
     }
     if (problems->len > known_problems)
         return NULL;
-    warm_fonts(baked);
+    /* It is to last, so it should not be one that has grown by reading pictures. */
+    art_painter_use_new_helper(baked->painter);
     return g_steal_pointer(&baked);
 }
 
@@ -192,6 +199,7 @@ void baked_show_free(BakedShow *baked)
     g_free(baked->sprites);
     g_free(baked->maps);
     g_free(baked->scratch);
+    g_ptr_array_unref(baked->font_faults);
     g_ptr_array_unref(baked->planned);
     g_ptr_array_unref(baked->passing);
     g_ptr_array_unref(baked->awaited);
@@ -206,6 +214,7 @@ void baked_show_free(BakedShow *baked)
 void baked_show_preload(BakedShow *baked, const Scene *scene)
 {
     scene_plan_make(baked, scene);
+    baked_show_warm_fonts(baked);
     for (guint i = 0; i < baked->planned->len; i++) {
         const Slot *const slot = baked->planned->pdata[i];
         if (slot->plan == baked->plan)

@@ -29,14 +29,19 @@ struct BakedShow {
     Slot *maps;           /* by Layer.map_index */
     SoundBank *sounds;
     ArtPainter *painter; /* for live text, on the thread that plays */
+    bool fonts_are_warm;
     bool looks_ahead;
+    Problems *font_faults; /* as they were at `checked_fonts_version` */
+    uint64_t checked_fonts_version;
 
     /* The plan: what is held for as long as a scene lasts. */
-    const Scene *scene;
+    const Scene *scene, *scene_before;
     uint64_t plan;
     size_t plan_bytes;  /* for the scene itself */
     GPtrArray *planned; /* slots, with those of earlier plans until a frame has done without them */
     bool plan_is_new;
+    bool ahead_is_due; /* the plan has yet to add what the next scenes lack */
+    bool may_bake_ahead;
 
     /* A pass: what one frame wants beyond the plan. */
     uint64_t pass;
@@ -48,6 +53,11 @@ struct BakedShow {
     bool shows_files, incomplete;
     const Sprite *left_out; /* the first that the budget had no room for */
 };
+
+/* Starts the helper for live text and loads its fonts now, rather than in the middle of a frame. */
+void baked_show_warm_fonts(BakedShow *baked);
+/* Differs if a font of one name may now look different. */
+uint64_t show_fonts_version(const Show *show);
 
 /* Has a slot let go of when a frame no longer wants it. */
 void frame_art_list(BakedShow *baked, Slot *slot);
@@ -62,8 +72,11 @@ void live_files_want_next(BakedShow *baked, BakedSprite *own, const World *world
 const Slot *live_files_slot(BakedShow *baked, BakedSprite *own, const World *world,
                             const Figure *figure);
 
-/* Holds a scene's art, and with `looks_ahead` that of the scenes that may come next. */
+/* Holds a scene's art, and with `looks_ahead` keeps what it already has for the next scenes. */
 void scene_plan_make(BakedShow *baked, const Scene *scene);
+/* Adds the next scenes' art, once. It waits until the last scene's has gone, to keep the peak low.
+ */
+void scene_plan_bake_ahead(BakedShow *baked);
 /* Lets go of what only earlier plans held. */
 void scene_plan_sweep(BakedShow *baked);
 /* The least that a scene needs to begin; and what all of its art would take, up to the budget. */

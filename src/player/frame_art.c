@@ -5,6 +5,7 @@
 /* How far ahead a streamed clip is baked: at least one frame, and no more than either of these. */
 #define STREAM_FRAMES 8
 #define STREAM_BYTES (16 << 20)
+#define SHORT_SCENE_USEC (5 * G_USEC_PER_SEC)
 
 static bool is_admitted(const BakedShow *baked, const Slot *slot)
 {
@@ -142,6 +143,9 @@ bool baked_show_begin_frame(BakedShow *baked, const World *world, const Snapshot
     baked->pass_bytes = 0;
     baked->incomplete = baked->shows_files = false;
     baked->left_out = NULL;
+    /* A cross-fade keeps the last scene's art, but a short scene has no time to lose. */
+    baked->may_bake_ahead =
+        snapshot->fade >= 1 || snapshot->scene->duration_usec < SHORT_SCENE_USEC;
     g_ptr_array_set_size(baked->awaited, 0);
     for (int i = 0; i < snapshot->scene->layer_count; i++) {
         if (snapshot->scene->layers[i].map)
@@ -238,6 +242,8 @@ bool baked_show_end_frame(BakedShow *baked)
             slot_release(slot);
     }
     scene_plan_sweep(baked);
+    if (baked->may_bake_ahead)
+        scene_plan_bake_ahead(baked);
     baked->frames++;
     return !baked->incomplete;
 }

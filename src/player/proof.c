@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "art/remote.h"
 #include "player/baked_show_private.h"
 
 typedef void SlotVisitor(const Slot *slot, Origin origin, void *data);
@@ -70,6 +71,7 @@ bool baked_show_prove(BakedShow *baked, Problems *problems)
     if (problems->len > known_problems)
         return false;
     for_each_slot(baked, ask_for_proof, &(bool){false});
+    baked_show_warm_fonts(baked);
     for_each_slot(baked, await_proof, problems);
     sound_bank_prove(baked->sounds, baked->show, problems);
     return problems->len == known_problems;
@@ -102,6 +104,29 @@ static void list_missing_files(const Show *show, Problems *problems)
     }
 }
 
+/* The helper notices a font that has changed, and uses another until it is mended. */
+static void list_font_faults(BakedShow *baked, Problems *problems)
+{
+    const Show *const show = baked->show;
+    const uint64_t version = show_fonts_version(show);
+    if (version != baked->checked_fonts_version) {
+        baked->checked_fonts_version = version;
+        g_ptr_array_set_size(baked->font_faults, 0);
+        g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+        for (int i = 0; i < show->sprite_count; i++) {
+            const TextStyle *const style = &show->sprites[i]->style;
+            if (show->sprites[i]->kind != SPRITE_TEXT ||
+                !g_hash_table_add(seen, (void *)(style->font_file ?: style->font)))
+                continue;
+            g_autofree char *flaw = remote_text_font_flaw(style, baked->painter);
+            if (flaw)
+                problems_add(baked->font_faults, show->sprites[i]->origin, "%s", flaw);
+        }
+    }
+    for (guint i = 0; i < baked->font_faults->len; i++)
+        problems_add(problems, (Origin){0}, "%s", (const char *)baked->font_faults->pdata[i]);
+}
+
 void baked_show_list_faults(BakedShow *baked, Faults which, Problems *problems)
 {
     for_each_slot(baked, review, problems);
@@ -118,5 +143,6 @@ void baked_show_list_faults(BakedShow *baked, Faults which, Problems *problems)
                      "is left out, as the art on the screen is past the limit of %zu MB; show "
                      "fewer or smaller pictures and texts, or raise stage.art_megabytes",
                      baked->budget_bytes >> 20);
+    list_font_faults(baked, problems);
     list_missing_files(baked->show, problems);
 }

@@ -79,8 +79,14 @@ static GPtrArray *list_slots(BakedShow *baked, const Scene *scene, const SceneCo
     return slots;
 }
 
-static void look_ahead(BakedShow *baked, const GArray *next_scenes)
+static void look_ahead(BakedShow *baked, bool only_held)
 {
+    g_auto(SceneContents) own = scene_contents_find(baked->show, baked->scene);
+    GArray *const next_scenes = own.next_scenes;
+    if (own.goes_back && baked->scene_before)
+        g_array_prepend_vals(next_scenes, &(int){(int)(baked->scene_before - baked->show->scenes)},
+                             1);
+    g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
     const size_t left = baked->budget_bytes - scene_plan_all_bytes(baked, baked->scene);
     /* The likeliest may also have what this scene has left of its share. */
     const size_t share = scene_share_bytes(baked);
@@ -92,9 +98,12 @@ static void look_ahead(BakedShow *baked, const GArray *next_scenes)
         g_autoptr(GPtrArray) slots = list_slots(baked, scene, &contents);
         for (guint j = 0; j < slots->len; j++) {
             Slot *const slot = slots->pdata[j];
-            if (slot->ahead != baked->plan && bytes + slot->bytes > limit)
+            if (slot->plan == baked->plan || !g_hash_table_add(counted, slot))
+                continue;
+            if ((bytes += slot->bytes) > limit)
                 return;
-            bytes += add_to_plan(baked, slot, URGENCY_AHEAD);
+            if (slot->held || !only_held)
+                add_to_plan(baked, slot, URGENCY_AHEAD);
         }
         limit = MIN(left, ahead_share_bytes(baked));
     }
@@ -102,7 +111,10 @@ static void look_ahead(BakedShow *baked, const GArray *next_scenes)
 
 void scene_plan_make(BakedShow *baked, const Scene *scene)
 {
+    if (baked->scene && scene != baked->scene)
+        baked->scene_before = baked->scene;
     baked->scene = scene;
+    baked->ahead_is_due = scene && baked->looks_ahead;
     baked->plan++;
     baked->plan_bytes = 0;
     baked->plan_is_new = true;
@@ -113,7 +125,14 @@ void scene_plan_make(BakedShow *baked, const Scene *scene)
     for (guint i = 0; i < slots->len; i++)
         baked->plan_bytes += add_to_plan(baked, slots->pdata[i], URGENCY_SCENE);
     if (baked->looks_ahead)
-        look_ahead(baked, contents.next_scenes);
+        look_ahead(baked, true);
+}
+
+void scene_plan_bake_ahead(BakedShow *baked)
+{
+    if (baked->ahead_is_due)
+        look_ahead(baked, false);
+    baked->ahead_is_due = false;
 }
 
 void scene_plan_sweep(BakedShow *baked)

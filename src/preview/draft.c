@@ -103,6 +103,10 @@ void draft_stage(Draft *draft, Size size, bool restart, int64_t show_usec)
     const Panel panel = {size, draft->options->rotation};
     g_autoptr(Problems) problems = problems_new();
     BakedShow *baked = baked_show_new(draft->show, panel, problems);
+    const bool is_new =
+        !draft->player || baked_show_show(player_baked_show(draft->player)) != draft->show;
+    if (baked && is_new && !baked_show_prove(baked, problems))
+        g_clear_pointer(&baked, baked_show_free);
     if (baked && draft->player && !restart)
         baked_show_free(player_adopt(draft->player, baked, show_usec));
     else if (baked)

@@ -37,8 +37,9 @@ static void follow(void *data, const Action *action)
 {
     Search *const search = data;
     const Show *const show = search->show;
+    search->found.goes_back |= action->verb == VERB_SCENE && action->index == SCENE_BACK;
     if (action->verb == VERB_SCENE)
-        add_scene(search, action->index == -1 ? show->start : action->index);
+        add_scene(search, action->index == SCENE_START ? show->start : action->index);
     for (int i = 0; action->verb == VERB_DRAW && i < show->pools[action->index].prize_count; i++)
         add_scene(search, show->pools[action->index].prizes[i].scene);
 }
@@ -46,7 +47,10 @@ static void follow(void *data, const Action *action)
 SceneContents scene_contents_find(const Show *show, const Scene *scene)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Search search = {show, {g_ptr_array_new(), 0, g_array_new(false, false, sizeof(int))}, seen};
+    Search search = {
+        show,
+        {.sprites = g_ptr_array_new(), .next_scenes = g_array_new(false, false, sizeof(int))},
+        seen};
     g_hash_table_add(seen, (void *)scene);
     for (int i = 0; i < scene->layer_count; i++) {
         const Emitter *const emitter = &scene->layers[i].emitter;

@@ -7,6 +7,7 @@ typedef struct {
     GPtrArray *sprites;  /* each once, in the order written; the first `opening_count` ... */
     guint opening_count; /* ... are those that its layers begin with */
     GArray *next_scenes; /* indexes, each once, the likeliest first */
+    bool goes_back;      /* to whichever scene came before */
 } SceneContents;
 
 SceneContents scene_contents_find(const Show *show, const Scene *scene);

@@ -8,6 +8,7 @@ import random
 import re
 import socket
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -16,6 +17,9 @@ from pathlib import Path
 from typing import Any
 
 from PIL import Image, ImageDraw
+
+sys.dont_write_bytecode = True
+import browser  # noqa: E402
 
 SOURCE = Path(os.environ.get("DIORAMA_SOURCE_DIR", "."))
 PROGRAM = Path(os.environ.get("DIORAMA_BUILD_DIR", "build")) / "diorama"
@@ -32,7 +36,6 @@ def family(pid: int) -> list[int]:
 
 def pss_megabytes(pid: int) -> float:
     rollup = Path(f"/proc/{pid}/smaps_rollup").read_text().split()
-    # A child that has not yet become a helper still is its parent's memory.
     return int(rollup[rollup.index("Pss:") + 1]) / 1024 if "Pss:" in rollup else 0
 
 
@@ -63,6 +66,7 @@ class Daemon:
             try:
                 pids = family(self.process.pid)
                 commands = {pid: Path(f"/proc/{pid}/cmdline").read_bytes() for pid in pids}
+                # A child that has not yet become a helper shares its parent's memory.
                 pids[1:] = [pid for pid in pids[1:] if commands[pid] != commands[pids[0]]]
                 self.peak = max(self.peak, sum(map(pss_megabytes, pids)))
             except OSError:
@@ -189,14 +193,17 @@ def bench_animations(program: Path, folder: Path) -> None:
 
 
 def bench_templates(program: Path, folder: Path) -> None:
-    with Daemon(program, SOURCE / "conf/crowd/diorama.conf", folder) as daemon:
-        time.sleep(4)
-        report("The crowd", daemon.peak, 39, "MB")
+    browser.gather_art(folder, None)
+    browser.diorama(folder, 50)
+    with Daemon(program, folder / "50.conf", folder) as daemon:
+        time.sleep(3)
+        report("The 50 walkers of bench-browser", daemon.peak, 39, "MB")
     tour = SOURCE / "conf/diorama.conf"
     with Daemon(program, tour, folder) as daemon:
-        for scene in re.findall(r"^  (\w+) = {$", tour.read_text().split("scenes = {")[1], re.M):
-            time.sleep(0.7)
+        scenes = tour.read_text().split("scenes = {")[1]
+        for scene in re.findall(r"^  (\w+) = {$", scenes, re.M):
             daemon.show(scene)
+            time.sleep(2.5)
         report("The tour", daemon.peak, 70, "MB")
 
 
