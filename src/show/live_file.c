@@ -135,7 +135,8 @@ static void try_table(Loader *loader, Finding *finding, int index, const Each *e
                 g_array_append_val(finding->named, file);
         }
     }
-    const int opening = !each ? 1 : each->arrives ? 2 : each->page_rows;
+    const bool size_unknown = each && each->page && each->page_rows == LIMIT_OBJECTS;
+    const int opening = !each || size_unknown ? 1 : each->arrives ? 2 : each->page_rows;
     finding->sprite->file.opening_count = MIN(opening, (int)finding->named->len);
 }
 

@@ -1,5 +1,6 @@
 #include "show/read_each.h"
 
+#include "show/deferred.h"
 #include "show/formulas.h"
 
 static void refuse_strays(Loader *loader, const LayerSpec *spec)
@@ -13,6 +14,11 @@ static void refuse_strays(Loader *loader, const LayerSpec *spec)
     }
 }
 
+static bool is_deferred(Size grid)
+{
+    return deferred_in_count(grid.width) >= 0 || deferred_in_count(grid.height) >= 0;
+}
+
 static void check_placing(Loader *loader, const LayerSpec *spec)
 {
     const Node *const count = node_get(spec->node, "count"), *const at = node_get(spec->node, "at");
@@ -24,7 +30,8 @@ static void check_placing(Loader *loader, const LayerSpec *spec)
     if (at && grid)
         loader_fail(loader, at->origin,
                     "a \"grid\" fills the layer's \"area\"; write that in place of \"at\"");
-    if (grid && spec->grid.width * (int64_t)spec->grid.height > LIMIT_OBJECTS)
+    if (grid && !is_deferred(spec->grid) &&
+        spec->grid.width * (int64_t)spec->grid.height > LIMIT_OBJECTS)
         loader_expected(loader, grid, "within the limit of %d cells", LIMIT_OBJECTS);
 }
 
@@ -78,8 +85,9 @@ const Each *read_each(Loader *loader, const LayerSpec *spec)
         .grid = spec->grid,
         .transition_usec = spec->transition_usec,
     };
-    each->page_rows = spec->grid.width ? spec->grid.width * spec->grid.height
-                      : spec->page     ? 1
-                                       : LIMIT_OBJECTS;
+    each->page_rows = is_deferred(spec->grid) ? LIMIT_OBJECTS
+                      : spec->grid.width      ? spec->grid.width * spec->grid.height
+                      : spec->page            ? 1
+                                              : LIMIT_OBJECTS;
     return each;
 }

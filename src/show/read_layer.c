@@ -81,6 +81,7 @@ static const Key keys[] = {
     {"where", read_node, FIELD(LayerSpec, where), .only = PLACE | CROWD | RAIN | TICKER,
      .otherwise = "every row", ABOUT(FORMULA, "With `each`: picks the rows, live")},
     {"grid", read_size, FIELD(LayerSpec, grid), 1, LIMIT_OBJECTS, .only = PLACE, .unit = "cells",
+     .objectless = true, OR_FORMULA,
      ABOUT(SIZE, "With `each`: columns and rows. Objects stand in reading order, each at the "
                  "centre of its cell of `area`")},
     {"page", read_node, FIELD(LayerSpec, page), .only = PLACE, .otherwise = "the first",

@@ -12,6 +12,7 @@ struct Copies {
     Scene scene;
     Layer *layers;
     Mind *minds;
+    Each *eaches;
     Timer *scene_timers;
     /* By copy_index, and as many for each as Show.settle_room says. Paths of cameras come last. */
     State *states;
@@ -33,6 +34,7 @@ Copies *copies_new(const Show *show)
     *copies = (Copies){
         .layers = g_new(Layer, LIMIT_LAYERS),
         .minds = g_new(Mind, LIMIT_LAYERS),
+        .eaches = g_new(Each, LIMIT_LAYERS),
         .scene_timers = g_new(Timer, (size_t)2 * room.timers),
         .states = g_new(State, states),
         .motions = g_new(Motion, states),
@@ -48,6 +50,7 @@ void copies_free(Copies *copies)
 {
     g_free(copies->layers);
     g_free(copies->minds);
+    g_free(copies->eaches);
     g_free(copies->scene_timers);
     g_free(copies->states);
     g_free(copies->motions);
@@ -176,6 +179,14 @@ static void settle_layer(World *world, int index)
         *mind = *layer->mind;
         mind->spacing = settle_float(world, NULL, mind->spacing, NULL);
         layer->mind = mind;
+    }
+    if (layer->each && layer->each->grid.width) {
+        Each *const each = &world->copies->eaches[index];
+        *each = *layer->each;
+        each->grid.width = (int)settle_count(world, NULL, each->grid.width, NULL);
+        each->grid.height = (int)settle_count(world, NULL, each->grid.height, NULL);
+        each->page_rows = (int)MIN((int64_t)each->grid.width * each->grid.height, LIMIT_OBJECTS);
+        layer->each = each;
     }
 }
 

@@ -335,6 +335,21 @@ TEST(mistakes_are_found_at_load)
     }
 }
 
+TEST(a_grid_may_be_worked_out_as_its_scene_begins)
+{
+    g_autoptr(Rig) rig =
+        rig_new("tables = { t = ({ a = 1; }, { a = 2; }, { a = 3; }); };"
+                "counters = { spare = 0; };"
+                "scenes = { s = { layers = ({ each = 't'; sprite = 'dot'; area = (0, 0, 600, 100);"
+                "                             grid = ('{count(t) - spare}', 1); }); }; };");
+    assert_int_equal(rig_count(rig, 0), 3);
+    assert_at(rig_figure(rig, 0, 2), 500, 50);
+    rig_send(rig, "set spare 9");
+    rig_send(rig, "scene s");
+    assert_int_equal(rig_count(rig, 0), 1);
+    assert_at(rig_figure(rig, 0, 0), 300, 50);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -354,6 +369,7 @@ int main(void)
         cmocka_unit_test(an_empty_table_may_fill_later),
         cmocka_unit_test(after_any_changes_the_grid_is_as_a_fresh_one),
         cmocka_unit_test(mistakes_are_found_at_load),
+        cmocka_unit_test(a_grid_may_be_worked_out_as_its_scene_begins),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
