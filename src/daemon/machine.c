@@ -15,6 +15,7 @@
 #include "daemon/patience.h"
 #include "daemon/reloader.h"
 #include "daemon/schedule.h"
+#include "table/source.h"
 
 #define MAX_FLAWS_LISTED 20
 /* For a screenshot of a notice while there is no screen. */
@@ -35,7 +36,8 @@ struct Machine {
     Playback *playback;
     Input *input;
     Reloader *reloader;
-    Calibrator *calibrator; /* while CALIBRATING */
+    TableStamps *first_tables; /* of the show as it was at the start */
+    Calibrator *calibrator;    /* while CALIBRATING */
 
     DaemonState state;
     bool notice_is_stale;
@@ -86,9 +88,22 @@ void machine_read_clock(Machine *machine)
     advance_soon(machine);
 }
 
-static void on_second(void *machine)
+/* A till may write its file late, or again after a power cut, and nobody is there to reload. */
+static void wait_for_tables(Machine *machine)
 {
-    machine_read_clock(machine);
+    if (table_stamps_refresh(machine->first_tables))
+        machine_reload(machine, NULL);
+    if (g_hash_table_size(machine->first_tables))
+        alarm_set(machine->clock_alarm, g_get_monotonic_time() + USEC_PER_SEC);
+}
+
+static void on_second(void *data)
+{
+    Machine *machine = data;
+    if (playback_show(machine->playback))
+        machine_read_clock(machine);
+    else
+        wait_for_tables(machine);
 }
 
 static const char *planned_campaign(const Machine *machine)
@@ -373,7 +388,7 @@ static bool start(Machine *machine, sd_event *loop, GError **error)
 {
     const DaemonOptions *options = machine->options;
     g_autoptr(Problems) problems = problems_new();
-    g_autoptr(Show) show = show_load(options->config, problems);
+    g_autoptr(Show) show = show_load_stamping(options->config, machine->first_tables, problems);
     find_devices(machine, loop, show);
     g_auto(Loading) loading = loading_init(options, show, playback_panel(machine->playback));
     if (show)
@@ -381,6 +396,7 @@ static bool start(Machine *machine, sd_event *loop, GError **error)
     if (!loading.baked) {
         reloader_report(machine->reloader, show ? loading.problems : problems);
         log_error("the show cannot start; waiting for it to be corrected and reloaded");
+        wait_for_tables(machine);
     } else if (begin_first_show(machine, g_steal_pointer(&loading.baked), error)) {
         log_info("playing %s", options->config);
         for (guint i = 0; i < MIN(show->flaws->len, MAX_FLAWS_LISTED); i++)
@@ -405,6 +421,7 @@ Machine *machine_new(sd_event *loop, const DaemonOptions *options, MachineHandle
         .worker = worker_new("loader", WORKER_BACKGROUND),
         .store = store_client_new(&(StoreClientOptions){.state_dir = options->state_dir}),
         .sound = sound_player_new(),
+        .first_tables = table_stamps_new(),
         .state = STATE_STARTING,
         .plan = {.open = true, .campaign_scene = -1},
         .wanted_usec = USEC_NEVER,
@@ -431,6 +448,7 @@ void machine_free(Machine *machine)
     store_client_free(machine->store);
     alarm_free(machine->clock_alarm);
     alarm_free(machine->alarm);
+    g_hash_table_unref(machine->first_tables);
     g_free(machine->campaign);
     g_free(machine);
 }

@@ -28,7 +28,8 @@ typedef struct {
     Arena *keep;    /* the show's */
     Arena *scratch; /* goes when loading ends */
     Problems *problems;
-    Problems *flaws; /* Show.flaws */
+    GHashTable *table_stamps; /* may be NULL */
+    Problems *flaws;          /* Show.flaws */
     int mistake_count;
     /* Also look for what need not stop a show, and go on decoding art after a mistake. */
     bool thorough;

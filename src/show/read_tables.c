@@ -66,6 +66,9 @@ static bool find_source(Loader *loader, const Node *node, TableSource *source)
     g_autofree char *prefix = has_pattern ? g_path_get_dirname(node->string) : NULL;
     Node named = *node;
     named.string = prefix ?: node->string;
+    g_autofree char *wanted = paths_resolve(node->origin, named.string);
+    if (loader->table_stamps)
+        table_stamps_add(loader->table_stamps, wanted);
     source->path = paths_find(loader, &named);
     if (!source->path)
         return false;

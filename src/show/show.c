@@ -84,12 +84,13 @@ static void add_drop_ins(Loader *loader, const char *path, size_t *total_bytes)
     }
 }
 
-static Show *load(const char *path, bool thorough, Problems *problems)
+static Show *load(const char *path, bool thorough, TableStamps *table_stamps, Problems *problems)
 {
     Loader loader;
     size_t total_bytes = 0;
     begin(&loader, problems);
     loader.thorough = thorough;
+    loader.table_stamps = table_stamps;
     if (add_file(&loader, path, &total_bytes))
         add_drop_ins(&loader, path, &total_bytes);
     return conclude(&loader, path);
@@ -97,12 +98,17 @@ static Show *load(const char *path, bool thorough, Problems *problems)
 
 Show *show_load(const char *path, Problems *problems)
 {
-    return load(path, false, problems);
+    return load(path, false, NULL, problems);
+}
+
+Show *show_load_stamping(const char *path, TableStamps *table_stamps, Problems *problems)
+{
+    return load(path, false, table_stamps, problems);
 }
 
 Show *show_check(const char *path, Problems *problems)
 {
-    return load(path, true, problems);
+    return load(path, true, NULL, problems);
 }
 
 Show *show_load_text(const char *path, const char *text, Problems *problems)

@@ -83,6 +83,8 @@ typedef struct {
 
 /* Reads `path` and its .d folder. Returns NULL exactly when it adds to `problems`. Any thread. */
 Show *show_load(const char *path, Problems *problems);
+/* The same, and it adds its tables to a TableStamps, whether it loads or not. */
+Show *show_load_stamping(const char *path, GHashTable *table_stamps, Problems *problems);
 /* As if `text` were the file at `path`, with no .d folder. */
 Show *show_load_text(const char *path, const char *text, Problems *problems);
 /* As show_load, but characters that no font has count too, and no damaged picture is passed over.

@@ -142,3 +142,27 @@ Table *table_source_read(const TableSource *source, GError **error)
                ? table_parse_json(source->path, text, length, error)
                : table_parse_csv(source->path, text, length, error);
 }
+
+TableStamps *table_stamps_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+void table_stamps_add(TableStamps *stamps, const char *path)
+{
+    const uint64_t stamp = table_source_fingerprint(&(TableSource){.path = path});
+    g_hash_table_insert(stamps, g_strdup(path), g_memdup2(&stamp, sizeof stamp));
+}
+
+bool table_stamps_refresh(TableStamps *stamps)
+{
+    bool changed = false;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, stamps);
+    for (void *path, *stamp; g_hash_table_iter_next(&iterator, &path, &stamp);) {
+        const uint64_t now = table_source_fingerprint(&(TableSource){.path = path});
+        changed |= now != *(uint64_t *)stamp;
+        *(uint64_t *)stamp = now;
+    }
+    return changed;
+}

@@ -18,3 +18,11 @@ uint64_t table_source_fingerprint(const TableSource *source);
 
 /* Whether a file of that name, in the source's folder, is or belongs to the table. */
 bool table_source_includes(const TableSource *source, const char *name);
+
+/* The files and folders that some tables were to be read from, and how each was then. */
+typedef GHashTable TableStamps;
+
+TableStamps *table_stamps_new(void);
+void table_stamps_add(TableStamps *stamps, const char *path);
+/* Whether any has changed since it was added, or since this was last asked. */
+bool table_stamps_refresh(TableStamps *stamps);

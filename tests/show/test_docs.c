@@ -43,6 +43,12 @@ static GPtrArray *find_examples(const char *page)
 static void make_stand_ins(const char *folder, const char *example)
 {
     g_autoptr(Picture) blank = picture_new(240, 120);
+    /* A table with no header may have any column. */
+    g_autoptr(GPtrArray) tables = find_all("\"([\\w/-]+(?:\\.csv|/\\*))\"", example);
+    for (guint i = 0; i < tables->len; i++) {
+        g_autofree char *name = g_build_filename(folder, tables->pdata[i], NULL);
+        scratch_write(name, "");
+    }
     g_autoptr(GPtrArray) names =
         find_all("\"([\\w/*-]+\\.(?:png|jpg|gif|webp|svg|json|tmx|wav|ogg|mp3))\"", example);
     for (guint i = 0; i < names->len; i++) {
@@ -133,7 +139,11 @@ static GPtrArray *find_rows(const char *headings, const char *column)
 TEST(every_action_is_in_the_reference)
 {
     g_autoptr(GPtrArray) rows = find_rows("Actions", "Action");
-    assert_int_equal(rows->len, g_strv_length((char **)verb_words));
+    for (guint i = 0; i < rows->len; i++) {
+        const char *row = (const char *)rows->pdata[i] + strlen("`");
+        g_autofree char *verb = g_strndup(row, strcspn(row, " `"));
+        assert_true(g_strv_contains(verb_words, verb));
+    }
     g_autofree char *all = g_strjoinv("\n", (char **)rows->pdata);
     for (const char *const *verb = verb_words; *verb; verb++) {
         g_autofree char *pattern = g_strdup_printf("^`%s\\b", *verb);

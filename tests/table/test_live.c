@@ -91,6 +91,16 @@ static void a_folder_gains_a_picture_once_it_is_whole(void **state)
     assert_string_equal(first_cell(kiosk, "name"), "a");
 }
 
+static void a_show_starts_once_its_table_is_there(void **state)
+{
+    Kiosk *kiosk = *state;
+    kiosk_start(kiosk, BOARD("t.csv", "{ each = 't'; sprite = { text = '{price}'; }; }"));
+    kiosk_await(kiosk, "/state", "error");
+    save(kiosk, "t.csv", "name,price\nTea,2\n");
+    kiosk_await(kiosk, "/state", "playing");
+    assert_string_equal(first_cell(kiosk, "name"), "Tea");
+}
+
 static char *till_export(int version)
 {
     GString *text = g_string_new("name,price,version\n");
@@ -166,6 +176,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         KIOSK_TEST(a_sleeping_scene_follows_its_file),
         KIOSK_TEST(a_folder_gains_a_picture_once_it_is_whole),
+        KIOSK_TEST(a_show_starts_once_its_table_is_there),
         KIOSK_TEST(a_till_that_saves_every_second_disturbs_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
