@@ -161,6 +161,23 @@ static GPtrArray *select_objects(const Take *take, const char *key, const char *
     return select_entries(json_object_object_get(take->dump, "objects"), key, value, NULL);
 }
 
+TakeObject take_object_saying(const Take *take, const char *text, int index)
+{
+    json_object *const objects = json_object_object_get(take->dump, "objects");
+    for (size_t i = 0; i < json_object_array_length(objects); i++) {
+        json_object *const object = json_object_array_get_idx(objects, i);
+        json_object *const parts = json_object_object_get(object, "parts");
+        for (size_t j = 0; parts && j < json_object_array_length(parts); j++) {
+            json_object *const said =
+                json_object_object_get(json_object_array_get_idx(parts, j), "text");
+            if (g_strcmp0(json_object_get_string(said), text) == 0 && index-- == 0)
+                return take_object_with_id(
+                    take, json_object_get_int(json_object_object_get(object, "id")));
+        }
+    }
+    return (TakeObject){0};
+}
+
 int take_count_text(const Take *take, const char *text)
 {
     g_autoptr(GPtrArray) found = select_objects(take, "text", text);

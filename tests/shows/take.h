@@ -33,6 +33,8 @@ int take_count(const Take *take, const char *actor);
 /* The `index`th of that actor's objects, in drawing order. */
 TakeObject take_object(const Take *take, const char *actor, int index);
 TakeObject take_object_with_id(const Take *take, int id);
+/* The `index`th object that has a part with exactly that text. Its id is 0 if there is none. */
+TakeObject take_object_saying(const Take *take, const char *text, int index);
 /* How many objects of one part say exactly that. */
 int take_count_text(const Take *take, const char *text);
 
