@@ -367,6 +367,8 @@ static void check_path(SvgDocument *document, const xmlNode *text_path)
 
 void svg_lettering_mend(SvgDocument *document, xmlNode *text)
 {
+    /* A clipPath may not hold groups. */
+    const bool clips = svg_is(text->parent, "clipPath");
     bool needed = has_special_letters(document, text);
     for (xmlNode *element = text; element; element = svg_next(element, text)) {
         if (is_part(element) && has_own_letters(element))
@@ -389,8 +391,6 @@ void svg_lettering_mend(SvgDocument *document, xmlNode *text)
     g_autoptr(GArray) runs = svg_runs_read(document, text);
     g_autoptr(GArray) clusters = line_up(runs);
     anchor_chunks(document, clusters);
-    /* A clipPath may not hold groups. */
-    const bool clips = svg_is(text->parent, "clipPath");
     draw(document, clusters, clips ? text : NULL);
     for (guint i = 0; i < parts->len; i++)
         svg_style_rename(document, parts->pdata[i], clips ? "path" : "g");

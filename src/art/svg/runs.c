@@ -229,7 +229,9 @@ GArray *svg_runs_read(SvgDocument *document, xmlNode *text)
     g_array_set_clear_func(reader.runs, run_finish);
     read_element(&reader, text, NULL, NULL);
     const SvgRun *last = last_run(reader.runs);
-    if (last && reader.ends_in_spare_blank)
+    if (!last)
+        return reader.runs;
+    if (reader.ends_in_spare_blank)
         g_string_truncate(last->letters, last->letters->len - 1);
     for (guint i = 0; i < reader.runs->len; i++)
         shape(document, &g_array_index(reader.runs, SvgRun, i));
