@@ -44,9 +44,10 @@ static Motion rain_motion(Loader *loader, const LayerSpec *spec, float height)
                                            : speed};
 }
 
-static float ticker_velocity(const LayerSpec *spec)
+static float ticker_velocity(Loader *loader, const LayerSpec *spec)
 {
-    return spec->from == FROM_LEFT ? spec->ticker_speed : -spec->ticker_speed;
+    return spec->from == FROM_LEFT ? spec->ticker_speed
+                                   : deferred_multiply(loader, spec->ticker_speed, -1);
 }
 
 static const MotionSpec *preset_motion(Loader *loader, const LayerSpec *spec, float height)
@@ -56,8 +57,8 @@ static const MotionSpec *preset_motion(Loader *loader, const LayerSpec *spec, fl
     if (spec->type == LAYER_RAIN)
         preset.motion = rain_motion(loader, spec, height);
     if (spec->type == LAYER_TICKER)
-        preset.motion =
-            (Motion){MOTION_FALL, .velocity_x = {ticker_velocity(spec), ticker_velocity(spec)}};
+        preset.motion = (Motion){MOTION_FALL, .velocity_x = {ticker_velocity(loader, spec),
+                                                             ticker_velocity(loader, spec)}};
     return spec->type == LAYER_PLACE ? NULL : arena_copy(loader->keep, &preset, 1, sizeof preset);
 }
 
@@ -120,7 +121,7 @@ void emitter_make(Loader *loader, const LayerSpec *spec, Extent space, Emitter *
     } else if (spec->type == LAYER_TICKER) {
         emitter->placement = PLACE_IN_LINE;
         emitter->count = 1;
-        emitter->ticker = (Ticker){ticker_velocity(spec), spec->ticker_spacing};
+        emitter->ticker = (Ticker){ticker_velocity(loader, spec), spec->ticker_spacing};
     } else if (emitter->at_given || given(spec, "grid") ||
                (!given(spec, "count") && !given(spec, "area"))) {
         emitter->placement = PLACE_AT_POINT;

@@ -246,7 +246,14 @@ static void join_languages(OwnedTable *owned, const char *stem, Column first)
         first.is_ambiguous |= column && column->is_ambiguous;
         count = column ? language + 1 : count;
     }
-    Column *joined = (Column *)table_find_column(&owned->table, stem) ?: add_column(owned, stem, 0);
+    Column *joined = (Column *)table_find_column(&owned->table, stem);
+    /* A row that is not translated may have its one text under the plain name. */
+    for (int row = 0; joined && row < owned->table.row_count; row++) {
+        Cell *cells = &owned->cells[row * owned->table.cells_per_row];
+        if (!*cells[places[0]].text)
+            cells[places[0]] = cells[joined->places[0]];
+    }
+    joined = joined ?: add_column(owned, stem, 0);
     g_free((int *)joined->places);
     *joined = (Column){joined->name, first.is_ambiguous, places, count};
 }

@@ -180,12 +180,18 @@ static void settle_layer(World *world, int index)
         mind->spacing = settle_float(world, NULL, mind->spacing, NULL);
         layer->mind = mind;
     }
-    if (layer->each && layer->each->grid.width) {
+    Ticker *const ticker = &layer->emitter.ticker;
+    ticker->velocity = settle_float(world, NULL, ticker->velocity, NULL);
+    ticker->spacing = settle_float(world, NULL, ticker->spacing, NULL);
+    if (layer->each) {
         Each *const each = &world->copies->eaches[index];
         *each = *layer->each;
+        each->transition_usec = settle_usec(world, NULL, each->transition_usec, NULL);
         each->grid.width = (int)settle_count(world, NULL, each->grid.width, NULL);
         each->grid.height = (int)settle_count(world, NULL, each->grid.height, NULL);
-        each->page_rows = (int)MIN((int64_t)each->grid.width * each->grid.height, LIMIT_OBJECTS);
+        if (each->grid.width)
+            each->page_rows =
+                (int)MIN((int64_t)each->grid.width * each->grid.height, LIMIT_OBJECTS);
         layer->each = each;
     }
 }

@@ -128,6 +128,9 @@ TEST(numbered_columns_are_one_by_language)
     }
     assert_string_equal(tables_spell(csv, "title_1"), "Chat");
     assert_null(table_find_column(csv, "tag"));
+    g_autoptr(Table) mixed =
+        tables_parse("a.json", "[{\"a\": \"Taxi\"}, {\"a\": [\"Cat\", \"Chat\"]}]");
+    assert_string_equal(tables_spell(mixed, "a"), "Taxi;Cat");
 }
 
 TEST(json_rows_may_differ_and_nest)

@@ -195,7 +195,7 @@ TEST(what_is_spawned_reads_the_same_row)
 TEST(pages_turn_with_time_fade_and_sleep_between)
 {
     g_autoptr(Rig) rig = shop(MENU, "layers = ({ each = 'menu'; page = '{1 + floor(elapsed / 6)}';"
-                                    "  transition = 1; " LABEL "on_tap = 'set n {row}'; });");
+                                    "  transition = '{n}'; " LABEL "on_tap = 'set n {row}'; });");
     assert_near(rig_figure(rig, 0, 0).alpha, 1);
     assert_true(rig->snapshot.steady_until_usec > 5900 * USEC_PER_MSEC);
     rig_run_to(rig, 6.5);
@@ -211,7 +211,8 @@ TEST(pages_turn_with_time_fade_and_sleep_between)
 
 /* Each is 100 px wide, with 20 between. */
 #define TICKER                                                                                     \
-    "type = 'ticker'; each = 'menu'; speed = 60; spacing = 20; sprite = { text = '{name}'; size "  \
+    "type = 'ticker'; each = 'menu'; speed = '{n * 60}'; spacing = 20; sprite = { text = "         \
+    "'{name}'; size "                                                                              \
     "= (100, 20); }; "
 
 TEST(a_ticker_runs_its_rows_end_to_end_for_ever)
