@@ -7,20 +7,19 @@
 
 typedef struct {
     const StoreRequest *draw; /* the one that the world is waiting for, or NULL */
-    int pool;
     int64_t draw_deadline_usec;
+    int pool;
     bool stalled; /* a draw timed out, and the thread has not been heard from since */
 
-    /* Of the win that the world holds, after those of any that only led to it. */
-    GArray *codes;
+    /* Of the win that the world holds; the codes begin with those of any that only led to it. */
     bool shown;
+    GArray *codes;
 
     /* What the last run left on the screen. */
     const StoreRequest *reopening;
-    bool reopened;
     OpenWin awaited;
     int64_t awaited_until_usec;
-    bool lit;
+    bool reopened, lit;
 
     GArray *unsaved; /* WinNews that the store would not take */
     int64_t retry_usec;

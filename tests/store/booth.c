@@ -22,6 +22,7 @@ static _Atomic int64_t wall_usec, uptime_usec;
 static atomic_bool clock_trusted, disk_stalled;
 static atomic_int disk_error;
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
     if (clock != CLOCK_REALTIME && clock != CLOCK_BOOTTIME)
@@ -53,6 +54,7 @@ int fdatasync(int fd G_GNUC_UNUSED)
 {
     return 0;
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 static int misbehave(bool writing)
 {
@@ -100,11 +102,11 @@ static BakedShow *bake(Show *show)
     return baked;
 }
 
-void booth_start(Booth *booth, const char *text)
+void booth_start(Booth *booth, const char *show)
 {
-    g_autoptr(Show) show = load(text);
+    g_autoptr(Show) loaded = load(show);
     booth->store = store_client_new(&(StoreClientOptions){.state_dir = booth->folder});
-    booth->player = player_new(bake(show), &(PlayerOptions){.threads = 1, .store = booth->store},
+    booth->player = player_new(bake(loaded), &(PlayerOptions){.threads = 1, .store = booth->store},
                                booth->now_usec, NULL);
     booth->text[0] = '\0';
     booth_settle(booth);
@@ -138,13 +140,13 @@ void booth_kill(Booth *booth)
                                     (gssize)g_bytes_get_size(file), NULL));
 }
 
-bool booth_reload(Booth *booth, const char *text)
+bool booth_reload(Booth *booth, const char *show)
 {
-    g_autoptr(Show) show = load(text);
+    g_autoptr(Show) loaded = load(show);
     g_autoptr(Problems) problems = problems_new();
-    if (!store_client_vet(booth->store, show, problems))
+    if (!store_client_vet(booth->store, loaded, problems))
         return false;
-    baked_show_free(player_adopt(booth->player, bake(show), booth->now_usec));
+    baked_show_free(player_adopt(booth->player, bake(loaded), booth->now_usec));
     booth_settle(booth);
     return true;
 }
