@@ -97,6 +97,22 @@ TEST(every_example_loads)
     assert_true(count >= 10);
 }
 
+/* The first tap starts a round, and in so many more some bubble is hit. Gives events and dump. */
+static const char *tap_through(const char *path, const char *seconds)
+{
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add_many(command, diorama_path(), "render", path, "--at", seconds, "--fps", "2",
+                            "--size", "64x36", "--seed", "1", "--events", "-", "--dump", "-", NULL);
+    for (int i = 0; i < 100; i++) {
+        g_autofree char *tap = g_strdup_printf("%d,%d,540", 1 + i / 10, 100 + i % 10 * 190);
+        g_strv_builder_add_many(command, "--tap", tap, NULL);
+    }
+    g_auto(GStrv) arguments = g_strv_builder_end(command);
+    const char *out = run_program((const char *const *)arguments).out;
+    assert_true(g_regex_match_simple("\"score\": [1-9]", out, 0, 0));
+    return out;
+}
+
 TEST(the_tutorial_does_what_it_says)
 {
     g_autofree char *page = read_page(source_path("docs/tutorial.md"));
@@ -108,21 +124,22 @@ TEST(the_tutorial_does_what_it_says)
                      "bubbles/"));
 
     g_string_truncate(text, strstr(text->str, "scenes =") - text->str);
-    g_string_append(g_string_append(text, steps->pdata[2]), steps->pdata[3]);
+    g_string_append(text, steps->pdata[2]);
+    assert_contains(tap_through(scratch_write("bubbles/diorama.conf", text->str), "12"),
+                    "\"text\": \"Popped: ");
+    g_string_truncate(text, strstr(text->str, "scenes =") - text->str);
+    g_string_append(text, steps->pdata[3]);
     const char *path = scratch_write("bubbles/diorama.conf", text->str);
-    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_add_many(command, diorama_path(), "render", path, "--at", "27", "--fps", "2",
-                            "--size", "64x36", "--events", "-", "--dump", "-", NULL);
-    /* The first tap starts the round, and in so many more some bubble is hit. */
-    for (int i = 0; i < 100; i++) {
-        g_autofree char *tap = g_strdup_printf("%d,%d,540", 1 + i / 10, 100 + i % 10 * 190);
-        g_strv_builder_add_many(command, "--tap", tap, NULL);
-    }
-    g_auto(GStrv) arguments = g_strv_builder_end(command);
-    const char *out = run_program((const char *const *)arguments).out;
+    const char *out = tap_through(path, "27");
     assert_contains(out, "\"time\": 21, \"event\": \"scene\", \"name\": \"result\"");
     assert_contains(out, "\"time\": 26, \"event\": \"scene\", \"name\": \"welcome\"");
-    assert_true(g_regex_match_simple("\"score\": [1-9]", out, 0, 0));
+
+    g_autoptr(GPtrArray) tables = find_all("^```csv\n(.*?)^```", page);
+    scratch_write("bubbles/diorama.conf.d/rewards.csv", tables->pdata[0]);
+    scratch_write("bubbles/diorama.conf.d/rewards.conf", steps->pdata[4]);
+    out = tap_through(path, "23");
+    assert_contains(out, "\"A bubble wand\"");
+    assert_contains(out, "\"Yours!\"");
 }
 
 /* The rows of the tables with that first column, under any of those headings of the reference. */
