@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <sys/socket.h>
 
+#include "base/memory.h"
+
 /* The largest picture there can be. */
 #define MAX_MESSAGE_BYTES (1U << 30)
 
@@ -29,13 +31,21 @@ static bool transfer(int fd, bool sending, struct iovec *parts, size_t count)
     }
 }
 
-bool wire_send(int fd, GVariant *value, const void *data, size_t data_size)
+bool wire_send(int fd, GVariant *value, void *data, size_t data_size)
 {
     Sizes sizes = {(uint32_t)g_variant_get_size(value), (uint32_t)data_size};
+    size_t done = MIN(data_size, MEMORY_STEP_BYTES);
     struct iovec parts[] = {{&sizes, sizeof sizes},
                             {(void *)g_variant_get_data(value), sizes.value_size},
-                            {(void *)data, data_size}};
-    return transfer(fd, true, parts, G_N_ELEMENTS(parts));
+                            {data, done}};
+    bool sent = transfer(fd, true, parts, G_N_ELEMENTS(parts));
+    for (; sent && done < data_size; done += MEMORY_STEP_BYTES) {
+        char *const next = (char *)data + done;
+        memory_discard(next - MEMORY_STEP_BYTES, MEMORY_STEP_BYTES);
+        sent =
+            transfer(fd, true, &(struct iovec){next, MIN(data_size - done, MEMORY_STEP_BYTES)}, 1);
+    }
+    return sent;
 }
 
 bool wire_receive(int fd, const char *type, HelperReply *message)

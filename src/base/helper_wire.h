@@ -8,7 +8,7 @@
 /* An error, or else the value. */
 #define WIRE_REPLY "(ayv)"
 
-/* On failure errno is EAGAIN if the socket's time ran out. */
-bool wire_send(int fd, GVariant *value, const void *data, size_t data_size);
+/* Spoils `data`. On failure errno is EAGAIN if the socket's time ran out. */
+bool wire_send(int fd, GVariant *value, void *data, size_t data_size);
 /* Finish `message` even on failure. */
 bool wire_receive(int fd, const char *type, HelperReply *message);

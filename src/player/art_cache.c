@@ -54,6 +54,12 @@ static struct {
     bool running[MAX_BAKERS], dismissed[MAX_BAKERS];
     int extra_bakers;
     bool in_background;
+    struct {
+        uint64_t version; /* of the file */
+        int frame;
+        GError *error;
+        int64_t until_usec;
+    } last_failure;
 } cache = {.lock = PTHREAD_MUTEX_INITIALIZER,
            .work_added = PTHREAD_COND_INITIALIZER,
            .work_done = PTHREAD_COND_INITIALIZER};
@@ -201,6 +207,25 @@ static void record_fault(Art *art, const GError *error)
                           : g_get_monotonic_time() + ((int64_t)USEC_PER_SEC << 2 * step);
 }
 
+/* A file that hangs its decoder, or breaks off, would do so all over again for each later frame. */
+static bool shares_last_failure(const Art *art, uint64_t version)
+{
+    const GError *const error = cache.last_failure.error;
+    return version && version == cache.last_failure.version && art->failures == 0 &&
+           g_get_monotonic_time() < cache.last_failure.until_usec &&
+           (error->domain == HELPER_LOST ||
+            (art->recipe.animated && art->recipe.frame > cache.last_failure.frame));
+}
+
+static void note_last_failure(const Art *art, const GError *error)
+{
+    g_clear_error(&cache.last_failure.error);
+    cache.last_failure.version = art->version;
+    cache.last_failure.frame = art->recipe.frame;
+    cache.last_failure.error = g_error_copy(error);
+    cache.last_failure.until_usec = g_get_monotonic_time() + USEC_PER_SEC;
+}
+
 /* Lets go of the lock meanwhile. A picture that is already baked stays, whatever comes of this. */
 static void bake(Art *art, ArtPainter *painter)
 {
@@ -213,14 +238,21 @@ static void bake(Art *art, ArtPainter *painter)
     const uint64_t version = art->recipe.path ? file_version(art->recipe.path) : 0;
     g_autoptr(GError) error = NULL;
     Baked baked = {0};
-    recipe_bake(&art->recipe, painter, keep ? &baked : NULL, &error);
     pthread_mutex_lock(&cache.lock);
+    if (shares_last_failure(art, version)) {
+        error = g_error_copy(cache.last_failure.error);
+    } else {
+        pthread_mutex_unlock(&cache.lock);
+        recipe_bake(&art->recipe, painter, keep ? &baked : NULL, &error);
+        pthread_mutex_lock(&cache.lock);
+    }
 
     art->baking = false;
     art->version = version;
     art->proved = !error;
     if (error) {
         record_fault(art, error);
+        note_last_failure(art, error);
     } else {
         g_clear_pointer(&art->fault, g_free);
         art->failures = 0;

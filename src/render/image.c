@@ -3,12 +3,14 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/memory.h"
 #include "base/random.h"
 #include "render/kernels.h"
 
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
-Image *image_new(Rect part, bool opaque)
+/* Its border is left to clear. */
+static Image *allocate(Rect part, bool opaque)
 {
     static atomic_uint_fast64_t images_made;
     const Size size = {part.width, part.height};
@@ -19,11 +21,18 @@ Image *image_new(Rect part, bool opaque)
     /* Each row of a tile lies in another small page, which makes a backdrop slow to read. */
     if (huge)
         madvise(image->memory, bytes - bytes % HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-    image->raster = raster_in(image->memory, size, opaque);
+    image->raster = raster_lay_out(image->memory, size, opaque);
     image->left = part.x;
     image->top = part.y;
     image->name = random_next(&(Random){atomic_fetch_add(&images_made, 1)});
     atomic_init(&image->references, 1);
+    return image;
+}
+
+Image *image_new(Rect part, bool opaque)
+{
+    Image *image = allocate(part, opaque);
+    raster_clear_border(&image->raster);
     return image;
 }
 
@@ -86,16 +95,31 @@ static void copy_turned(const Raster *to, const Raster *from, Rotation rotation)
     }
 }
 
+/* Spoils `from`. */
+static void move_rows(const Raster *to, const Raster *from)
+{
+    const size_t row_bytes = from->stride * sizeof *from->pixels;
+    const int step = (int)(MEMORY_STEP_BYTES / row_bytes) + 1;
+    for (int y = 0; y < to->height; y++) {
+        if (y > 0 && y % step == 0)
+            memory_discard(raster_row(from, y - step), step * row_bytes);
+        memcpy(raster_row(to, y), raster_row(from, y), to->width * sizeof *to->pixels);
+    }
+}
+
 Image *image_bake(Picture *picture, Rotation rotation)
 {
     const Size size = {picture->width, picture->height};
     const Rect content = find_content(picture);
     const Raster view = view_of(picture, content);
-    Image *image =
-        image_new(rect_turn(content, size, rotation), kernels_choose()->is_opaque(&view));
+    Image *image = allocate(rect_turn(content, size, rotation), kernels_choose()->is_opaque(&view));
     image->size = size;
-    copy_turned(&image->raster, &view, rotation);
+    if (rotation == ROTATION_0)
+        move_rows(&image->raster, &view);
+    else
+        copy_turned(&image->raster, &view, rotation);
     picture_free(picture);
+    raster_clear_border(&image->raster);
     find_masks(image);
     return image;
 }

@@ -35,20 +35,31 @@ size_t raster_bytes(Size size, bool opaque)
     return (bytes / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
 }
 
-Raster raster_in(void *memory, Size size, bool opaque)
+Raster raster_lay_out(void *memory, Size size, bool opaque)
 {
     uint32_t *const start = memory;
     uint32_t *const end = start + all_pixels(size);
     const int stride = stride_for(size.width);
-    const Raster raster = {.pixels = start + lead_pixels(stride),
-                           .masks = opaque ? NULL : (uint16_t *)end + lead_mask_words(size),
-                           .width = size.width,
-                           .height = size.height,
-                           .stride = stride};
-    memset(start, 0, lead_pixels(stride) * sizeof *start);
-    for (int y = 0; y < size.height; y++)
-        memset(raster_row(&raster, y) + size.width, 0, (stride - size.width) * sizeof *start);
-    memset(raster_row(&raster, size.height), 0, lead_pixels(stride) * sizeof *start);
+    return (Raster){.pixels = start + lead_pixels(stride),
+                    .masks = opaque ? NULL : (uint16_t *)end + lead_mask_words(size),
+                    .width = size.width,
+                    .height = size.height,
+                    .stride = stride};
+}
+
+void raster_clear_border(const Raster *raster)
+{
+    const size_t lead = lead_pixels(raster->stride), pixel = sizeof *raster->pixels;
+    memset(raster->pixels - lead, 0, lead * pixel);
+    for (int y = 0; y < raster->height; y++)
+        memset(raster_row(raster, y) + raster->width, 0, (raster->stride - raster->width) * pixel);
+    memset(raster_row(raster, raster->height), 0, lead * pixel);
+}
+
+Raster raster_in(void *memory, Size size, bool opaque)
+{
+    const Raster raster = raster_lay_out(memory, size, opaque);
+    raster_clear_border(&raster);
     return raster;
 }
 

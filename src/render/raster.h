@@ -38,6 +38,9 @@ typedef struct {
 size_t raster_bytes(Size size, bool opaque);
 /* `memory` is aligned to a cache line. Clears the border; pixels and masks are left to fill. */
 Raster raster_in(void *memory, Size size, bool opaque);
+/* The same in two steps, of which the first touches no memory. */
+Raster raster_lay_out(void *memory, Size size, bool opaque);
+void raster_clear_border(const Raster *raster);
 /* Once the pixels are filled. */
 Silhouette raster_find_silhouette(const Raster *raster);
 

@@ -25,8 +25,8 @@ static const Key stage_key_list[] = {
      ABOUT(WORD, "Whether high-detail layers show. `auto` sheds them while frames run late")},
     {"art_megabytes", read_int, FIELD(StageSettings, art_megabytes), 1, 65536, .unit = "MB",
      .initial = "256",
-     ABOUT(WHOLE, "The most decoded art: 4 bytes a pixel, at the file's size or the stage's, "
-                  "whichever is larger")},
+     ABOUT(WHOLE, "The most art [in memory](art.md#memory) at once, on a screen of up to 1080p. A "
+                  "larger screen has more in proportion")},
 };
 
 const KeyTable stage_keys = {.name = "stage", .what = "\"stage\"", KEYS(stage_key_list)};
