@@ -219,8 +219,10 @@ static BakedFrame box_frame(Composer *composer, const Placing *placing, const Fi
 {
     const Extent on_stage = figure_size(figure);
     BoxStyle style = figure->state->sprite->box;
-    if (figure->is_live_box)
+    if (figure->is_live_box) {
         style.color = figure->box_color;
+        style.outline = figure->box_outline;
+    }
     const Extent size = {roundf(MIN(on_stage.width * placing->scale.x, LIMIT_PICTURE_SIDE)),
                          roundf(MIN(on_stage.height * placing->scale.y, LIMIT_PICTURE_SIDE))};
     if (!(size.width >= 1 && size.height >= 1))

@@ -150,6 +150,7 @@ static inline void state_set_sprite(State *state, const Sprite *sprite, Color li
     state->has_live_sprite =
         live_color || (sprite && sprite->kind == SPRITE_BOX &&
                        (deferred_in_color(sprite->box.color) >= 0 ||
+                        deferred_in_color(sprite->box.outline) >= 0 ||
                         isnan(sprite->box_size.width + sprite->box_size.height)));
 }
 

@@ -74,7 +74,7 @@ static void cast_emitter(Loader *loader, const LayerSpec *spec, const Part *part
         if (weighted_actor->species < 0 && weighted_actor != &layer_alone)
             continue;
         const Actor *actor = cast_on_layer(loader, weighted_actor->species, part);
-        if (actor && weighted_actor->weight > 0)
+        if (actor && weighted_actor->weight != 0)
             cast[emitter->cast_count++] = (CastMember){actor, weighted_actor->weight};
     }
 }

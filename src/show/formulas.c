@@ -73,10 +73,9 @@ static const Formula *put_to_use(Loader *loader, Formula *formula, FormulaUse us
 const Formula *formulas_read(Loader *loader, const char *text, FormulaUse use)
 {
     /* Actions repeat the same few counters and numbers, and those cannot go wrong as they run. */
-    Formula *formula = g_hash_table_lookup(loader->plain_formulas, text);
-    if (!formula && (formula = parse(loader, text, false, use.node)) && use.written)
-        g_hash_table_insert(loader->plain_formulas, (char *)formula->text, formula);
-    else if (formula && formula_constant(formula) && !formula_constant(formula)->text)
+    Formula *const formula = (Formula *)g_hash_table_lookup(loader->plain_formulas, text)
+                                 ?: parse(loader, text, false, use.node);
+    if (formula && (use.written || (formula_constant(formula) && !formula_constant(formula)->text)))
         g_hash_table_insert(loader->plain_formulas, (char *)formula->text, formula);
     return put_to_use(loader, formula, use);
 }

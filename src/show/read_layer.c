@@ -35,13 +35,14 @@ static bool read_weighted_actor(Loader *loader, const Node *row, WeightedActor *
 static bool read_weighted_actors(Loader *loader, const Node *node, const Key *key G_GNUC_UNUSED,
                                  void *field)
 {
-    const bool one_pair = node_length(node) == 2 && node_item(node, 1)->type == NODE_NUMBER;
+    const bool one_pair = node_length(node) == 2 && (node_item(node, 1)->type == NODE_NUMBER ||
+                                                     node_has_formula(node_item(node, 1)));
     const int count = one_pair ? 1 : node_length(node);
     WeightedActor *items = ARENA_NEW(loader->scratch, WeightedActor, count);
     bool valid = true, possible = false;
     for (int i = 0; i < count; i++) {
         valid &= read_weighted_actor(loader, one_pair ? node : node_item(node, i), &items[i]);
-        possible |= items[i].weight > 0;
+        possible |= items[i].weight != 0;
     }
     *(WeightedActors *)field = (WeightedActors){items, count};
     if (!possible)
@@ -61,7 +62,7 @@ static const Key keys[] = {
      ABOUT(TEXT,
            "For `state LAYER NAME`, `{LAYER.hp}`, `world` and a camera. Unique in its scene")},
     {"actor", read_weighted_actors, FIELD(LayerSpec, weighted_actors), .cancels = true,
-     .many = AS_LIST, .refers = "actor",
+     .many = AS_LIST, .refers = "actor", .objectless = true, OR_FORMULA,
      ABOUT(WEIGHTED_NAME,
            "The kind of its objects, chosen by weight: `((\"packet\", 9), (\"bomb\", 1))`")},
     {"viewport", read_box, FIELD(LayerSpec, viewport), .min = 1, .unit = "px",

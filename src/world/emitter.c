@@ -21,15 +21,19 @@ static bool streams(const World *world, int layer)
 }
 
 /* `lot` is from 0 to 1. */
-static const Actor *choose_actor(const Emitter *emitter, float lot)
+static const Actor *choose_actor(const World *world, const Emitter *emitter, float lot)
 {
     float total = 0;
     for (int i = 0; i < emitter->cast_count; i++)
-        total += emitter->cast[i].weight;
+        total += settle_float(world, NULL, emitter->cast[i].weight, NULL);
     float ticket = total * lot;
     int chosen = 0;
-    while (chosen + 1 < emitter->cast_count && ticket >= emitter->cast[chosen].weight)
-        ticket -= emitter->cast[chosen++].weight;
+    for (; chosen + 1 < emitter->cast_count; chosen++) {
+        const float weight = settle_float(world, NULL, emitter->cast[chosen].weight, NULL);
+        if (ticket < weight)
+            break;
+        ticket -= weight;
+    }
     return emitter->cast[chosen].actor;
 }
 
@@ -84,7 +88,7 @@ static Object *bring_on(World *world, int layer, Arrival arrival)
 {
     const bool settled = arrival.settled;
     const Emitter *const emitter = emitter_of(world, layer);
-    const Actor *const actor = choose_actor(emitter, arrival.lot);
+    const Actor *const actor = choose_actor(world, emitter, arrival.lot);
     Object *const object = object_new(world, actor, layer, false);
     if (!object)
         return NULL;

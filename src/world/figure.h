@@ -15,8 +15,8 @@ typedef struct {
     bool departs : 1;   /* its row has gone, and it is fading out */
     bool scratched : 1; /* some of its sprite has been rubbed off */
     bool is_live_box : 1;
-    Extent box_size; /* these two only for a live box */
-    Color box_color;
+    Extent box_size; /* these only for a live box */
+    Color box_color, box_outline;
 } Figure;
 
 /* Whether it takes part in the tap rule. */

@@ -57,6 +57,7 @@ void object_pose_live_sprite(const World *world, Object *object, Figure *figure,
         figure->box_size.width = settle_float(world, object, sprite->box_size.width, until_usec);
         figure->box_size.height = settle_float(world, object, sprite->box_size.height, until_usec);
         figure->box_color = settle_color(world, object, sprite->box.color, until_usec);
+        figure->box_outline = settle_color(world, object, sprite->box.outline, until_usec);
     } else {
         figure->tint = multiply_colors(figure->tint,
                                        settle_color(world, object, state->live_color, until_usec));

@@ -136,6 +136,8 @@ static int set_stage(World *world, const Scene *written)
     const Scene *const scene = settle_scene(world, written);
     for (int i = 0; i < fresh; i++)
         world->layers[i].camera = scene->layers[i].camera.at;
+    /* For the overlay, `elapsed` has begun again. */
+    rows_note_change(world, READS_TIME);
     for (int i = 0; i < kept; i++)
         emitter_carry_on(world, fresh + i, intervals_usec[i]);
     world->transition_end_usec = world->now_usec + (is_first ? 0 : scene->transition_usec);
@@ -168,7 +170,6 @@ static void remember_scene(World *world, int next)
 
 void scene_enter(World *world, int scene)
 {
-
     remember_scene(world, scene);
     replay_enter_scene(world);
     watch_pause(world);

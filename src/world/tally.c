@@ -10,7 +10,7 @@ static size_t spell_key(const char *key, char start[KEY_BYTES + 1])
 {
     const size_t length = text_copy(start, KEY_BYTES, key);
     g_strdelimit(start, "\t\n", ' ');
-    strcpy(start + length, "\t");
+    memcpy(start + length, "\t", sizeof "\t");
     return length + 1;
 }
 

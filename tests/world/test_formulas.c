@@ -4,6 +4,7 @@
 #include "rig.h"
 
 #include "../show/show_support.h"
+#include "../shows/take.h"
 
 #define SCENE(keys, layers) "scenes = { s = { " keys " layers = (" layers "); }; };"
 /* The rig turns ' into ", so a formula's own quotes are written as \x27. */
@@ -179,6 +180,17 @@ TEST(a_live_rate_adds_up_and_a_live_count_is_followed)
     assert_int_equal(rig_count(rig, 2), 0);
 }
 
+TEST(weights_are_worked_out_for_each_arrival)
+{
+    g_autoptr(Rig) rig = rig_new(
+        "counters = { a = 0; b = 0; }; actors = { a = { on_enter = 'add a 1'; }; b = { on_enter = "
+        "'add b 1'; }; };" SCENE("", "{ type = 'rain'; rate = 10; actor = (('a', '{elapsed < 1}'), "
+                                     "('b', '{elapsed >= 1}')); }"));
+    rig_run_to(rig, 2.95);
+    assert_int_equal(rig_counter(rig, "a"), 10);
+    assert_int_equal(rig_counter(rig, "b"), 20);
+}
+
 TEST(parts_move_turn_and_are_tapped_as_one)
 {
     g_autoptr(Rig) rig = rig_new("counters = { n = 0; };" SCENE(
@@ -214,6 +226,22 @@ TEST(the_overlay_outlives_scenes)
     assert_string_equal(rig_scene(rig), "a");
     assert_int_equal(rig_count(rig, 1), 5);
     assert_int_equal(world_status(rig->world).object_count, 6);
+}
+
+TEST(the_overlay_is_solid_through_a_fade_and_its_box_is_live)
+{
+    const char *const show = scratch_write(
+        "fade.conf",
+        "stage = { size = (400, 200); };"
+        "overlay = { sprite = { box = \"{if(elapsed < 0.5, 'red', 'white')}\"; size = (40, 40);"
+        "outline = \"{if(elapsed > 1, 'lime', 'red')}\"; }; at = (20, 100);"
+        "animate = { dx = ((0, 0), (4, 400)); }; };"
+        "scenes = { a = { background = \"red\"; duration = 1; };"
+        "b = { background = \"blue\"; transition = 2; }; };");
+    const Take *const take = take_film(show, "--at 2");
+    assert_int_equal(take_pixel(take, 220, 100), 0xffffff);
+    assert_int_equal(take_pixel(take, 201, 100), 0x00ff00);
+    assert_int_equal(take_pixel(take, 120, 100), take_pixel(take, 0, 0));
 }
 
 TEST(scenes_share_the_top_levels_idling_and_lead_back)
@@ -297,8 +325,10 @@ int main(void)
         cmocka_unit_test(a_bare_value_is_live_and_a_tracks_is_fixed_as_its_state_begins),
         cmocka_unit_test(any_number_of_a_scene_a_layer_or_a_state_may_be_a_formula),
         cmocka_unit_test(a_live_rate_adds_up_and_a_live_count_is_followed),
+        cmocka_unit_test(weights_are_worked_out_for_each_arrival),
         cmocka_unit_test(parts_move_turn_and_are_tapped_as_one),
         cmocka_unit_test(the_overlay_outlives_scenes),
+        cmocka_unit_test(the_overlay_is_solid_through_a_fade_and_its_box_is_live),
         cmocka_unit_test(scenes_share_the_top_levels_idling_and_lead_back),
         cmocka_unit_test(check_names_the_line_and_the_cure),
         cmocka_unit_test(render_sets_the_clock_dumps_values_and_logs_a_fault_once),
