@@ -96,32 +96,31 @@ static void set_timeout(Helper *helper, int seconds)
     helper->seconds = seconds;
 }
 
-static bool unwrap(HelperReply *message, const char *type, HelperReply *reply, GError **error)
+static bool unwrap(const WireHeader *header, HelperReply *message, const char *type,
+                   HelperReply *reply, GError **error)
 {
-    const char *refusal;
-    g_autoptr(GVariant) value = NULL;
-    g_variant_get(message->value, "(^&ayv)", &refusal, &value);
-    if (*refusal)
-        return error_set(error, "%s", refusal);
-    if (!g_variant_is_of_type(value, G_VARIANT_TYPE(type)))
+    const bool refused = g_str_equal(header->name, WIRE_REFUSAL);
+    if (!g_str_equal(header->type, refused ? "ay" : type))
         return error_set(error, "the helper is from another version of Diorama; restart it");
-    *reply =
-        (HelperReply){g_steal_pointer(&value), g_steal_pointer(&message->data), message->data_size};
+    if (refused)
+        return error_set(error, "%s", g_variant_get_bytestring(message->value));
+    *reply = *message;
+    *message = (HelperReply){0};
     return true;
 }
 
 bool helper_call(Helper *helper, HelperRequest request, HelperReply *reply, GError **error)
 {
-    g_autoptr(GVariant) packed = g_variant_ref_sink(g_variant_new(
-        WIRE_REQUEST, request.name, request.megabytes, request.seconds, request.arguments));
+    g_auto(HelperReply) question = {.value = g_variant_ref_sink(request.arguments)};
+    WireHeader header = {.megabytes = request.megabytes, .seconds = request.seconds}, answer;
+    g_strlcpy(header.name, request.name, sizeof header.name);
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         if (!helper->pid && !start(helper, error))
             return false;
         set_timeout(helper, request.seconds);
         g_auto(HelperReply) message = {0};
-        if (wire_send(helper->fd, packed, NULL, 0) &&
-            wire_receive(helper->fd, WIRE_REPLY, &message))
-            return unwrap(&message, request.reply_type, reply, error);
+        if (wire_send(helper->fd, header, &question) && wire_receive(helper->fd, &answer, &message))
+            return unwrap(&answer, &message, request.reply_type, reply, error);
         const bool timed_out = errno == EAGAIN;
         stop(helper);
         if (timed_out) {

@@ -39,17 +39,9 @@ static void prepare_process(void)
                              NULL);
 }
 
-static bool answer(const HelperMethod *methods, size_t count, void *state, GVariant *request,
-                   HelperReply *reply, GError **error)
+static bool answer(const HelperMethod *methods, size_t count, void *state, const char *name,
+                   GVariant *arguments, HelperReply *reply, GError **error)
 {
-    const char *name;
-    int megabytes, seconds;
-    g_autoptr(GVariant) arguments = NULL;
-    g_variant_get(request, "(&siiv)", &name, &megabytes, &seconds, &arguments);
-    if (CAPS_MEMORY)
-        set_limit(RLIMIT_DATA, (rlim_t)megabytes << 20);
-    /* The caller ends a runaway sooner, unless it has itself been killed. */
-    alarm(2 * seconds);
     for (size_t i = 0; i < count; i++) {
         if (g_str_equal(methods[i].name, name) &&
             g_variant_is_of_type(arguments, G_VARIANT_TYPE(methods[i].argument_type)))
@@ -65,18 +57,23 @@ int helper_serve(const HelperMethod *methods, size_t count, void *state)
         return EXIT_FAILURE;
     }
     prepare_process();
-    for (;;) {
+    for (int megabytes = 0;;) {
         g_auto(HelperReply) request = {0};
-        if (!wire_receive(STDIN_FILENO, WIRE_REQUEST, &request))
+        WireHeader header;
+        if (!wire_receive(STDIN_FILENO, &header, &request))
             return EXIT_SUCCESS;
+        if (CAPS_MEMORY && header.megabytes != megabytes)
+            set_limit(RLIMIT_DATA, (rlim_t)header.megabytes << 20);
+        megabytes = header.megabytes;
+        /* The caller ends a runaway sooner, unless it has itself been killed. */
+        alarm(2 * header.seconds);
         g_autoptr(GError) error = NULL;
         g_auto(HelperReply) reply = {0};
-        answer(methods, count, state, request.value, &reply, &error);
+        answer(methods, count, state, header.name, request.value, &reply, &error);
         alarm(0);
-        reply.value = g_variant_take_ref(reply.value ?: g_variant_new("()"));
-        g_autoptr(GVariant) packed =
-            g_variant_ref_sink(g_variant_new("(^ayv)", error ? error->message : "", reply.value));
-        if (!wire_send(STDIN_FILENO, packed, reply.data, reply.data_size))
+        reply.value = g_variant_take_ref(error ? g_variant_new_bytestring(error->message) : reply.value ?: g_variant_new("()"));
+        if (!wire_send(STDIN_FILENO, error ? (WireHeader){.name = WIRE_REFUSAL} : (WireHeader){0},
+                       &reply))
             return EXIT_SUCCESS;
     }
 }

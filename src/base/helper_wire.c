@@ -1,16 +1,13 @@
 #include "base/helper_wire.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/socket.h>
 
 #include "base/memory.h"
 
 /* The largest picture there can be. */
 #define MAX_MESSAGE_BYTES (1U << 30)
-
-typedef struct {
-    uint32_t value_size, data_size;
-} Sizes;
 
 /* Sends or receives the whole of `parts`, which it uses up. */
 static bool transfer(int fd, bool sending, struct iovec *parts, size_t count)
@@ -31,12 +28,17 @@ static bool transfer(int fd, bool sending, struct iovec *parts, size_t count)
     }
 }
 
-bool wire_send(int fd, GVariant *value, void *data, size_t data_size)
+bool wire_send(int fd, WireHeader header, const HelperReply *message)
 {
-    Sizes sizes = {(uint32_t)g_variant_get_size(value), (uint32_t)data_size};
+    GVariant *const value = message->value;
+    void *const data = message->data;
+    const size_t data_size = message->data_size;
+    g_strlcpy(header.type, g_variant_get_type_string(value), sizeof header.type);
+    header.value_size = (uint32_t)g_variant_get_size(value);
+    header.data_size = (uint32_t)data_size;
     size_t done = MIN(data_size, MEMORY_STEP_BYTES);
-    struct iovec parts[] = {{&sizes, sizeof sizes},
-                            {(void *)g_variant_get_data(value), sizes.value_size},
+    struct iovec parts[] = {{&header, sizeof header},
+                            {(void *)g_variant_get_data(value), header.value_size},
                             {data, done}};
     bool sent = transfer(fd, true, parts, G_N_ELEMENTS(parts));
     for (; sent && done < data_size; done += MEMORY_STEP_BYTES) {
@@ -48,21 +50,23 @@ bool wire_send(int fd, GVariant *value, void *data, size_t data_size)
     return sent;
 }
 
-bool wire_receive(int fd, const char *type, HelperReply *message)
+bool wire_receive(int fd, WireHeader *header, HelperReply *message)
 {
-    Sizes sizes;
-    if (!transfer(fd, false, &(struct iovec){&sizes, sizeof sizes}, 1) ||
-        MAX(sizes.value_size, sizes.data_size) > MAX_MESSAGE_BYTES)
+    if (!transfer(fd, false, &(struct iovec){header, sizeof *header}, 1) ||
+        MAX(header->value_size, header->data_size) > MAX_MESSAGE_BYTES)
         return false;
-    g_autofree void *value = g_malloc(sizes.value_size);
-    message->data = g_malloc(sizes.data_size);
-    message->data_size = sizes.data_size;
-    struct iovec parts[] = {{value, sizes.value_size}, {message->data, sizes.data_size}};
+    header->name[sizeof header->name - 1] = header->type[sizeof header->type - 1] = '\0';
+    if (!g_variant_type_string_is_valid(header->type) || strpbrk(header->type, "*?r"))
+        return false;
+    g_autofree void *value = g_malloc(header->value_size);
+    message->data = g_malloc(header->data_size);
+    message->data_size = header->data_size;
+    struct iovec parts[] = {{value, header->value_size}, {message->data, header->data_size}};
     if (!transfer(fd, false, parts, G_N_ELEMENTS(parts)))
         return false;
-    g_autoptr(GBytes) bytes = g_bytes_new_take(g_steal_pointer(&value), sizes.value_size);
+    g_autoptr(GBytes) bytes = g_bytes_new_take(g_steal_pointer(&value), header->value_size);
     message->value =
-        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(type), bytes, false));
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(header->type), bytes, false));
     return true;
 }
 

@@ -1,14 +1,19 @@
-/* What goes over a helper's socket: two sizes, a GVariant, and then any bulk data. */
+/* What goes over a helper's socket: a header, a GVariant, and then any bulk data. */
 #pragma once
 
 #include "base/helper.h"
 
-/* Name, megabytes, seconds and arguments. */
-#define WIRE_REQUEST "(siiv)"
-/* An error, or else the value. */
-#define WIRE_REPLY "(ayv)"
+typedef struct {
+    char name[16]; /* of the request; in a reply, WIRE_REFUSAL or nothing */
+    char type[64]; /* of the value */
+    int megabytes, seconds;
+    uint32_t value_size, data_size;
+} WireHeader;
 
-/* Spoils `data`. On failure errno is EAGAIN if the socket's time ran out. */
-bool wire_send(int fd, GVariant *value, void *data, size_t data_size);
+/* The value is then the error's message, as a bytestring. */
+#define WIRE_REFUSAL "refusal"
+
+/* Fills in the type and sizes, and spoils the data. On failure errno is EAGAIN if time ran out. */
+bool wire_send(int fd, WireHeader header, const HelperReply *message);
 /* Finish `message` even on failure. */
-bool wire_receive(int fd, const char *type, HelperReply *message);
+bool wire_receive(int fd, WireHeader *header, HelperReply *message);

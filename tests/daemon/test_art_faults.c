@@ -113,6 +113,21 @@ static void a_bad_sound_does_not_stop_a_boot_but_refuses_a_reload(void **state)
     assert_int_equal(CTL(kiosk, "reload").status, 0);
 }
 
+static void a_font_that_is_overwritten_is_named_and_stops_nothing(void **state)
+{
+    Kiosk *const kiosk = *state;
+    const char *const font =
+        run_program((const char *[]){"fc-match", "-f", "%{file}", "Sans", NULL}).out;
+    put_file(kiosk, "own.ttf", font, 100);
+    kiosk_start(kiosk, SMALL_STAGE "scenes = { a = { every = (0.02, 'add n 1'); layers = ({ sprite "
+                                   "= { text = '{n}'; font = 'own.ttf 30'; }; }); }; };");
+    put_file(kiosk, "own.ttf", font, 0);
+    await_fault(kiosk, "own.ttf");
+    kiosk_await_frames(kiosk, 3);
+    put_file(kiosk, "own.ttf", font, 100);
+    kiosk_await(kiosk, "/art/state", "ok");
+}
+
 static void a_reload_proves_a_picture_that_no_scene_has_come_to(void **state)
 {
     Kiosk *const kiosk = *state;
@@ -170,6 +185,7 @@ int main(void)
         KIOSK_TEST(a_picture_costs_only_itself_until_it_returns),
         KIOSK_TEST(a_tileset_costs_only_its_map),
         KIOSK_TEST(a_bad_sound_does_not_stop_a_boot_but_refuses_a_reload),
+        KIOSK_TEST(a_font_that_is_overwritten_is_named_and_stops_nothing),
         KIOSK_TEST(a_reload_proves_a_picture_that_no_scene_has_come_to),
         KIOSK_TEST(killing_the_helpers_never_stops_the_show),
         cmocka_unit_test(diorama_links_no_decoder),
