@@ -234,7 +234,7 @@ TEST(the_overlay_is_solid_through_a_fade_and_its_box_is_live)
         "fade.conf",
         "stage = { size = (400, 200); };"
         "overlay = { sprite = { box = \"{if(elapsed < 0.5, 'red', 'white')}\"; size = (40, 40);"
-        "outline = \"{if(elapsed > 1, 'lime', 'red')}\"; }; at = (20, 100);"
+        "outline = \"{if(elapsed > 0.5, 'lime', 'red')}\"; }; at = (20, 100);"
         "animate = { dx = ((0, 0), (4, 400)); }; };"
         "scenes = { a = { background = \"red\"; duration = 1; };"
         "b = { background = \"blue\"; transition = 2; }; };");
