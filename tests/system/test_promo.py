@@ -16,7 +16,7 @@ DONE = (1 - 1600 / 1920, 0.5)
 
 
 def promo(won_transition_seconds: float = 0.3) -> str:
-    """With a shorter round, a prize for every draw, and its art where it was installed."""
+    """With a shorter round, and a prize for every draw."""
     text = TEMPLATE.read_text()
     for pattern, change in [
         (r"(round = \{[^}]*?duration = )\d+", r"\g<1>8"),
@@ -25,7 +25,7 @@ def promo(won_transition_seconds: float = 0.3) -> str:
     ]:
         text, count = re.subn(pattern, change, text, count=1)
         assert count == 1, f"the template no longer has {pattern}"
-    return text.replace('"art/', '"promo/art/') + TURNED_AND_TIMED
+    return text + TURNED_AND_TIMED
 
 
 class Promo(Kiosk):
@@ -56,7 +56,8 @@ class Promo(Kiosk):
         panel.tap(*PACKETS)
 
     def test_every_win_is_seen_or_back_in_stock(self) -> None:
-        self.machine.run(f"diorama new promo {self.config.parent}/promo; date --set=12:00")
+        self.machine.run(f"""diorama new promo /tmp/promo; cp -r /tmp/promo/. {self.config.parent}
+                             date --set=12:00""")
         self.play(promo())
         self.ctl("trust-clock")
         panel = self.plug_in_panel()
