@@ -1,10 +1,10 @@
 /* What steering and scratching cost, in this thread's own time, at 1080p and 60 frames a second. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/clock.h"
 #include "cli/timings.h"
+#include "cpu_time.h"
 
 #define FRAMES 600
 #define FPS 60
@@ -19,13 +19,6 @@ typedef enum {
     RESTING_FINGER,
     RUBBING_FINGER,
 } Touching;
-
-static double cpu_ms(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
-}
 
 static Point finger_at(Touching touching, int frame)
 {

@@ -2,8 +2,8 @@
 #include <glib/gstdio.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "cpu_time.h"
 #include "table/compare.h"
 #include "table/follower.h"
 #include "world/world.h"
@@ -17,13 +17,6 @@ typedef enum {
     JOB_FILTER,
     JOB_COUNT,
 } Job;
-
-static double cpu_ms(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
-}
 
 static void write_stock(int rows)
 {

@@ -28,8 +28,8 @@ TEST(two_children_take_every_animal_home_and_it_starts_again)
 {
     const char *show = take_template("habitat");
     const Take *take = take_play(show, "%s --at 1.3", whole_game());
-    assert_close(take_object(take, "animal", 6).x, (shelf_x(0) + card_x(3) - 100) / 2, 10);
-    assert_close(take_object(take, "animal", 7).x, (shelf_x(1) + card_x(0) - 100) / 2, 10);
+    assert_close(take_object(take, "animal", 6).x, (shelf_x(0) + card_x(3) - 100) / 2.0, 10);
+    assert_close(take_object(take, "animal", 7).x, (shelf_x(1) + card_x(0) - 100) / 2.0, 10);
 
     take = take_play(show, "%s --at 6", whole_game());
     assert_int_equal(take_counter(take, "found"), 8);
