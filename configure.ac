@@ -28,6 +28,9 @@ DEPS_CFLAGS=$(echo " $DEPS_CFLAGS" | $SED 's/ -I/ -isystem /g')
 PKG_CHECK_MODULES([SDL], [sdl2], [have_sdl=yes], [have_sdl=no])
 SDL_CFLAGS=$(echo " $SDL_CFLAGS" | $SED 's/ -I/ -isystem /g')
 AM_CONDITIONAL([HAVE_SDL], [test "$have_sdl" = yes])
+PKG_CHECK_MODULES([CONSOLE], [gnutls libsoup-3.0 >= 3.2 libxcrypt], [have_console=yes], [have_console=no])
+CONSOLE_CFLAGS=$(echo " $CONSOLE_CFLAGS" | $SED 's/ -I/ -isystem /g')
+AM_CONDITIONAL([HAVE_CONSOLE], [test "$have_console" = yes])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 
 # The compiler is asked, since a Pi's 32-bit system runs on a 64-bit kernel and uname misleads.
@@ -53,4 +56,5 @@ AC_OUTPUT
 AC_MSG_NOTICE([
     prefix    $prefix
     preview   $have_sdl
+    console   $have_console
     tests     $have_cmocka])

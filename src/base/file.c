@@ -68,3 +68,17 @@ char *file_find_program(const char *name)
     return access(beside, X_OK) == 0 ? g_steal_pointer(&beside)
                                      : g_build_filename(PKGLIBEXECDIR, name, NULL);
 }
+
+/* A build tree has a link beside the program, and a staged or moved install keeps its layout. */
+char *file_find_data(const char *name)
+{
+    static const char *const places[] = {".", "../share/" PACKAGE, "../../share/" PACKAGE};
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = program ? g_path_get_dirname(program) : NULL;
+    for (size_t i = 0; folder && i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *path = g_build_filename(folder, places[i], name, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_DIR))
+            return g_canonicalize_filename(path, NULL);
+    }
+    return g_build_filename(PKGDATADIR, name, NULL);
+}

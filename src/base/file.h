@@ -19,3 +19,5 @@ uint64_t file_version(const char *path);
 
 /* The path of one of our own programs that is not for users to start. */
 char *file_find_program(const char *name);
+/* The path of a folder that we ship, such as "templates". */
+char *file_find_data(const char *name);

@@ -49,3 +49,19 @@ json_object *json_text_read(const char *path, size_t max_bytes, GError **error)
     return json_text_parse(path, g_bytes_get_data(bytes, NULL) ?: "", g_bytes_get_size(bytes),
                            error);
 }
+
+void json_add_text(json_object *object, const char *key, const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    json_object_object_add(object, key, valid ? json_object_new_string(valid) : NULL);
+}
+
+void json_add_integer(json_object *object, const char *key, int64_t number)
+{
+    json_object_object_add(object, key, json_object_new_int64(number));
+}
+
+void json_add_flag(json_object *object, const char *key, bool flag)
+{
+    json_object_object_add(object, key, json_object_new_boolean(flag));
+}

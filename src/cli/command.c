@@ -1,9 +1,12 @@
 #include "cli/command.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/limits.h"
 
 #define MAX_THREADS 64
@@ -121,4 +124,17 @@ int command_misuse(const char *format, ...)
     va_end(arguments);
     fprintf(stderr, "diorama: %s\nTry \"%s --help\".\n", message, g_get_prgname());
     return EXIT_USAGE;
+}
+
+int command_hand_over(const char *name, char **argv, const char *if_missing)
+{
+    g_autofree char *program = file_find_program(name);
+    g_autoptr(GError) error = NULL;
+    argv[0] = program;
+    execv(program, argv);
+    if (errno == ENOENT)
+        error_set(&error, "%s", if_missing);
+    else
+        error_set(&error, "%s: %s", program, g_strerror(errno));
+    return command_fail(error);
 }

@@ -9,6 +9,7 @@
 /* Each gets the arguments from its own name on, and returns the exit status. */
 int command_bench(int argc, char **argv);
 int command_check(int argc, char **argv);
+int command_console(int argc, char **argv);
 int command_ctl(int argc, char **argv);
 int command_new(int argc, char **argv);
 int command_preview(int argc, char **argv);
@@ -47,6 +48,9 @@ bool command_parse(const Usage *usage, int *argc, char ***argv);
 /* Each prints "diorama: ..." and returns the status to exit with. */
 int command_fail(const GError *error);
 int command_misuse(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Becomes one of our optional programs. Returns only if it cannot, having said why. */
+int command_hand_over(const char *name, char **argv, const char *if_missing);
 
 /* The panel that the options ask for, where there is no real screen. */
 Panel play_options_panel(const PlayOptions *options, const Show *show);

@@ -20,6 +20,7 @@ static const struct {
     {"run", command_run, "Play a show on the screen"},
     {"ctl", command_ctl, "Talk to the running show"},
     {"prizes", command_prizes, "List, export, redeem and restock prizes"},
+    {"console", command_console, "Serve the pages that run a kiosk from a phone"},
 };
 
 static void print_help(FILE *stream)

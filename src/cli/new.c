@@ -12,20 +12,6 @@
 #define SHOW_FILE "diorama.conf"
 #define MAX_TEMPLATE_FILE_BYTES (64 << 20)
 
-/* A build tree has a link beside the program, and a staged or moved install keeps its layout. */
-static char *find_templates(void)
-{
-    static const char *const places[] = {"templates", "../share/" PACKAGE "/templates"};
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = program ? g_path_get_dirname(program) : NULL;
-    for (size_t i = 0; folder && i < G_N_ELEMENTS(places); i++) {
-        g_autofree char *path = g_build_filename(folder, places[i], NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_DIR))
-            return g_steal_pointer(&path);
-    }
-    return g_strdup(PKGDATADIR "/templates");
-}
-
 static int compare_names(gconstpointer a, gconstpointer b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
@@ -114,7 +100,7 @@ static int copy_template(const char *templates, const char *name, const char *fo
 
 int command_new(int argc, char **argv)
 {
-    g_autofree char *templates = find_templates();
+    g_autofree char *templates = file_find_data("templates");
     g_auto(GStrv) names = list_templates(templates);
     g_autofree char *listed = g_strjoinv(", ", names);
     g_autofree char *summary = g_strconcat(

@@ -1,14 +1,6 @@
 /* The window is a separate program, so that a kiosk needs no desktop libraries. */
 #include "cli/preview.h"
 
-#include <errno.h>
-#include <unistd.h>
-
-#include "base/error.h"
-#include "base/file.h"
-
-#define PROGRAM "diorama-preview"
-
 bool preview_parse(PlayOptions *options, int *argc, char ***argv)
 {
     const Usage usage = {
@@ -30,16 +22,8 @@ int command_preview(int argc, char **argv)
     g_auto(PlayOptions) options = {0};
     if (!preview_parse(&options, &argc, &argv))
         return EXIT_USAGE;
-
-    g_autofree char *program = file_find_program(PROGRAM);
-    g_autoptr(GError) error = NULL;
-    arguments[0] = program;
-    execv(program, arguments);
-    if (errno == ENOENT)
-        error_set(&error,
-                  "the preview window is not installed. Install the package diorama-preview, or "
-                  "make a picture with \"diorama render CONFIG -o show.png\".");
-    else
-        error_set(&error, "%s: %s", program, g_strerror(errno));
-    return command_fail(error);
+    return command_hand_over(
+        "diorama-preview", arguments,
+        "the preview window is not installed. Install the package diorama-preview, or "
+        "make a picture with \"diorama render CONFIG -o show.png\".");
 }

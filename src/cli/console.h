@@ -1,0 +1,18 @@
+/* The command line of `diorama console`, which both it and the console's own program read. */
+#pragma once
+
+#include <gio/gio.h>
+#include <stdbool.h>
+
+typedef struct {
+    bool invites;
+    char *config, *state_dir, *socket;
+    char *listen; /* NULL if it was not given */
+    GSocketAddress *address;
+    char **names;
+} ConsoleOptions;
+
+/* On false it has said why. */
+bool console_parse(ConsoleOptions *options, int argc, char **argv);
+void console_options_finish(ConsoleOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ConsoleOptions, console_options_finish)
