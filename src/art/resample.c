@@ -64,7 +64,7 @@ static float axis_weight(const Axis *axis, int target, int source)
 static Filter filter_make(Axis axis, int first_target, int count)
 {
     const int taps = axis.taps, origin = axis_first_tap(&axis, first_target);
-    const Filter filter = {taps, g_new(int, count), g_new(float, (size_t)count *taps)};
+    const Filter filter = {taps, g_new0(int, count), g_new0(float, (size_t)count *taps)};
     for (int i = 0; i < count; i++) {
         const int first = axis_first_tap(&axis, first_target + i);
         float *weights = filter.weights + (size_t)i * taps;
@@ -134,22 +134,61 @@ static inline uint32_t pack(Channels sum)
     return (uint32_t)alpha << 24 | value[2] << 16 | value[1] << 8 | value[0];
 }
 
+static void sum_rows(const Channels *columns, const Filter *across, int width, uint32_t *row)
+{
+    const float *weight = across->weights;
+    const int taps = across->taps;
+    for (int x = 0; x < width; x++) {
+        const Channels *column = columns + across->first[x];
+        Channels sum = {0};
+        for (int tap = 0; tap < taps; tap++)
+            sum += column[tap] * *weight++;
+        row[x] = pack(sum);
+    }
+}
+
+/* Four channels of 16 bits, of which each has a value from 0 to 255. */
+static uint64_t spread(uint32_t pixel)
+{
+    return (pixel & 0xff00ffU) | (uint64_t)(pixel & 0xff00ff00U) << 24;
+}
+
+/* `share` is the second's, out of 256. */
+static uint64_t mix_two(uint64_t first, uint64_t second, uint32_t share)
+{
+    return (first * (256 - share) + second * share + 0x0080008000800080) >> 8 & 0x00ff00ff00ff00ff;
+}
+
+/* Two taps never overshoot, so whole numbers will do, at twice the speed. */
+static void blend_pairs(const Picture *source, const Filter *across, const Filter *down,
+                        Picture *result)
+{
+    g_autofree uint64_t *columns = g_new0(uint64_t, source->width);
+    g_autofree uint32_t *shares = g_new0(uint32_t, result->width);
+    for (int x = 0; x < result->width; x++)
+        shares[x] = (uint32_t)lrintf(across->weights[2 * x + 1] * 256);
+    for (int y = 0; y < result->height; y++) {
+        const uint32_t *upper = picture_at(source, 0, down->first[y]),
+                       *lower = upper + source->width;
+        const uint32_t share = (uint32_t)lrintf(down->weights[2 * y + 1] * 256);
+        for (int x = 0; x < source->width; x++)
+            columns[x] = mix_two(spread(upper[x]), spread(lower[x]), share);
+        uint32_t *row = picture_at(result, 0, y);
+        for (int x = 0, width = result->width; x < width; x++) {
+            const uint64_t *pair = columns + across->first[x];
+            const uint64_t mixed = mix_two(pair[0], pair[1], shares[x]);
+            row[x] = (uint32_t)(mixed | mixed >> 24);
+        }
+    }
+}
+
 static void blend_pixels(const Picture *source, const Filter *across, const Filter *down,
                          Picture *result)
 {
     Channels *columns = g_aligned_alloc(source->width + 3, sizeof(Channels), sizeof(Channels));
     for (int y = 0; y < result->height; y++) {
-        uint32_t *row = picture_at(result, 0, y);
-        const float *weight = across->weights;
-        const int taps = across->taps;
         sum_columns(source, down, y, columns);
-        for (int x = 0, width = result->width; x < width; x++) {
-            const Channels *column = columns + across->first[x];
-            Channels sum = {0};
-            for (int tap = 0; tap < taps; tap++)
-                sum += column[tap] * *weight++;
-            row[x] = pack(sum);
-        }
+        sum_rows(columns, across, result->width, picture_at(result, 0, y));
     }
     g_aligned_free(columns);
 }
@@ -193,7 +232,12 @@ Picture *scaling_apply(const Scaling *scaling, const Picture *source, Rect targe
     Picture *result = picture_new(target.width, target.height);
     g_auto(Filter) across = filter_make(axis_across(scaling), target.x, target.width);
     g_auto(Filter) down = filter_make(axis_down(scaling), target.y, target.height);
-    (across.taps * down.taps == 1 ? pick_pixels : blend_pixels)(source, &across, &down, result);
+    if (across.taps == 1 && down.taps == 1)
+        pick_pixels(source, &across, &down, result);
+    else if (across.taps == 2 && down.taps == 2)
+        blend_pairs(source, &across, &down, result);
+    else
+        blend_pixels(source, &across, &down, result);
     return result;
 }
 

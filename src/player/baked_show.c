@@ -42,7 +42,7 @@ static void add_clip_slots(BakedShow *baked, BakedSprite *own, Problems *problem
     const Clip *const clip = own->sprite->clip;
     /* Scratches are cut out of the picture, and would be as coarse as it is. */
     const bool may_be_small = !own->sprite->is_scratched && may_keep_small(baked, clip);
-    own->slots = g_new(Slot, clip->frame_count);
+    own->slots = g_new0(Slot, clip->frame_count);
     for (int i = 0; i < clip->frame_count; i++) {
         BakeTarget target = baked->target;
         const Extent on_stage = clip->frames[i].size;
@@ -73,7 +73,7 @@ static void free_slot(void *slot)
 static void add_sample_slots(BakedShow *baked, BakedSprite *own)
 {
     const Sprite *const sprite = own->sprite;
-    own->slots = g_new(Slot, sprite->text_count);
+    own->slots = g_new0(Slot, sprite->text_count);
     for (int i = 0; i < sprite->text_count; i++)
         own->slots[own->slot_count++] =
             slot_make(recipe_for_words(sprite, sprite->samples[i], baked->target), 1, true);

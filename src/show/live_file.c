@@ -64,6 +64,7 @@ typedef struct {
     const char *cell; /* the last that was read */
     bool read_unknown, read_by_index;
     int language_count;
+    char *scratch;
 } Trial;
 
 static Value read_in_trial(Evaluation *evaluation, const Lookup *lookup, int64_t row G_GNUC_UNUSED)
@@ -85,11 +86,11 @@ static Value read_in_trial(Evaluation *evaluation, const Lookup *lookup, int64_t
 }
 
 /* NULL unless the row alone decides it, and is sure to mean a file by it. */
-static const char *try_row(Loader *loader, const Formula *formula, Trial *trial, char *scratch)
+static const char *try_row(Loader *loader, const Formula *formula, Trial *trial)
 {
     char room[VALUE_NUMBER_BYTES];
-    Evaluation evaluation = {read_in_trial, trial, .scratch = scratch,
-                             .scratch_end = scratch + FORMULA_SCRATCH_BYTES};
+    Evaluation evaluation = {read_in_trial, trial, .scratch = trial->scratch,
+                             .scratch_end = trial->scratch + FORMULA_SCRATCH_BYTES};
     trial->cell = NULL;
     const char *const written = value_spell(formula_evaluate(formula, &evaluation), room);
     if (!trial->cell || !*trial->cell || !*written || strstr(written, UNKNOWN) ||
@@ -119,7 +120,7 @@ static void try_table(Loader *loader, Finding *finding, int index, const Each *e
     const Formula *const formula = finding->sprite->texts[0];
     const Table *const table = loader->show.tables[index].first;
     g_autofree char *scratch = g_malloc(FORMULA_SCRATCH_BYTES);
-    Trial trial = {table, index, .each = each, .language_count = 1};
+    Trial trial = {table, index, .each = each, .language_count = 1, .scratch = scratch};
     if (!table)
         return;
     /* "{photo}" is a path in a cell; "art/{name}.png" is a path in the show. */
@@ -127,7 +128,7 @@ static void try_table(Loader *loader, Finding *finding, int index, const Each *e
         add_folder(finding, table->folder);
     for (; trial.language < trial.language_count; trial.language++) {
         for (trial.row = 0; trial.row < table->row_count; trial.row++) {
-            const char *const written = try_row(loader, formula, &trial, scratch);
+            const char *const written = try_row(loader, formula, &trial);
             const int line = table->lines ? table->lines[trial.row] : 0;
             const NamedFile file = {written,
                                     line ? (Origin){table->path, line} : finding->sprite->origin};
