@@ -7,9 +7,29 @@
 
 #include "formula/term.h"
 
-static Value evaluate(const Term *term, Evaluation *run);
+/* A Value with no text, which is small enough to be returned in registers. */
+typedef struct {
+    ValueKind kind;
+    float rate;
+    int64_t bits;
+} Number;
 
-static Value at_rate(Value value, double rate)
+static Number reckon(const Term *term, Evaluation *run);
+static Value evaluate_any(const Term *term, Evaluation *run);
+
+ARITHMETIC Value evaluate(const Term *term, Evaluation *run)
+{
+    if (term->kind == TERM_CONSTANT)
+        return term->constant;
+    if (term->kind == TERM_LOOKUP && !term->first)
+        return run->read(run, term->lookup, 0);
+    if (term->kind < TERM_FIRST_NUMERIC)
+        return evaluate_any(term, run);
+    const Number number = reckon(term, run);
+    return (Value){number.kind, number.rate, .whole = number.bits};
+}
+
+ARITHMETIC Value at_rate(Value value, double rate)
 {
     value.rate = (float)rate;
     return value;
@@ -23,7 +43,7 @@ static void hold_for(Evaluation *run, double seconds)
 }
 
 /* The result holds until `a` and `b` meet. */
-static void hold_until_meeting(Evaluation *run, Value a, Value b)
+ARITHMETIC void hold_until_meeting(Evaluation *run, Value a, Value b)
 {
     if (a.rate == b.rate)
         return;
@@ -33,9 +53,9 @@ static void hold_until_meeting(Evaluation *run, Value a, Value b)
 }
 
 /* The result holds until `number` reaches `offset` past a multiple of `step`. */
-static void hold_until_step(Evaluation *run, Value number, double step, double offset)
+ARITHMETIC void hold_until_step(Evaluation *run, Value number, double step, double offset)
 {
-    if (number.rate == 0)
+    if (number.rate == 0 || run->steady_seconds == 0)
         return;
     const double steps = (value_double(number) - offset) / step;
     const double passed = steps - floor(steps);
@@ -45,7 +65,7 @@ static void hold_until_step(Evaluation *run, Value number, double step, double o
              on_edge ? 0 : (number.rate > 0 ? 1 - passed : passed) * step / fabsf(number.rate));
 }
 
-static Value as_number(Value value, Evaluation *run)
+ARITHMETIC Value as_number(Value value, Evaluation *run)
 {
     if (G_UNLIKELY(value.kind == VALUE_TEXT)) {
         value = value_written(value.text, '.');
@@ -58,7 +78,7 @@ static Value as_number(Value value, Evaluation *run)
     return value;
 }
 
-static Value number_of(const Term *term, Evaluation *run)
+ARITHMETIC Value number_of(const Term *term, Evaluation *run)
 {
     char *const scratch = run->scratch;
     const Value number = as_number(evaluate(term, run), run);
@@ -153,7 +173,7 @@ G_GNUC_NO_INLINE static Value apply_format(const Term *term, Evaluation *run)
     return value_written(start, '.');
 }
 
-static Value compare(const Term *term, Evaluation *run)
+ARITHMETIC Value compare(const Term *term, Evaluation *run)
 {
     char *const scratch = run->scratch;
     const Value a = evaluate(term->first, run);
@@ -161,7 +181,9 @@ static Value compare(const Term *term, Evaluation *run)
     if (a.rate != b.rate)
         hold_until_meeting(run, a.kind == VALUE_TEXT ? value_written(a.text, '.') : a,
                            b.kind == VALUE_TEXT ? value_written(b.text, '.') : b);
-    const int order = value_compare(a, b);
+    const int order = a.kind == VALUE_WHOLE && b.kind == VALUE_WHOLE
+                          ? (a.whole > b.whole) - (a.whole < b.whole)
+                          : value_compare(a, b);
     run->scratch = scratch;
     const TermKind kind = term->kind;
     if (order == 0)
@@ -184,7 +206,7 @@ static Value choose(const Term *term, Evaluation *run)
     return value_text("");
 }
 
-static Value divide(TermKind kind, Value a, Value b, Evaluation *run)
+ARITHMETIC Value divide(TermKind kind, Value a, Value b, Evaluation *run)
 {
     if (b.rate != 0)
         hold_for(run, 0);
@@ -199,7 +221,7 @@ static Value divide(TermKind kind, Value a, Value b, Evaluation *run)
     return at_rate(value_remainder(a, b), a.rate);
 }
 
-static Value calculate(const Term *term, Evaluation *run)
+ARITHMETIC Value calculate(const Term *term, Evaluation *run)
 {
     const Value a = number_of(term->first, run);
     const Value b = number_of(term->first->next, run);
@@ -263,50 +285,58 @@ static Value draw(const Term *term, Evaluation *run)
     return value_whole((int64_t)(low + (choices ? bits % choices : bits)));
 }
 
-static Value evaluate(const Term *term, Evaluation *run)
+/* For a term that may give a text. */
+static Value evaluate_any(const Term *term, Evaluation *run)
 {
     const Term *const first = term->first;
     switch (term->kind) {
-    case TERM_CONSTANT:
-        return term->constant;
     case TERM_LOOKUP:
-        return run->read(run, term->lookup, first ? whole_of(first, run) : 0);
+        return run->read(run, term->lookup, whole_of(first, run));
     case TERM_FORMAT:
         return apply_format(term, run);
     case TERM_JOIN:
         return join(term, run);
-    case TERM_OR:
-        return value_whole(holds(first, run) || holds(first->next, run));
-    case TERM_AND:
-        return value_whole(holds(first, run) && holds(first->next, run));
-    case TERM_NOT:
-        return value_whole(!holds(first, run));
-    case TERM_LESS ... TERM_MORE:
-        return compare(term, run);
-    case TERM_ADD ... TERM_REMAINDER:
-        return calculate(term, run);
     case TERM_IF:
         return evaluate(holds(first, run) ? first->next : first->next->next, run);
     case TERM_CHOOSE:
         return choose(term, run);
+    default:
+        return take_left(term, run);
+    }
+}
+
+ARITHMETIC Number pack(Value value)
+{
+    return (Number){value.kind, value.rate, value.whole};
+}
+
+/* For a term that always gives a number. */
+static Number reckon(const Term *term, Evaluation *run)
+{
+    const Term *const first = term->first;
+    switch (term->kind) {
+    case TERM_OR:
+        return pack(value_whole(holds(first, run) || holds(first->next, run)));
+    case TERM_AND:
+        return pack(value_whole(holds(first, run) && holds(first->next, run)));
+    case TERM_NOT:
+        return pack(value_whole(!holds(first, run)));
+    case TERM_LESS ... TERM_MORE:
+        return pack(compare(term, run));
+    case TERM_ADD ... TERM_REMAINDER:
+        return pack(calculate(term, run));
     case TERM_MIN:
     case TERM_MAX:
-        return pick_extreme(term, run);
+        return pack(pick_extreme(term, run));
     case TERM_ROUND:
-        return round_off(term, run);
-    case TERM_NEGATE:
-    case TERM_FLOOR:
-    case TERM_ABS:
-    case TERM_NUMBER:
-        return transform(term, run);
+        return pack(round_off(term, run));
     case TERM_LEN:
-        return measure(term, run);
-    case TERM_LEFT:
-        return take_left(term, run);
+        return pack(measure(term, run));
     case TERM_RANDOM:
-        return draw(term, run);
+        return pack(draw(term, run));
+    default:
+        return pack(transform(term, run));
     }
-    g_assert_not_reached();
 }
 
 Value formula_evaluate(const Formula *formula, Evaluation *evaluation)
@@ -319,7 +349,10 @@ Value formula_evaluate(const Formula *formula, Evaluation *evaluation)
 
 Value formula_number(const Formula *formula, Evaluation *evaluation)
 {
-    return as_number(formula_evaluate(formula, evaluation), evaluation);
+    const Value number = number_of(formula->root, evaluation);
+    if (number.rate != 0)
+        hold_for(evaluation, 0);
+    return at_rate(number, 0);
 }
 
 bool formula_holds(const Formula *formula, Evaluation *evaluation)

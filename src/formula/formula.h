@@ -8,7 +8,7 @@
 
 #include "base/limits.h"
 #include "base/random.h"
-#include "formula/value.h"
+#include "formula/arithmetic.h"
 
 #define LIMIT_FORMULA_NESTING 32 /* brackets, functions and signs inside one another */
 

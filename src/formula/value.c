@@ -1,25 +1,13 @@
 #include "formula/value.h"
 
-#include <float.h>
 #include <glib.h>
 #include <math.h>
 #include <string.h>
 
+#include "formula/arithmetic.h"
+
 #define DIGITS "0123456789"
 #define BLANKS " \t"
-#define EXACT_DOUBLES 0x1p53
-#define MILLIONTHS 1e6
-/* As a share of the operands: what a few roundings to binary can add up to. */
-#define ROUNDING_NOISE 0x1p-50
-
-Value value_number(double number)
-{
-    if (fabs(number) < 0x1p63 && (double)(int64_t)number == number)
-        return value_whole((int64_t)number);
-    if (isnan(number))
-        return value_whole(0);
-    return (Value){VALUE_DECIMAL, .decimal = CLAMP(number, -DBL_MAX, DBL_MAX)};
-}
 
 static bool parse_number(const char *text, char point, Value *number)
 {
@@ -119,73 +107,6 @@ Value value_keep(Value value, char *room, size_t room_bytes)
         value.text = room;
     }
     return value;
-}
-
-/* A result that misses a short decimal by no more than rounding explains is that decimal. */
-static Value tidy(double result, double magnitude)
-{
-    if (fabs(result) >= EXACT_DOUBLES / MILLIONTHS)
-        return value_number(result);
-    const double nearest = rint(result * MILLIONTHS) / MILLIONTHS;
-    return value_number(fabs(nearest - result) <= magnitude * ROUNDING_NOISE ? nearest : result);
-}
-
-static bool both_whole(Value a, Value b)
-{
-    return a.kind != VALUE_DECIMAL && b.kind != VALUE_DECIMAL;
-}
-
-Value value_add(Value a, Value b)
-{
-    if (!both_whole(a, b))
-        return tidy(value_double(a) + value_double(b),
-                    MAX(fabs(value_double(a)), fabs(value_double(b))));
-    int64_t sum;
-    if (__builtin_add_overflow(a.whole, b.whole, &sum))
-        sum = b.whole > 0 ? INT64_MAX : INT64_MIN;
-    return value_whole(sum);
-}
-
-Value value_multiply(Value a, Value b)
-{
-    if (!both_whole(a, b)) {
-        const double product = value_double(a) * value_double(b);
-        return tidy(product, fabs(product));
-    }
-    int64_t product;
-    if (__builtin_mul_overflow(a.whole, b.whole, &product))
-        product = (a.whole < 0) == (b.whole < 0) ? INT64_MAX : INT64_MIN;
-    return value_whole(product);
-}
-
-Value value_negate(Value value)
-{
-    return value.kind == VALUE_DECIMAL ? value_number(-value.decimal)
-                                       : value_multiply(value, value_whole(-1));
-}
-
-Value value_divide(Value a, Value b)
-{
-    if (both_whole(a, b) && b.whole == -1)
-        return value_negate(a);
-    if (both_whole(a, b) && a.whole % b.whole == 0)
-        return value_whole(a.whole / b.whole);
-    const double quotient = value_double(a) / value_double(b);
-    return tidy(quotient, fabs(quotient));
-}
-
-Value value_remainder(Value a, Value b)
-{
-    if (!both_whole(a, b))
-        return value_add(a, value_negate(value_multiply(value_floor(value_divide(a, b)), b)));
-    const int64_t rest = b.whole == -1 ? 0 : a.whole % b.whole;
-    return value_whole(rest && (rest < 0) != (b.whole < 0) ? rest + b.whole : rest);
-}
-
-Value value_floor(Value value)
-{
-    return value.kind == VALUE_DECIMAL ? value_number(floor(value.decimal))
-                                       : value_whole(value.whole);
 }
 
 Value value_round(Value value, int decimals)

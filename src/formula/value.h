@@ -1,6 +1,8 @@
 /* What a counter, a cell or a formula holds: a number, a text, or a text that reads as a number. */
 #pragma once
 
+#include <float.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -41,7 +43,14 @@ static inline double value_double(Value value)
 }
 
 /* Whole if it can be. What is not a number becomes 0, and infinity the largest number. */
-Value value_number(double number);
+static inline Value value_number(double number)
+{
+    if (fabs(number) < 0x1p63 && (double)(int64_t)number == number)
+        return value_whole((int64_t)number);
+    if (isnan(number))
+        return value_whole(0);
+    return (Value){VALUE_DECIMAL, .decimal = isinf(number) ? copysign(DBL_MAX, number) : number};
+}
 
 /*
  * A cell or a scanned line: it keeps its text, and is a number too if it reads as one. `point` is
@@ -68,16 +77,6 @@ size_t text_copy(char *room, size_t room_bytes, const char *text);
 /* The same value, with its text, if it has one, copied into `room`. */
 Value value_keep(Value value, char *room, size_t room_bytes);
 
-/*
- * For numbers. Whole ones stay exact, and stop at the ends of int64_t. Decimals come out as on
- * paper: 0.1 + 0.2 is 0.3. A divisor must not be 0, and a remainder has the divisor's sign.
- */
-Value value_add(Value a, Value b);
-Value value_negate(Value value);
-Value value_multiply(Value a, Value b);
-Value value_divide(Value a, Value b);
-Value value_remainder(Value a, Value b);
-Value value_floor(Value value);
 /* Halves go away from 0. */
 Value value_round(Value value, int decimals);
 /* Rounded, and stopped at the ends of int64_t. */

@@ -58,19 +58,21 @@ static inline Value work_out(const World *world, Object *object, const Formula *
     Evaluator *const evaluator = world->evaluator;
     char *const scratch = evaluator->free_scratch;
     Asker asker = {evaluator->world, object, &evaluator->free_scratch};
+    const bool foresees = until_usec && *until_usec > world->now_usec;
     Evaluation evaluation = {
         .read = lookup_read,
         .data = &asker,
         .random = &evaluator->world->random,
         .scratch = scratch,
         .scratch_end = evaluator->scratch + sizeof evaluator->scratch,
-        .steady_seconds = INFINITY,
+        .steady_seconds = foresees ? INFINITY : 0,
     };
     const Value value = how(formula, &evaluation);
     evaluator->free_scratch = scratch;
     if (evaluation.fault)
         world_note_fault(world, formula, evaluation.fault);
-    if (until_usec && evaluation.steady_seconds < usec_to_seconds(*until_usec - world->now_usec))
+    if (foresees && isfinite(evaluation.steady_seconds) &&
+        evaluation.steady_seconds < usec_to_seconds(*until_usec - world->now_usec))
         *until_usec = world->now_usec + usec_from_seconds(evaluation.steady_seconds);
     return value;
 }
