@@ -73,6 +73,18 @@ static int64_t apply_tracks(const Object *object, const Track *tracks, int64_t n
     return steady_usec;
 }
 
+/* Apart, so that objects with no formulas do not pay for its stack. */
+G_GNUC_NO_INLINE static int64_t apply_live_tracks(const World *world, Object *object,
+                                                  Figure *figure)
+{
+    Track tracks[TRACK_COUNT];
+    Keyframe keys[TRACK_COUNT];
+    int64_t until_usec = USEC_NEVER;
+    object_settle_live_tracks(world, object, tracks, keys, &until_usec);
+    const int64_t steady_usec = apply_tracks(object, tracks, world->now_usec, figure);
+    return until_usec >= USEC_NEVER ? steady_usec : MIN(steady_usec, until_usec - world->now_usec);
+}
+
 int64_t object_pose(const World *world, Object *object, Figure *figure)
 {
     const int64_t now_usec = world->now_usec;
@@ -106,12 +118,9 @@ int64_t object_pose(const World *world, Object *object, Figure *figure)
         figure->at = carrier.at;
     }
     if (state->has_tracks) {
-        Track settled[TRACK_COUNT];
-        Keyframe keys[TRACK_COUNT];
-        if (state->has_live_tracks)
-            object_settle_live_tracks(world, object, settled, keys, &until_usec);
-        const int64_t steady_usec = apply_tracks(
-            object, state->has_live_tracks ? settled : state->tracks, now_usec, figure);
+        const int64_t steady_usec = state->has_live_tracks
+                                        ? apply_live_tracks(world, object, figure)
+                                        : apply_tracks(object, state->tracks, now_usec, figure);
         until_usec = MIN(until_usec, now_usec + steady_usec);
     }
     if (object->fades_in | object->departs) {

@@ -91,7 +91,9 @@ static bool run_round(World *world)
 void watch_run(World *world)
 {
     Watch *const watch = &world->watch;
-    if (world->depth || watch->paused)
+    const bool is_idle = !watch->waiting && !world->scene->on_change.count &&
+                         !world->show->deferred && !world->show->watched_reads;
+    if (world->depth || watch->paused || is_idle)
         return;
     watch->paused = true;
     for (int round = 1; run_round(world); round++) {
