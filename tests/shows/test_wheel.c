@@ -75,6 +75,20 @@ TEST(it_is_the_same_at_any_frame_rate)
                                  SAME_RECEIPT_TWICE " --line 10,0043 --at 36");
 }
 
+TEST(a_row_that_neither_wins_nor_loses_is_refused_here_and_on_the_scratch_card)
+{
+    static const char *const templates[] = {"wheel", "scratch"};
+    for (size_t i = 0; i < G_N_ELEMENTS(templates); i++) {
+        g_autofree char *csv = g_build_filename(templates[i], "prizes.csv", NULL);
+        g_autofree char *show = g_build_filename(templates[i], "diorama.conf", NULL);
+        assert_int_equal(RUN_DIORAMA("new", templates[i], scratch_path(templates[i])).status, 0);
+        scratch_write(
+            csv, "Name,Label,Colour,Picture,Wins,Stock\nnone,Sorry,red,art/confetti.svg,non,\n");
+        assert_contains(RUN_DIORAMA("check", scratch_path(show)).err,
+                        "prizes.csv:2: the show reads \"wins\" as a number");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -82,6 +96,7 @@ int main(void)
         cmocka_unit_test(the_result_is_kept_back_and_cannot_be_dismissed_while_it_turns),
         cmocka_unit_test(each_receipt_plays_once),
         cmocka_unit_test(it_is_the_same_at_any_frame_rate),
+        cmocka_unit_test(a_row_that_neither_wins_nor_loses_is_refused_here_and_on_the_scratch_card),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
