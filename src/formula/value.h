@@ -69,7 +69,7 @@ bool value_same(Value a, Value b);
 /* Anything but 0 and the empty text. */
 static inline bool value_is_true(Value value)
 {
-    return value.kind == VALUE_TEXT ? *value.text != '\0' : value.whole != 0;
+    return value.kind == VALUE_TEXT ? value.text && *value.text : value.whole != 0;
 }
 
 /* Copies the whole characters that fit, and returns their bytes. The two may overlap. */
