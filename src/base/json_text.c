@@ -65,3 +65,8 @@ void json_add_flag(json_object *object, const char *key, bool flag)
 {
     json_object_object_add(object, key, json_object_new_boolean(flag));
 }
+
+const char *json_text_of(const json_object *object, const char *key)
+{
+    return json_object_get_string(json_object_object_get(object, key)) ?: "";
+}

@@ -15,3 +15,5 @@ json_object *json_text_read(const char *path, size_t max_bytes, GError **error);
 void json_add_text(json_object *object, const char *key, const char *text);
 void json_add_integer(json_object *object, const char *key, int64_t number);
 void json_add_flag(json_object *object, const char *key, bool flag);
+/* A member as text; "" if it, or `object`, is missing or null. */
+const char *json_text_of(const json_object *object, const char *key);

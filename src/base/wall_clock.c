@@ -9,8 +9,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 
-/* 1 January 2025. A clock that has lost its power starts again from 1970 or 2000. */
-#define EARLIEST_SECONDS INT64_C(1735689600)
 /* The time of boot, as the clock has it, moves this much only if the clock is set. */
 #define STEP_USEC (2 * USEC_PER_SEC)
 /* Two clocks that started together drift this far apart in months. */
@@ -27,7 +25,7 @@ static struct {
 bool wall_clock_judge(const ClockEvidence *evidence)
 {
     const int64_t lead_seconds = evidence->battery_seconds - evidence->now_seconds;
-    return evidence->now_seconds >= EARLIEST_SECONDS &&
+    return evidence->now_seconds >= WALL_CLOCK_EARLIEST_SECONDS &&
            (evidence->confirmed || llabs(lead_seconds) <= AGREEMENT_SECONDS ||
             llabs(lead_seconds - evidence->utc_offset_seconds) <= AGREEMENT_SECONDS);
 }
@@ -146,7 +144,7 @@ char *wall_clock_describe(void)
 
 bool wall_clock_vouch(void)
 {
-    if (g_get_real_time() / USEC_PER_SEC < EARLIEST_SECONDS)
+    if (g_get_real_time() / USEC_PER_SEC < WALL_CLOCK_EARLIEST_SECONDS)
         return false;
     pthread_mutex_lock(&known.mutex);
     confirm();

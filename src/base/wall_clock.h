@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* 1 January 2025. A clock that has lost its power starts again from 1970 or 2000. */
+#define WALL_CLOCK_EARLIEST_SECONDS INT64_C(1735689600)
+
 /* What is known about the system's clock. */
 typedef struct {
     int64_t now_seconds;        /* since 1970, like the next */

@@ -2,19 +2,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/limits.h"
 #include "cli/command.h"
+#include "daemon/asking.h"
 #include "daemon/request.h"
 
 /* The daemon answers these within a frame or two, unless it is still starting or is frozen. */
 #define ANSWER_SECONDS 30
 #define LABEL_WIDTH 19
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 typedef struct {
     const char *socket;
@@ -22,48 +20,6 @@ typedef struct {
     const char *file; /* for a screenshot */
     bool as_json;
 } Errand;
-
-static bool fail_to_connect(const char *path, GError **error)
-{
-    if (errno == ENOENT || errno == ECONNREFUSED)
-        return error_set(error, "%s: Diorama is not running there; start it, or give its --socket",
-                         path);
-    if (errno == EACCES)
-        return error_set(error, "%s: permission denied; use sudo, or join the service's group",
-                         path);
-    return error_set(error, "%s: %s", path, g_strerror(errno));
-}
-
-static FILE *send_request(const Errand *errand, const char *request, GError **error)
-{
-    struct sockaddr_un address;
-    if (!socket_address(errand->socket, &address, error))
-        return NULL;
-    const int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    g_autoptr(FILE) stream = fdopen(fd, "r");
-    const struct timeval patience = {.tv_sec = ANSWER_SECONDS};
-    setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    if (errand->kind != REQUEST_RELOAD && errand->kind != REQUEST_EVENTS &&
-        errand->kind != REQUEST_CALIBRATE)
-        setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-
-    g_autofree char *line = g_strconcat(request, "\n", NULL);
-    if (!stream || connect(fd, (struct sockaddr *)&address, sizeof address) < 0 ||
-        send(fd, line, strlen(line), MSG_NOSIGNAL) < 0) {
-        fail_to_connect(errand->socket, error);
-        return NULL;
-    }
-    return g_steal_pointer(&stream);
-}
-
-/* NULL if no whole line comes. */
-static char *read_line(FILE *stream)
-{
-    g_autofree char *line = NULL;
-    size_t capacity = 0;
-    const ssize_t length = getline(&line, &capacity, stream);
-    return length > 0 && line[length - 1] == '\n' ? g_steal_pointer(&line) : NULL;
-}
 
 /* Names come from shows and devices, and must not steer the terminal. */
 static void print_lines(FILE *stream, const char *text, int indent)
@@ -131,7 +87,7 @@ static bool save_screenshot(FILE *stream, json_object *answer, const char *path,
 
 static bool follow_events(FILE *stream, const char *socket, GError **error)
 {
-    for (char *line; (line = read_line(stream));) {
+    for (char *line; (line = asking_read_line(stream));) {
         const bool written = fputs(line, stdout) >= 0 && fflush(stdout) == 0;
         free(line);
         if (!written)
@@ -170,12 +126,15 @@ static int present(const Errand *errand, FILE *stream, json_object *answer)
 static int run_errand(const Errand *errand, const char *request)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(FILE) stream = send_request(errand, request, &error);
+    const bool waits = errand->kind == REQUEST_RELOAD || errand->kind == REQUEST_EVENTS ||
+                       errand->kind == REQUEST_CALIBRATE || errand->kind == REQUEST_SHOW_LINK;
+    g_autoptr(FILE) stream =
+        asking_send(errand->socket, request, -1, waits ? 0 : ANSWER_SECONDS, &error);
     if (!stream)
         return command_fail(error);
     if (errand->kind == REQUEST_CALIBRATE && isatty(STDERR_FILENO))
         fputs("Touch each target on the screen. Ctrl-C cancels.\n", stderr);
-    g_autofree char *line = read_line(stream);
+    g_autofree char *line = asking_read_line(stream);
     json_object *answer = line ? json_tokener_parse(line) : NULL;
     if (!answer) {
         error_set(&error, "%s: Diorama did not answer", errand->socket);
@@ -235,6 +194,8 @@ int command_ctl(int argc, char **argv)
                    "  send ACTION      Run an action, as a show would\n"
                    "  tap X Y          Tap a point, in stage pixels\n"
                    "  line TEXT        Send a line, as a barcode scanner would\n"
+                   "  scenes           List the show's scenes\n"
+                   "  volume PERCENT   Turn all sound down, or back up to 100\n"
                    "  events           Print each event as a line of JSON, until interrupted\n"
                    "  calibrate        Show targets to touch, and store the result\n"
                    "  trust-clock      Vouch that the date and time are right, until the next boot",

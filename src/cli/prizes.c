@@ -1,18 +1,17 @@
 /* `diorama prizes`: what staff do with the store, whether or not the daemon is running. */
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/nearest.h"
 #include "cli/command.h"
 #include "store/backup.h"
 #include "store/export.h"
+#include "store/redeem.h"
 #include "store/stock.h"
-#include "store/wins.h"
 
-#define MAX_RESTOCK 1000000000
 #define COLUMNS 8
 
 typedef struct {
@@ -98,25 +97,16 @@ static int list(const Request *request)
 
 static int export(const Request *request)
 {
-    static const char *const tables[] = {
-        [EXPORT_WINS] = "wins", [EXPORT_DAYS] = "days", [EXPORT_HOURS] = "hours"};
     const char *what = request->arguments[0] ?: "wins";
-    size_t table = 0;
-    while (table < G_N_ELEMENTS(tables) && g_ascii_strcasecmp(what, tables[table]) != 0)
-        table++;
-    if (table == G_N_ELEMENTS(tables))
+    ExportTable table;
+    if (!export_table_parse(what, &table))
         return command_misuse(
             "export takes \"wins\", \"days\" or \"hours\", not \"%s\"; to write a file, "
             "add > and its name",
             what);
     g_autoptr(GError) error = NULL;
-    g_autoptr(GString) csv = store_export(request->store, (ExportTable)table, &error);
-    if (!csv)
-        return command_fail(error);
-    if (fwrite(csv->str, 1, csv->len, stdout) == csv->len && fflush(stdout) == 0)
-        return EXIT_SUCCESS;
-    error_set(&error, "cannot write the export: %s", g_strerror(errno));
-    return command_fail(error);
+    return store_export(request->store, table, STDOUT_FILENO, &error) ? EXIT_SUCCESS
+                                                                      : command_fail(error);
 }
 
 static int redeem(const Request *request)

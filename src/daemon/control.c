@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alarm.h"
@@ -131,7 +132,7 @@ void client_subscribe(Client *client)
     queue_line(client, "{}");
 }
 
-static void take_request(Client *client)
+static void take_request(Client *client, int file_fd)
 {
     g_autofree char *line = g_strndup(client->text->str, strcspn(client->text->str, "\n"));
     const bool has_nul = strlen(line) < client->text->len && !client->text->str[strlen(line)];
@@ -140,7 +141,7 @@ static void take_request(Client *client)
     alarm_set(client->patience, USEC_NEVER);
     sd_event_source_set_io_events(client->source, 0);
 
-    Request request;
+    Request request = {.file_fd = file_fd};
     g_autoptr(GError) error = NULL;
     if (has_nul)
         client_fail(client, "a request must be a line of text");
@@ -150,16 +151,38 @@ static void take_request(Client *client)
         client->control->handler(client->control->data, client, &request);
 }
 
+/* The one regular file that came with a message, or -1. Any other could block whoever used it. */
+static int take_file(struct msghdr *message)
+{
+    const struct cmsghdr *header = CMSG_FIRSTHDR(message);
+    int fd = -1;
+    struct stat status;
+    if (header && header->cmsg_type == SCM_RIGHTS)
+        memcpy(&fd, CMSG_DATA(header), sizeof fd);
+    if (fd < 0 || (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)))
+        return fd;
+    close(fd);
+    return -1;
+}
+
 /* Each of these returns whether to keep the connection. */
 static bool receive(Client *client)
 {
     char bytes[MAX_REQUEST_BYTES];
-    const ssize_t size = read(client->fd, bytes, sizeof bytes - client->text->len);
+    FileMessage file;
+    struct msghdr message = {.msg_iov = &(struct iovec){bytes, sizeof bytes - client->text->len},
+                             .msg_iovlen = 1,
+                             .msg_control = &file,
+                             .msg_controllen = CMSG_LEN(sizeof(int))};
+    const ssize_t size = recvmsg(client->fd, &message, MSG_CMSG_CLOEXEC);
     if (size <= 0)
         return size < 0 && errno == EAGAIN;
+    const int file_fd = take_file(&message);
     g_string_append_len(client->text, bytes, size);
     if (memchr(bytes, '\n', size) || client->text->len == MAX_REQUEST_BYTES)
-        take_request(client);
+        take_request(client, file_fd);
+    if (file_fd >= 0)
+        close(file_fd);
     return true;
 }
 

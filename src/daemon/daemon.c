@@ -163,8 +163,8 @@ static bool start_machine(Daemon *daemon, GError **error)
     daemon->machine = machine_new(daemon->loop, options,
                                   (MachineHandlers){on_step, on_event, on_key, daemon}, error);
     if (daemon->machine)
-        daemon->verbs = verbs_new(daemon->loop, daemon->machine);
-    return daemon->machine != NULL;
+        daemon->verbs = verbs_new(daemon->loop, daemon->machine, options->state_dir, error);
+    return daemon->verbs != NULL;
 }
 
 static bool serve(Daemon *daemon, GError **error)

@@ -15,6 +15,7 @@
 #include "daemon/patience.h"
 #include "daemon/reloader.h"
 #include "daemon/schedule.h"
+#include "daemon/volume.h"
 #include "table/source.h"
 
 #define MAX_FLAWS_LISTED 20
@@ -38,6 +39,9 @@ struct Machine {
     Reloader *reloader;
     TableStamps *first_tables; /* of the show as it was at the start */
     Calibrator *calibrator;    /* while CALIBRATING */
+    Client *inviter;           /* who wants `invitation` on the screen; or NULL */
+    char *invitation;
+    int volume_percent;
 
     DaemonState state;
     bool notice_is_stale;
@@ -223,6 +227,8 @@ static void put_up_notice(Machine *machine)
     const Panel panel = real ? *real : NOTICE_PANEL;
     if (machine->state == STATE_CALIBRATING)
         playback_show_notice(machine->playback, calibrator_new_notice(machine->calibrator, panel));
+    else if (machine->state == STATE_INVITING)
+        playback_show_notice(machine->playback, notice_new_link(machine->invitation, panel));
     else if (machine->state == STATE_BROKEN && reloader_error(machine->reloader))
         playback_show_notice(machine->playback,
                              notice_new_problems(reloader_error(machine->reloader), panel));
@@ -266,6 +272,7 @@ static void enter(Machine *machine, DaemonState state)
         break;
     case STATE_BROKEN:
     case STATE_CALIBRATING:
+    case STATE_INVITING:
         end_visit(machine);
         machine->notice_is_stale = true;
         break;
@@ -276,16 +283,27 @@ static void enter(Machine *machine, DaemonState state)
     }
 }
 
+static void end_invitation(Machine *machine)
+{
+    if (machine->inviter)
+        client_succeed(machine->inviter, NULL);
+    g_clear_pointer(&machine->inviter, client_unref);
+    g_clear_pointer(&machine->invitation, g_free);
+}
+
 /* Returns whether closing or a campaign is waiting for the visitor. */
 static bool advance_state(Machine *machine)
 {
     if (machine->calibrator && calibrator_is_over(machine->calibrator, g_get_monotonic_time()))
         calibrator_free(g_steal_pointer(&machine->calibrator));
+    if (machine->inviter && !client_is_connected(machine->inviter))
+        end_invitation(machine);
     const DaemonState next =
         state_next(machine->state, (Conditions){.has_show = has_playable_show(machine),
                                                 .open = machine->plan.open,
                                                 .has_visitor = has_visitor(machine),
-                                                .calibrating = machine->calibrator != NULL});
+                                                .calibrating = machine->calibrator != NULL,
+                                                .inviting = machine->inviter != NULL});
     if (next != machine->state)
         enter(machine, next);
     if (machine->notice_is_stale)
@@ -306,7 +324,7 @@ static void advance(void *data)
     const bool waits = advance_state(machine) || reloader_is_pending(machine->reloader);
     const int64_t now_usec = g_get_monotonic_time();
     machine->wanted_usec = waits ? MIN(machine->wanted_usec, now_usec) : USEC_NEVER;
-    if (waits || machine->calibrator)
+    if (waits || machine->calibrator || machine->inviter)
         alarm_set_sooner(machine->alarm, now_usec + RECHECK_USEC);
 }
 
@@ -342,6 +360,10 @@ static void on_touch(void *data, const Touch *touch)
     if (player && (touch->phase == TOUCH_UP || show_is_seen(machine))) {
         player_touch(player, touch);
         playback_wake(machine->playback);
+    }
+    if (machine->state == STATE_INVITING && touch->phase == TOUCH_UP) {
+        end_invitation(machine);
+        advance_soon(machine);
     }
     if (machine->calibrator &&
         calibrator_touch(machine->calibrator, touch, playback_panel(machine->playback)))
@@ -422,11 +444,13 @@ Machine *machine_new(sd_event *loop, const DaemonOptions *options, MachineHandle
         .store = store_client_new(&(StoreClientOptions){.state_dir = options->state_dir}),
         .sound = sound_player_new(),
         .first_tables = table_stamps_new(),
+        .volume_percent = volume_load(options->state_dir),
         .state = STATE_STARTING,
         .plan = {.open = true, .campaign_scene = -1},
         .wanted_usec = USEC_NEVER,
         .prize_usec = -USEC_NEVER,
     };
+    sound_player_set_volume(machine->sound, (float)machine->volume_percent / FULL_VOLUME);
     machine->reloader =
         reloader_new(loop, machine->worker, options, machine->store, refresh_notice_soon, machine);
     if (!worker_attach(machine->worker, loop, error) || !start(machine, loop, error))
@@ -439,6 +463,7 @@ void machine_free(Machine *machine)
     if (!machine)
         return;
     enter(machine, state_next(machine->state, (Conditions){.stopping = true}));
+    end_invitation(machine);
     calibrator_free(machine->calibrator);
     input_free(machine->input);
     playback_free(machine->playback);
@@ -476,6 +501,21 @@ void machine_calibrate(Machine *machine, Client *client)
     advance_soon(machine);
 }
 
+void machine_set_volume(Machine *machine, int percent, Client *client)
+{
+    machine->volume_percent = percent;
+    sound_player_set_volume(machine->sound, (float)percent / FULL_VOLUME);
+    volume_store(machine->worker, machine->options->state_dir, percent, client);
+}
+
+void machine_show_link(Machine *machine, const char *text, Client *client)
+{
+    end_invitation(machine);
+    machine->inviter = client_ref(client);
+    machine->invitation = g_strdup(text);
+    refresh_notice_soon(machine);
+}
+
 DaemonState machine_state(const Machine *machine)
 {
     return machine->state;
@@ -504,7 +544,10 @@ json_object *machine_status(Machine *machine)
     json_object_object_add(status, "config", json_object_new_string(config));
     json_object_object_add(status, "uptime_seconds", json_object_new_int64(uptime));
     json_object_object_add(status, "devices", input_status(machine->input));
-    json_object_object_add(status, "hours", schedule_status(open, machine->campaign));
+    json_object *hours = schedule_status(open, machine->campaign);
+    json_object_object_add(hours, "clock_doubted", json_object_new_boolean(machine->doubts_clock));
+    json_object_object_add(status, "hours", hours);
+    json_object_object_add(status, "volume", json_object_new_int(machine->volume_percent));
     json_object_object_add(status, "flaws", list_flaws(playback_show(machine->playback)));
     reloader_describe(machine->reloader, status);
     return status;

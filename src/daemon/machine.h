@@ -29,5 +29,8 @@ json_object *machine_status(Machine *machine);
 /* Each answers `client` when it is over. For a reload, that may be NULL. */
 void machine_reload(Machine *machine, Client *client);
 void machine_calibrate(Machine *machine, Client *client);
+void machine_set_volume(Machine *machine, int percent, Client *client);
+/* `text` is a link, and then any words. It is up until the screen is touched or `client` goes. */
+void machine_show_link(Machine *machine, const char *text, Client *client);
 /* Looks at the clock at once, rather than at the next second. */
 void machine_read_clock(Machine *machine);

@@ -28,16 +28,22 @@ static Size stage_for(Panel panel)
 }
 
 /* Whatever `text` holds is shown as it is, and never read as configuration or as a {value}. */
-static void add_text(GString *layers, const char *text, const char *style, Rect place)
+static char *quote(const char *text)
 {
-    g_autoptr(GString) quoted = g_string_new(text);
+    GString *quoted = g_string_new(text);
     g_string_replace(quoted, "\\", "\\\\", 0);
     g_string_replace(quoted, "\"", "\\\"", 0);
     g_string_replace(quoted, "\n", "\\n", 0);
     g_string_replace(quoted, "{", "{{", 0);
+    return g_string_free(quoted, false);
+}
+
+static void add_text(GString *layers, const char *text, const char *style, Rect place)
+{
+    g_autofree char *quoted = quote(text);
     g_string_append_printf(layers,
                            ", { at = (%d, %d); sprite = { text = \"%s\"; width = %d; %s }; }",
-                           place.x, place.y, quoted->str, place.width, style);
+                           place.x, place.y, quoted, place.width, style);
 }
 
 static Player *play(const char *name, const char *layers, Panel panel)
@@ -124,4 +130,26 @@ Player *notice_new_target(Point target, const char *caption, Panel panel)
     add_text(layers, caption, "font = \"Sans 24\"; color = \"#fff\"; align = \"center\";",
              (Rect){stage.width / 2, stage.height * 3 / 10, stage.width - 2 * MARGIN, 0});
     return play("calibrate", layers->str, panel);
+}
+
+Player *notice_new_link(const char *text, Panel panel)
+{
+    const Size stage = stage_for(panel);
+    const int width = stage.width - 2 * MARGIN, x = stage.width / 2, y = stage.height / 2;
+    g_auto(GStrv) parts = g_strsplit(text, " ", 2);
+    g_autofree char *link = quote(parts[0]);
+    g_autoptr(GString) layers = g_string_new(NULL);
+    g_string_printf(layers, "{ at = (%d, %d); sprite = { qr = \"%s\"; size = (240, 240); }; }", x,
+                    y - 55, link);
+    add_text(layers, "Scan to set up this kiosk",
+             "font = \"Sans Bold 28\"; color = \"#ffc94d\"; align = \"center\";",
+             (Rect){x, y - 206, width, 0});
+    add_text(layers, parts[0], "font = \"Sans 14\"; color = \"#fff\"; align = \"center\";",
+             (Rect){x, y + 88, width, 0});
+    g_autofree char *words =
+        g_strconcat(parts[1] ?: "", "\nTouch the screen to see the show.", NULL);
+    add_text(layers, words,
+             "font = \"Sans 15\"; color = \"#a9b4cc\"; align = \"center\"; anchor = (0.5, 0);",
+             (Rect){x, y + 112, width, 0});
+    return play("invitation", layers->str, panel);
 }

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/nearest.h"
+#include "daemon/volume.h"
 #include "input/line.h"
 
 #define SPACES " \t"
@@ -22,6 +23,10 @@ bool request_kind_parse(const char *word, RequestKind *kind, GError **error)
         [REQUEST_EVENTS] = "events",
         [REQUEST_CALIBRATE] = "calibrate",
         [REQUEST_TRUST_CLOCK] = "trust-clock",
+        [REQUEST_SCENES] = "scenes",
+        [REQUEST_VOLUME] = "volume",
+        [REQUEST_SHOW_LINK] = "show-link",
+        [REQUEST_PRIZES] = "prizes",
         NULL,
     };
     Nearest nearest = {.typed = word};
@@ -52,6 +57,16 @@ static bool take_coordinate(char **rest, float *coordinate)
     return true;
 }
 
+static bool take_percent(char **rest, int *percent)
+{
+    gint64 number;
+    if (!g_ascii_string_to_signed(strtok_r(NULL, SPACES "%", rest) ?: "", 10, 0, FULL_VOLUME,
+                                  &number, NULL))
+        return false;
+    *percent = (int)number;
+    return true;
+}
+
 bool request_parse(char *line, Request *request, GError **error)
 {
     if (strlen(line) >= MAX_REQUEST_BYTES)
@@ -63,14 +78,18 @@ bool request_parse(char *line, Request *request, GError **error)
     if (!request_kind_parse(word, &request->kind, error))
         return false;
 
-    if (request->kind == REQUEST_SEND) {
-        request->text = rest;
+    request->text = rest;
+    if (request->kind == REQUEST_SEND)
         return *rest || error_set(error, "send needs an action, such as: send \"scene shop\"");
-    }
-    if (request->kind == REQUEST_LINE) {
-        request->text = rest;
+    if (request->kind == REQUEST_LINE)
         return line_clean(rest, error);
-    }
+    if (request->kind == REQUEST_SHOW_LINK)
+        return *rest ||
+               error_set(error, "show-link needs a link, and then any words to go with it");
+    if (request->kind == REQUEST_PRIZES)
+        return true;
+    if (request->kind == REQUEST_VOLUME && !take_percent(&rest, &request->percent))
+        return error_set(error, "volume needs a percentage from 0 to 100, such as: volume 60");
     if (request->kind == REQUEST_TAP &&
         !(take_coordinate(&rest, &request->at.x) && take_coordinate(&rest, &request->at.y)))
         return error_set(error, "tap needs X and Y in stage pixels, such as: tap 960 540");

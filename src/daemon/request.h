@@ -2,12 +2,14 @@
  * What `diorama ctl` and the daemon say to each other. A client sends one line, such as
  * "tap 100 200", and gets one line of JSON. That has `error` if the request failed, and otherwise
  * may have a `message`, a `status`, or a `width` and `height` that are followed by so many
- * pixels. After the answer to "events" come the events, one a line.
+ * pixels. After the answer to "events" come the events, one a line. A request may come
+ * with a file, which "prizes" reads or fills.
  */
 #pragma once
 
 #include <json.h>
 #include <stdbool.h>
+#include <sys/socket.h>
 #include <sys/un.h>
 
 #include "base/geometry.h"
@@ -25,13 +27,25 @@ typedef enum {
     REQUEST_EVENTS,
     REQUEST_CALIBRATE,
     REQUEST_TRUST_CLOCK,
+    REQUEST_SCENES,
+    REQUEST_VOLUME,
+    REQUEST_SHOW_LINK,
+    REQUEST_PRIZES,
 } RequestKind;
 
 typedef struct {
     RequestKind kind;
-    const char *text; /* an action to send, or a line to type; points into the request */
+    const char *text; /* what follows the verb; points into the request */
     Point at;         /* to tap */
+    int percent;      /* of the volume */
+    int file_fd;      /* a regular file that came with it, open until its handler returns; or -1 */
 } Request;
+
+/* How that file travels. */
+typedef union {
+    struct cmsghdr header;
+    char bytes[CMSG_SPACE(sizeof(int))];
+} FileMessage;
 
 bool request_kind_parse(const char *word, RequestKind *kind, GError **error);
 /* `line` has no newline, and is cut up. */

@@ -13,6 +13,9 @@ DaemonState state_next(DaemonState state, Conditions conditions)
         return STATE_STOPPING;
     if (conditions.calibrating)
         return STATE_CALIBRATING;
+    if (conditions.inviting &&
+        !(state_plays_show(state) && conditions.has_show && conditions.has_visitor))
+        return STATE_INVITING;
     if (state_plays_show(state) && conditions.has_show && !conditions.open &&
         conditions.has_visitor)
         return STATE_CLOSING;
@@ -25,7 +28,7 @@ const char *state_name(DaemonState state)
         [STATE_STARTING] = "starting", [STATE_PLAYING] = "playing",
         [STATE_CLOSING] = "playing",   [STATE_CLOSED] = "closed",
         [STATE_BROKEN] = "error",      [STATE_CALIBRATING] = "calibrating",
-        [STATE_STOPPING] = "stopping",
+        [STATE_INVITING] = "inviting", [STATE_STOPPING] = "stopping",
     };
     return names[state];
 }

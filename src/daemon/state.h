@@ -8,6 +8,7 @@
  *     CLOSED       to PLAYING at opening time, or to BROKEN if there is no show by then
  *     BROKEN       to PLAYING once there is a show; to CLOSED at closing time
  *     CALIBRATING  from any of those; when it is over, to whichever fits
+ *     INVITING     from any while a link is to be shown, once no visitor plays; then as the last
  *     STOPPING     from any, for good
  */
 #pragma once
@@ -21,6 +22,7 @@ typedef enum {
     STATE_CLOSED,
     STATE_BROKEN,
     STATE_CALIBRATING,
+    STATE_INVITING,
     STATE_STOPPING,
 } DaemonState;
 
@@ -30,6 +32,7 @@ typedef struct {
     bool has_visitor; /* whose round or prize must not be cut short */
     bool calibrating;
     bool stopping;
+    bool inviting;
 } Conditions;
 
 /* `state` again if it is to stay. */

@@ -2,6 +2,7 @@
 
 #include "base/alarm.h"
 #include "base/wall_clock.h"
+#include "daemon/prize_desk.h"
 
 /* A capture costs a whole frame. The client encodes it, and can have only so many a second. */
 #define CAPTURE_GAP_USEC (200 * USEC_PER_MSEC)
@@ -10,6 +11,7 @@
 
 struct Verbs {
     Machine *machine;
+    PrizeDesk *prize_desk;
     GPtrArray *settling; /* clients whose action or tap has yet to reach the screen */
     Alarm *settle_alarm;
 
@@ -24,6 +26,14 @@ static void send_status(Machine *machine, Client *client)
     json_object *answer = json_object_new_object();
     json_object_object_add(answer, "status", machine_status(machine));
     client_answer(client, answer, NULL);
+}
+
+static void send_scenes(const Show *show, Client *client)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (int i = 0; show && i < show->scene_count; i++)
+        g_string_append_printf(names, "%s%s", i ? "\n" : "", show->scenes[i].name);
+    client_succeed(client, show ? names->str : NULL);
 }
 
 static void await_capture(Verbs *verbs)
@@ -54,6 +64,7 @@ static void send_capture(void *data)
         return;
     }
 
+    const Panel *panel = playback_panel(machine_playback(verbs->machine));
     const size_t size = sizeof *picture->pixels * picture->width * picture->height;
     g_autoptr(GBytes) pixels =
         g_bytes_new_with_free_func(picture->pixels, size, on_capture_sent, verbs);
@@ -61,6 +72,8 @@ static void send_capture(void *data)
         json_object *answer = json_object_new_object();
         json_object_object_add(answer, "width", json_object_new_int(picture->width));
         json_object_object_add(answer, "height", json_object_new_int(picture->height));
+        json_object_object_add(answer, "rotate",
+                               json_object_new_int(panel ? (int)panel->rotation * 90 : 0));
         client_answer(viewers->pdata[i], answer, pixels);
     }
 }
@@ -119,6 +132,7 @@ static void trust_clock(Machine *machine, Client *client)
 
 void verbs_handle(Verbs *verbs, Client *client, const Request *request)
 {
+    Show *show = playback_show(machine_playback(verbs->machine));
     switch (request->kind) {
     case REQUEST_STATUS:
         send_status(verbs->machine, client);
@@ -144,13 +158,29 @@ void verbs_handle(Verbs *verbs, Client *client, const Request *request)
     case REQUEST_TRUST_CLOCK:
         trust_clock(verbs->machine, client);
         break;
+    case REQUEST_SCENES:
+        send_scenes(show, client);
+        break;
+    case REQUEST_VOLUME:
+        machine_set_volume(verbs->machine, request->percent, client);
+        break;
+    case REQUEST_SHOW_LINK:
+        machine_show_link(verbs->machine, request->text, client);
+        break;
+    case REQUEST_PRIZES:
+        prize_desk_handle(verbs->prize_desk, client, request, show);
+        break;
     }
 }
 
-Verbs *verbs_new(sd_event *loop, Machine *machine)
+Verbs *verbs_new(sd_event *loop, Machine *machine, const char *state_dir, GError **error)
 {
+    PrizeDesk *prize_desk = prize_desk_new(loop, state_dir, error);
+    if (!prize_desk)
+        return NULL;
     Verbs *verbs = g_new(Verbs, 1);
     *verbs = (Verbs){.machine = machine,
+                     .prize_desk = prize_desk,
                      .settling = clients_new(),
                      .settle_alarm = alarm_new(loop, on_settled, verbs),
                      .viewers = clients_new(),
@@ -162,6 +192,7 @@ void verbs_free(Verbs *verbs)
 {
     if (!verbs)
         return;
+    prize_desk_free(verbs->prize_desk);
     g_ptr_array_unref(verbs->settling);
     g_ptr_array_unref(verbs->viewers);
     alarm_free(verbs->settle_alarm);

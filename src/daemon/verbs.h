@@ -5,7 +5,7 @@
 
 typedef struct Verbs Verbs;
 
-Verbs *verbs_new(sd_event *loop, Machine *machine);
+Verbs *verbs_new(sd_event *loop, Machine *machine, const char *state_dir, GError **error);
 /* After the Control, whose clients may hold a screenshot. */
 void verbs_free(Verbs *verbs);
 

@@ -4,6 +4,7 @@
 
 struct SoundPlayer {
     bool muted;
+    float gain;
     char *connector; /* that the picture is on; NULL until there is one */
     SoundBank *bank;
     Speaker *speaker; /* NULL until a show has sounds */
@@ -11,7 +12,9 @@ struct SoundPlayer {
 
 SoundPlayer *sound_player_new(void)
 {
-    return g_new0(SoundPlayer, 1);
+    SoundPlayer *player = g_new(SoundPlayer, 1);
+    *player = (SoundPlayer){.gain = 1};
+    return player;
 }
 
 void sound_player_free(SoundPlayer *player)
@@ -37,7 +40,8 @@ static void switch_device(SoundPlayer *player)
         speaker_note_screen(player->speaker, player->connector ?: "");
     }
     if (player->speaker)
-        speaker_set_device(player->speaker, on ? player->bank->device : NULL, player->bank->volume);
+        speaker_set_device(player->speaker, on ? player->bank->device : NULL,
+                           player->bank->volume * player->gain);
 }
 
 void sound_player_set_bank(SoundPlayer *player, SoundBank *bank)
@@ -51,6 +55,13 @@ void sound_player_set_bank(SoundPlayer *player, SoundBank *bank)
 void sound_player_set_muted(SoundPlayer *player, bool muted)
 {
     player->muted = muted;
+    switch_device(player);
+}
+
+void sound_player_set_volume(SoundPlayer *player, float share)
+{
+    /* The ear hears equal steps of this as about equal. */
+    player->gain = share * share;
     switch_device(player);
 }
 

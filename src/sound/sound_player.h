@@ -15,6 +15,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SoundPlayer, sound_player_free)
 /* Takes a reference of its own. */
 void sound_player_set_bank(SoundPlayer *player, SoundBank *bank);
 void sound_player_set_muted(SoundPlayer *player, bool muted);
+/* From 0 to 1, on top of the show's own. */
+void sound_player_set_volume(SoundPlayer *player, float share);
 /* The picture has just come up on this connector. Sound goes there too, unless the show names a
  * device. */
 void sound_player_note_screen(SoundPlayer *player, const char *connector);

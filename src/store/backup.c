@@ -111,11 +111,11 @@ static bool replace(Store *live, Store *copy, bool force, char **aside, GError *
     const int64_t forgotten = force ? 0 : count_forgotten(live, copy);
     bool done = database_end(copy, error);
     if (done && forgotten)
-        done = error_set(error,
-                         "the backup lacks %" PRId64 " of the store's wins or redemptions, so "
-                         "prizes would be refilled or given twice; add --force if you mean that",
-                         forgotten);
-    done = done && set_aside(store_path(live), aside, error) &&
+        g_set_error(error, RESTORE_WOULD_FORGET, 0,
+                    "the backup lacks %" PRId64 " of the store's wins or redemptions, so "
+                    "prizes would be refilled or given twice; add --force if you mean that",
+                    forgotten);
+    done = done && !forgotten && set_aside(store_path(live), aside, error) &&
            rename_durably(store_path(copy), store_path(live), error);
     database_end(live, NULL);
     return done;

@@ -12,3 +12,5 @@ bool store_backup(Store *store, const char *path, GError **error);
  * set to its new path, for g_free.
  */
 bool store_restore(const char *folder, const char *path, bool force, char **aside, GError **error);
+/* The domain of that refusal. */
+#define RESTORE_WOULD_FORGET g_quark_from_static_string("restore-would-forget")

@@ -13,6 +13,9 @@
 #include "store/calendar.h"
 #include "store/store.h"
 
+/* A reader of all the wins takes this many in a transaction, so that no draw waits for it. */
+#define BATCH_ROWS 2000
+
 typedef enum {
     TRANSACTION_READ,
     TRANSACTION_WRITE,

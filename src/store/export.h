@@ -9,5 +9,8 @@ typedef enum {
     EXPORT_HOURS,
 } ExportTable;
 
-/* The whole text at once, so that a slow reader of it never keeps the store locked. */
-GString *store_export(Store *store, ExportTable table, GError **error);
+/* "wins", "days" or "hours", in any letter case. */
+bool export_table_parse(const char *name, ExportTable *table);
+
+/* The store is not locked while `fd` is written, so a slow reader holds up no draw. */
+bool store_export(Store *store, ExportTable table, int fd, GError **error);

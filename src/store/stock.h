@@ -5,6 +5,8 @@
 #include "store/calendar.h"
 #include "store/store.h"
 
+#define MAX_RESTOCK 1000000000
+
 typedef struct {
     char *pool, *name, *label;
     bool offered;                     /* by the last show that had prizes */

@@ -34,6 +34,3 @@ typedef struct {
 
 /* Closes the wins that the last run left open, but for one whose visitor may still be there. */
 bool store_reopen(Store *store, const Show *show, const Moment *now, OpenWin *open, GError **error);
-
-/* Once for each code. Returns what it is for, in words, for g_free. */
-char *store_redeem(Store *store, const char *typed, const Moment *now, GError **error);

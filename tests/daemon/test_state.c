@@ -38,8 +38,8 @@ TEST(a_day_goes_through_its_states)
 TEST(a_show_is_never_played_unless_there_is_one_and_it_may_be)
 {
     for (DaemonState from = STATE_STARTING; from <= STATE_STOPPING; from++) {
-        for (int bits = 0; bits < 32; bits++) {
-            const Conditions given = {bits & 1, bits & 2, bits & 4, bits & 8, bits & 16};
+        for (int bits = 0; bits < 64; bits++) {
+            const Conditions given = {bits & 1, bits & 2, bits & 4, bits & 8, bits & 16, bits & 32};
             const DaemonState next = state_next(from, given);
             assert_int_equal(state_next(next, given), next);
             if (!state_plays_show(next))

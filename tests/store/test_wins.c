@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "shop.h"
+#include "store/redeem.h"
 
 static void loading_the_same_pools_writes_nothing(void **state G_GNUC_UNUSED)
 {
