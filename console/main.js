@@ -55,7 +55,12 @@ function drawHeader(session) {
   return el(
     "header",
     {},
-    el("div", { class: "brand" }, el("img", { src: "/logo.svg", alt: "" }), el("b", {}, session.kiosk)),
+    el(
+      "div",
+      { class: "brand" },
+      el("img", { src: "/logo.svg", alt: "" }),
+      el("b", {}, session.kiosk),
+    ),
     links.length > 1 && el("nav", { "aria-label": "Pages" }, links),
     el("span", { class: "who" }, session.name),
     button([icon("leave"), "Sign out"], () => signOut(session), { class: "quiet" }),
@@ -133,7 +138,11 @@ async function start() {
   connection.addEventListener("signed-out", () => location.reload(), { once: true });
   showPages(session);
   // Takes the warning down again on a page that asks the kiosk nothing by itself.
-  poll(new AbortController().signal, RETRY_MS, async () => offline.hidden || api("GET", "/api/session"));
+  poll(
+    new AbortController().signal,
+    RETRY_MS,
+    async () => offline.hidden || api("GET", "/api/session"),
+  );
 }
 
 start();

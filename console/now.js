@@ -91,8 +91,16 @@ function sceneCard(refresh) {
     await refresh();
   };
   const list = onChange((/** @type {string[]} */ names) => {
-    fill(buttons, names.map((name) => button(titleOf(name), () => go(name), { value: name })));
-    fill(hint, names.length ? "The screen changes at once, even if somebody is playing." : "None, until a show plays.");
+    fill(
+      buttons,
+      names.map((name) => button(titleOf(name), () => go(name), { value: name })),
+    );
+    fill(
+      hint,
+      names.length
+        ? "The screen changes at once, even if somebody is playing."
+        : "None, until a show plays.",
+    );
   });
   /** @param {Status} status */
   const update = (status) => {
@@ -137,7 +145,9 @@ export function open(view, { signal }) {
   const badge = el("span", { role: "status" });
   const problems = el("div", { class: "stack", role: "alert" });
   const health = el("p", { class: "muted" });
-  const drawProblems = onChange((/** @type {Problem[]} */ all) => fill(problems, all.map(drawProblem)));
+  const drawProblems = onChange((/** @type {Problem[]} */ all) =>
+    fill(problems, all.map(drawProblem)),
+  );
   const drawState = onChange((/** @type {Status["state"]} */ state) => {
     badge.className = `badge ${STATES[state].level}`;
     fill(badge, STATES[state].name);
@@ -160,7 +170,12 @@ export function open(view, { signal }) {
   const screen = liveScreen(signal);
   const scenes = sceneCard(refresh);
   const volume = volumeCard();
-  const foot = el("div", { class: "row apart" }, health, button("Reload the show", reload, { class: "quiet" }));
+  const foot = el(
+    "div",
+    { class: "row apart" },
+    health,
+    button("Reload the show", reload, { class: "quiet" }),
+  );
   fill(
     view,
     el("div", { class: "row apart" }, el("h1", {}, "Now"), badge),

@@ -51,7 +51,13 @@ export function signIn(frame, hasManager) {
   return new Promise((resolve) => {
     if (!hasManager) {
       const help = "This kiosk has no manager yet. To become one, scan the QR code on its screen.";
-      const other = el("p", { class: "muted" }, "No code there? On the kiosk, ", command, " gives a link.");
+      const other = el(
+        "p",
+        { class: "muted" },
+        "No code there? On the kiosk, ",
+        command,
+        " gives a link.",
+      );
       draw(frame, "Welcome to Diorama", usedLink, el("p", {}, help), other);
       return;
     }
@@ -86,7 +92,9 @@ export function choosePassword(frame, session) {
   const password = newPassword();
   return new Promise((resolve) => {
     const submit = async () =>
-      resolve(await api("PUT", "/api/account", { name: name.value, password: password.input.value }));
+      resolve(
+        await api("PUT", "/api/account", { name: name.value, password: password.input.value }),
+      );
     const send = el("button", { class: "primary" }, "Save and continue");
     draw(
       frame,
