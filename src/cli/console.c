@@ -29,6 +29,8 @@ bool console_parse(ConsoleOptions *options, int argc, char **argv)
          "The daemon's socket (default: " DEFAULT_SOCKET ")", "PATH"},
         {"name", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->names,
          "Also answer to this host name; may be repeated", "NAME"},
+        {"screen", 0, 0, G_OPTION_ARG_NONE, &options->on_screen,
+         "With invite: if there is no manager, show the link on the kiosk's screen", NULL},
         {0},
     };
     const Usage usage = {
@@ -45,6 +47,10 @@ bool console_parse(ConsoleOptions *options, int argc, char **argv)
     if (!command_parse(&usage, &argc, &words))
         return false;
     options->invites = argc > 1 && g_ascii_strcasecmp(words[1], "invite") == 0;
+    if (options->on_screen && !options->invites) {
+        command_misuse("--screen goes with \"diorama console invite\"");
+        return false;
+    }
     options->config = g_canonicalize_filename(argc > 1 ? words[1] : DEFAULT_CONFIG, NULL);
     options->state_dir = options->state_dir ?: g_strdup(DEFAULT_STATE);
     options->socket = options->socket ?: g_strdup(DEFAULT_SOCKET);

@@ -6,6 +6,7 @@
 
 typedef struct {
     bool invites;
+    gboolean on_screen;
     char *config, *state_dir, *socket;
     char *listen; /* NULL if it was not given */
     GSocketAddress *address;

@@ -8,6 +8,8 @@
 
 #define TIMEDATE                                                                                   \
     "org.freedesktop.timedate1", "/org/freedesktop/timedate1", "org.freedesktop.timedate1"
+#define STILL_AUTOMATIC "org.freedesktop.timedate1.AutomaticTimeSyncEnabled"
+#define MAX_TRIES 80
 /* A clock that is this near is left alone. */
 #define NEAR_SECONDS 5
 #define LATEST_SECONDS INT64_C(4102444800)
@@ -55,6 +57,20 @@ static void get_clock(Call *call)
     call_answer(call, answer);
 }
 
+/* timedated goes on refusing for the moment that network time takes to stop. */
+static bool set_time(sd_bus *bus, int64_t by_usec, sd_bus_error *error)
+{
+    for (int tries = 1;; tries++) {
+        if (sd_bus_call_method(bus, TIMEDATE, "SetTime", error, NULL, "xbb", by_usec, true,
+                               false) >= 0)
+            return true;
+        if (tries == MAX_TRIES || !sd_bus_error_has_name(error, STILL_AUTOMATIC))
+            return false;
+        sd_bus_error_free(error);
+        g_usleep(G_USEC_PER_SEC / 4);
+    }
+}
+
 /* timedated refuses while network time is switched on, even if that has never found a server. */
 static bool move_clock(Call *call, int64_t by_usec)
 {
@@ -69,8 +85,7 @@ static bool move_clock(Call *call, int64_t by_usec)
     const bool was_automatic = read_flag(bus, "NTP") > 0;
     const bool moved = (!was_automatic || sd_bus_call_method(bus, TIMEDATE, "SetNTP", &error, NULL,
                                                              "bb", false, false) >= 0) &&
-                       sd_bus_call_method(bus, TIMEDATE, "SetTime", &error, NULL, "xbb", by_usec,
-                                          true, false) >= 0;
+                       set_time(bus, by_usec, &error);
     if (was_automatic)
         sd_bus_call_method(bus, TIMEDATE, "SetNTP", NULL, NULL, "bb", true, false);
     if (!moved)

@@ -21,7 +21,8 @@ def output_of(*command: str | Path, cwd: Path | None = None) -> str:
 
 def linked_libraries(build_dir: Path) -> list[Path]:
     """The shared libraries that configure chose."""
-    flags = re.findall(r"^DEPS_LIBS = (.*)", (build_dir / "Makefile").read_text(), re.MULTILINE)[0]
+    flags = " ".join(re.findall(r"^(?:DEPS|CONSOLE)_LIBS = (.*)",
+                                (build_dir / "Makefile").read_text(), re.MULTILINE))
     names = sorted(set(re.findall(r"(?:^| )-l(\S+)", flags)) - {"m"})
     return [Path(output_of("cc", f"-print-file-name=lib{name}.so").strip()).resolve()
             for name in names]
@@ -32,19 +33,21 @@ def packages_holding(libraries: list[Path]) -> list[str]:
     return sorted({line.split(":")[0] for line in owners.splitlines()})
 
 
-def declared_dependencies() -> list[str]:
-    """The packages that debian/control names for `diorama`, apart from its libraries."""
-    stanza = (SOURCE_DIR / "debian/control").read_text().split("Package: diorama\n")[1]
-    field = re.findall(r"^Depends:\n((?: .*\n)+)", stanza, re.MULTILINE)[0]
-    return re.findall(r"^ ([a-z0-9][a-z0-9.+-]*)", field, re.MULTILINE)
+def declared_dependencies(package: str) -> list[str]:
+    """What debian/control has a package depend on or recommend, apart from libraries and us."""
+    control = (SOURCE_DIR / "debian/control").read_text()
+    stanza = control.split(f"Package: {package}\n")[1].split("\n\n")[0]
+    fields = re.findall(r"^(?:Depends|Recommends):\n((?: .*\n)+)", stanza, re.MULTILINE)
+    return re.findall(r"^ (?!diorama)([a-z0-9][a-z0-9.+-]*)", "".join(fields), re.MULTILINE)
 
 
 def prepare(build_dir: Path, release: str) -> Path:
     """Returns the folder of a guest that has Diorama's libraries, and nothing of Diorama."""
-    packages = declared_dependencies()
+    packages = declared_dependencies("diorama")
     borrowed: list[str] = []
     if release.removesuffix("-backports") == HOST_RELEASE:
         packages += packages_holding(linked_libraries(build_dir))
+        packages += declared_dependencies("diorama-console") + ["systemd-timesyncd", "tzdata"]
     else:
         # Another release has other versions, so the program takes the host's along.
         packages += LIBRARY_DATA
