@@ -41,6 +41,12 @@ static char *read_boot_id(void)
     return read_word("/proc/sys/kernel/random/boot_id");
 }
 
+uint32_t wall_clock_boot(void)
+{
+    g_autofree char *boot = read_boot_id();
+    return g_str_hash(boot);
+}
+
 static int64_t uptime_usec(void)
 {
     struct timespec uptime;

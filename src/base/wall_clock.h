@@ -35,3 +35,6 @@ char *wall_clock_describe(void);
 
 /* A person says that the clock is right. Returns false, and does nothing, if it cannot be. */
 bool wall_clock_vouch(void);
+
+/* A number that differs from one boot to the next. */
+uint32_t wall_clock_boot(void);

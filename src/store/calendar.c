@@ -25,16 +25,22 @@ Moment moment_from(GDateTime *local, int64_t uptime_seconds, bool trusted)
     const int interval = g_time_zone_adjust_time(zone, G_TIME_TYPE_STANDARD, &midnight);
     midnight -= g_time_zone_get_offset(zone, interval);
 
-    return (Moment){
-        unix_seconds,   day,    g_date_time_get_hour(local), MAX(midnight - unix_seconds, 1),
-        uptime_seconds, trusted};
+    return (Moment){unix_seconds,
+                    day,
+                    g_date_time_get_hour(local),
+                    MAX(midnight - unix_seconds, 1),
+                    uptime_seconds,
+                    trusted,
+                    0};
 }
 
 Moment moment_now(GDateTime *local)
 {
     struct timespec uptime;
     clock_gettime(CLOCK_BOOTTIME, &uptime);
-    return moment_from(local, uptime.tv_sec, wall_clock_is_trusted());
+    Moment now = moment_from(local, uptime.tv_sec, wall_clock_is_trusted());
+    now.boot = wall_clock_boot();
+    return now;
 }
 
 static bool believe_earlier_date(Calendar *calendar, const Moment *now)

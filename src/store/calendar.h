@@ -28,6 +28,7 @@ typedef struct {
     int64_t seconds_to_midnight;
     int64_t uptime_seconds;
     bool trusted;
+    uint32_t boot; /* two uptimes can be compared only if this is the same */
 } Moment;
 
 Moment moment_from(GDateTime *local, int64_t uptime_seconds, bool trusted);

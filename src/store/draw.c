@@ -133,9 +133,9 @@ static void write_win(Store *store, const DrawRequest *request, const Win *win, 
             SQL_TEXT(win->code.text), SQL_INT(tally->id), SQL_TEXT(prize->labels[0]),
             SQL_INT(now->unix_seconds), SQL_INT(day), SQL_INT(now->day), SQL_INT(now->hour),
             SQL_TEXT(hash));
-    SQL_RUN(store, "INSERT INTO open_wins VALUES (last_insert_rowid(), ?, ?, ?, ?)",
+    SQL_RUN(store, "INSERT INTO open_wins VALUES (last_insert_rowid(), ?, ?, ?, ?, ?)",
             SQL_TEXT(request->scene), SQL_INT(now->unix_seconds), SQL_INT(now->uptime_seconds),
-            SQL_INT(now->trusted));
+            SQL_INT(now->trusted), SQL_INT(now->boot));
     if (prize->paced)
         SQL_RUN(
             store,

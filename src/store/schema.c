@@ -68,7 +68,8 @@ static const char format_2[] =
     "ALTER TABLE wins ADD shared INTEGER NOT NULL DEFAULT 0;\n"
     "CREATE INDEX wins_by_once ON wins (once) WHERE once NOTNULL;\n"
     "CREATE TABLE open_wins (win INTEGER PRIMARY KEY REFERENCES wins, scene TEXT,\n"
-    "  noted_at INTEGER NOT NULL, noted_uptime INTEGER NOT NULL, trusted INTEGER NOT NULL);\n"
+    "  noted_at INTEGER NOT NULL, noted_uptime INTEGER NOT NULL, trusted INTEGER NOT NULL,\n"
+    "  noted_boot INTEGER NOT NULL);\n"
 
     "CREATE TABLE kiosk (id TEXT NOT NULL, name TEXT);\n"
     "INSERT INTO kiosk VALUES (lower(hex(randomblob(16))), NULL);\n"

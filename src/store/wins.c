@@ -18,10 +18,10 @@ static void note(Store *store, const WinNews *news, const Moment *now)
         SQL_RUN(store, "UPDATE wins SET shown = 1 WHERE id = ? AND NOT shown", SQL_INT(id));
     if (news->scene) {
         SQL_RUN(store,
-                "UPDATE open_wins SET (scene, noted_at, noted_uptime, trusted) = (?, ?, ?, ?)"
-                " WHERE win = ?",
+                "UPDATE open_wins SET (scene, noted_at, noted_uptime, trusted, noted_boot)"
+                " = (?, ?, ?, ?, ?) WHERE win = ?",
                 SQL_TEXT(news->scene), SQL_INT(now->unix_seconds), SQL_INT(now->uptime_seconds),
-                SQL_INT(now->trusted), SQL_INT(id));
+                SQL_INT(now->trusted), SQL_INT(now->boot), SQL_INT(id));
         return;
     }
     SQL_RUN(store,
@@ -41,10 +41,10 @@ bool store_note_win(Store *store, const WinNews *news, const Moment *now, GError
 /* INT64_MAX if nobody can tell, as after a power cut on a Pi with no battery. */
 static int64_t seconds_since(const Moment *then, const Moment *now)
 {
-    const int64_t by_uptime = now->uptime_seconds - then->uptime_seconds;
     const int64_t by_clock = now->unix_seconds - then->unix_seconds;
-    const bool same_boot = by_uptime >= 0 && llabs(by_clock - by_uptime) <= CLOCK_SLACK_SECONDS;
-    if (same_boot || (then->trusted && now->trusted && by_clock >= -CLOCK_SLACK_SECONDS))
+    if (now->boot == then->boot)
+        return now->uptime_seconds - then->uptime_seconds;
+    if (then->trusted && now->trusted && by_clock >= -CLOCK_SLACK_SECONDS)
         return MAX(by_clock, 0);
     return INT64_MAX;
 }
@@ -67,8 +67,8 @@ static OpenWin find_awaited(Store *store, const Show *show, const Moment *now)
 {
     sqlite3_stmt *row = database_query(
         store,
-        "SELECT code, entry.pool, entry.name, shown, scene, noted_at, noted_uptime, trusted"
-        " FROM open_wins JOIN wins ON wins.id = win JOIN prizes AS old ON old.id = prize"
+        "SELECT code, entry.pool, entry.name, shown, scene, noted_at, noted_uptime, trusted,"
+        " noted_boot FROM open_wins JOIN wins ON wins.id = win JOIN prizes AS old ON old.id = prize"
         " JOIN prizes AS entry ON entry.family = old.family AND entry.position NOTNULL"
         " WHERE win = (SELECT id FROM wins WHERE kiosk ISNULL ORDER BY id DESC LIMIT 1)"
         " AND redeemed_at ISNULL ORDER BY entry.pool != old.pool, entry.position",
@@ -79,7 +79,8 @@ static OpenWin find_awaited(Store *store, const Show *show, const Moment *now)
         return (OpenWin){0};
     const Moment then = {.unix_seconds = sqlite3_column_int64(row, 5),
                          .uptime_seconds = sqlite3_column_int64(row, 6),
-                         .trusted = sqlite3_column_int(row, 7)};
+                         .trusted = sqlite3_column_int(row, 7),
+                         .boot = (uint32_t)sqlite3_column_int64(row, 8)};
     open.shown = sqlite3_column_int(row, 3);
     open.scene = show_find_scene(show, database_text(row, 4));
     open.seconds_left =

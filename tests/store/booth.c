@@ -21,6 +21,8 @@
 static _Atomic int64_t wall_usec, uptime_usec;
 static atomic_bool clock_trusted, disk_stalled;
 static atomic_int disk_error;
+static atomic_uint boots;
+static _Atomic uint64_t random_bytes_given;
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 int clock_gettime(clockid_t clock, struct timespec *time)
@@ -37,6 +39,19 @@ int gettimeofday(struct timeval *time, void *zone G_GNUC_UNUSED)
     const int64_t usec = wall_usec;
     *time = (struct timeval){usec / USEC_PER_SEC, usec % USEC_PER_SEC};
     return 0;
+}
+
+/* So that a seed that fails once fails again. */
+int getentropy(void *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        ((uint8_t *)bytes)[i] = (uint8_t)random_next(&(Random){++random_bytes_given});
+    return 0;
+}
+
+uint32_t wall_clock_boot(void)
+{
+    return boots;
 }
 
 bool wall_clock_is_trusted(void)
@@ -82,6 +97,7 @@ void booth_trust_clock(bool trusted)
 void booth_reboot(void)
 {
     uptime_usec = 0;
+    boots++;
 }
 
 static Show *load(const char *text)
@@ -120,6 +136,7 @@ void booth_open(Booth *booth, const char *show)
     wall_usec = NOON_SECONDS * USEC_PER_SEC;
     uptime_usec = 100 * USEC_PER_SEC;
     clock_trusted = true;
+    random_bytes_given = 0;
     booth->folder = shop_folder();
     booth_start(booth, show);
 }

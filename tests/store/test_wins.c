@@ -192,15 +192,18 @@ static void a_win_waits_only_as_long_as_its_visitor_might(void **state G_GNUC_UN
     const struct {
         const char *clock;
         int uptime_seconds;
+        uint32_t boot;
         bool trusted, shown, comes_back;
     } restarts[] = {
-        {"2027-02-06 12:00", 1001, false, true, true},
-        {"2027-02-06 12:01", 1060, false, false, true},
-        {"2027-02-06 12:01", 1060, true, true, false},
-        {"2027-02-06 12:01", 30, true, false, true},
-        {"2027-02-06 12:01", 30, false, false, false},
-        {"2027-02-06 12:03", 30, true, false, false},
-        {"2027-02-06 11:17", 30, true, false, false},
+        {"2027-02-06 12:00", 1001, 0, false, true, true},
+        {"2027-02-06 12:01", 1060, 0, false, false, true},
+        {"2027-02-06 12:01", 1060, 0, true, true, false},
+        {"2027-02-06 12:01", 30, 1, true, false, true},
+        {"2027-02-06 12:01", 30, 1, false, false, false},
+        {"2027-02-06 12:03", 30, 1, true, false, false},
+        /* With no battery, each boot starts from the same saved time. */
+        {"2027-02-06 12:00", 1001, 1, false, true, false},
+        {"2027-02-06 11:17", 30, 1, true, false, false},
     };
     g_autoptr(Show) show = shop_coffee_show("stock = 2;");
     g_autoptr(Show) renamed = shop_show("spring = ({ name = \"nothing\"; weight = 0; },"
@@ -215,6 +218,7 @@ static void a_win_waits_only_as_long_as_its_visitor_might(void **state G_GNUC_UN
 
         now = shop_moment(restarts[i].clock, restarts[i].uptime_seconds);
         now.trusted = restarts[i].trusted;
+        now.boot = restarts[i].boot;
         OpenWin open;
         shop_set_pools(store, renamed);
         assert_true(store_reopen(store, renamed, &now, &open, NULL));
