@@ -14,7 +14,28 @@
 /* After a frame this slow the loop is left free for a while, as a request takes several turns. */
 #define SLOW_FRAME_USEC (100 * USEC_PER_MSEC)
 #define REST_USEC (10 * USEC_PER_MSEC)
-#define RECENT_FRAMES 512
+/* Frames start late for this long after a finger has moved. */
+#define DRAG_USEC (250 * USEC_PER_MSEC)
+/* A late start leaves time for the slowest of this many frames, and half as much again. */
+#define TELLING_FRAMES 64
+/* It also leaves this for waking and presenting. A miss adds to it, for a minute or so. */
+#define MARGIN_USEC 2000
+#define MARGIN_FOR_MISS_USEC 2000
+#define MARGIN_REGAINED_USEC 1 /* by each frame that is on time */
+#define RECENT_COUNT 512
+#define MAX_TOUCHES_A_FRAME 64
+
+/* The latest of some lengths of time. */
+typedef struct {
+    uint64_t count; /* ever */
+    int32_t usec[RECENT_COUNT];
+} Recent;
+
+/* When touches happened. */
+typedef struct {
+    int count;
+    int64_t usec[MAX_TOUCHES_A_FRAME];
+} TouchTimes;
 
 struct Frames {
     Player *player;
@@ -31,9 +52,28 @@ struct Frames {
     bool in_flight;
     int64_t deadline_usec; /* shown after this, the frame in flight is late */
 
-    uint64_t drawn, late;
-    int32_t recent_usec[RECENT_FRAMES];
+    int64_t drag_end_usec; /* a finger counts as moving until then */
+    int64_t extra_margin_usec;
+    bool started_late; /* the frame in flight, on purpose */
+    TouchTimes undrawn_touches, touches_in_flight;
+
+    uint64_t late;
+    Recent costs;      /* of the frames drawn */
+    Recent touch_lags; /* from a touch to the flip that showed it */
 };
+
+static void recent_add(Recent *recent, int64_t usec)
+{
+    recent->usec[recent->count++ % RECENT_COUNT] = (int32_t)CLAMP(usec, 0, INT32_MAX);
+}
+
+static int64_t recent_longest(const Recent *recent, unsigned count)
+{
+    int32_t longest = 0;
+    for (uint64_t i = recent->count - MIN(recent->count, count); i < recent->count; i++)
+        longest = MAX(longest, recent->usec[i % RECENT_COUNT]);
+    return longest;
+}
 
 static bool fits(const Frames *frames, const FrameTarget *target)
 {
@@ -54,13 +94,25 @@ static int64_t cap_interval_usec(const Frames *frames, int64_t period_usec)
     return interval_usec > period_usec * 21 / 20 ? interval_usec : 0;
 }
 
-/* Under a cap, frames start at the refresh nearest to their turn, so that they come evenly. */
-static int64_t due_usec(const Frames *frames, int64_t period_usec)
+/* How long after a refresh the frame for the next one begins. */
+static int64_t delay_usec(const Frames *frames, const FrameTarget *target)
 {
+    if (!target->has_refresh || frames->beat_usec >= frames->drag_end_usec || !frames->own_draws)
+        return 0;
+    const int64_t needed_usec = recent_longest(&frames->costs, TELLING_FRAMES) * 3 / 2 +
+                                MARGIN_USEC + frames->extra_margin_usec;
+    return MAX(0, target->period_usec - needed_usec);
+}
+
+/* Under a cap, frames start at the refresh nearest to their turn, so that they come evenly. */
+static int64_t due_usec(const Frames *frames, const FrameTarget *target)
+{
+    const int64_t period_usec = target->period_usec;
     const int64_t wait_usec =
         cap_interval_usec(frames, period_usec) ? frames->cap_usec - frames->beat_usec : 0;
     const int64_t refreshes = MAX(0, (wait_usec + period_usec / 2) / period_usec);
-    return MAX(frames->wanted_usec, frames->beat_usec + refreshes * period_usec);
+    return MAX(frames->wanted_usec,
+               frames->beat_usec + refreshes * period_usec + delay_usec(frames, target));
 }
 
 static int64_t unseen_step_usec(const Frames *frames)
@@ -90,9 +142,12 @@ static FrameOutcome play_frame(Frames *frames, const FrameTarget *target, int64_
                                Damage *damage)
 {
     const int64_t period_usec = target->period_usec;
-    const int64_t start_usec = due_usec(frames, period_usec);
-    if (now_usec > frames->cap_usec + period_usec)
-        frames->cap_usec = now_usec;
+    /* The beat and the cap go by when the frame would have begun with no delay. */
+    const int64_t delayed_usec = delay_usec(frames, target);
+    const int64_t start_usec = due_usec(frames, target) - delayed_usec;
+    const int64_t begun_usec = now_usec - delayed_usec;
+    if (begun_usec > frames->cap_usec + period_usec)
+        frames->cap_usec = begun_usec;
     frames->cap_usec += cap_interval_usec(frames, period_usec);
 
     frames->stepped_usec = now_usec;
@@ -102,9 +157,12 @@ static FrameOutcome play_frame(Frames *frames, const FrameTarget *target, int64_
         frames->deadline_usec =
             is_first ? USEC_NEVER : deadline_usec(frames, period_usec, start_usec);
         frames->beat_usec =
-            (now_usec - start_usec > period_usec / 2 ? now_usec : start_usec) + period_usec;
+            (begun_usec - start_usec > period_usec / 2 ? begun_usec : start_usec) + period_usec;
+        frames->started_late = delayed_usec > 0;
+        frames->touches_in_flight = frames->undrawn_touches;
         draw(frames, *target->surface, damage);
     }
+    frames->undrawn_touches.count = 0;
     /* Things may move too slowly to change a pixel. With no flip to wait for, wait as long. */
     frames->wanted_usec =
         MAX(player_next_frame_usec(frames->player), drawing ? now_usec : now_usec + period_usec);
@@ -119,7 +177,7 @@ FrameOutcome frames_run(Frames *frames, const FrameTarget *target, int64_t now_u
         return FRAME_NOT_DUE;
     if (target->is_blank && target->surface)
         frames_wake(frames, now_usec);
-    if (can_draw(frames, target) && now_usec >= due_usec(frames, target->period_usec))
+    if (can_draw(frames, target) && now_usec >= due_usec(frames, target))
         return play_frame(frames, target, now_usec, damage);
     if (now_usec < unseen_step_usec(frames))
         return FRAME_NOT_DUE;
@@ -142,15 +200,14 @@ void frames_note_done(Frames *frames, FrameOutcome outcome, int64_t now_usec)
     if (cost_usec > SLOW_FRAME_USEC)
         frames->rested_usec = now_usec + REST_USEC;
     if (outcome == FRAME_DRAWN)
-        frames->recent_usec[frames->drawn++ % RECENT_FRAMES] = (int32_t)MIN(cost_usec, INT32_MAX);
+        recent_add(&frames->costs, cost_usec);
 }
 
 int64_t frames_next_usec(const Frames *frames, const FrameTarget *target)
 {
     if (!frames->player)
         return USEC_NEVER;
-    const int64_t draw_usec =
-        can_draw(frames, target) ? due_usec(frames, target->period_usec) : USEC_NEVER;
+    const int64_t draw_usec = can_draw(frames, target) ? due_usec(frames, target) : USEC_NEVER;
     const int64_t step_usec = unseen_step_usec(frames);
     return MAX(MIN(draw_usec, step_usec), frames->rested_usec);
 }
@@ -182,6 +239,15 @@ void frames_wake(Frames *frames, int64_t now_usec)
     frames->wanted_usec = MIN(frames->wanted_usec, now_usec);
 }
 
+void frames_note_touch(Frames *frames, const Touch *touch)
+{
+    /* Landing and lifting run actions, so the frame after them may cost anything. */
+    frames->drag_end_usec = touch->phase == TOUCH_MOVE ? touch->time_usec + DRAG_USEC : 0;
+    TouchTimes *const touches = &frames->undrawn_touches;
+    if (touches->count < MAX_TOUCHES_A_FRAME)
+        touches->usec[touches->count++] = touch->time_usec;
+}
+
 void frames_note_shown(Frames *frames, int64_t time_usec)
 {
     frames->beat_usec = MAX(frames->beat_usec, time_usec);
@@ -190,7 +256,14 @@ void frames_note_shown(Frames *frames, int64_t time_usec)
     frames->in_flight = false;
     const bool late = time_usec > frames->deadline_usec;
     frames->late += late;
-    player_presented(frames->player, time_usec, late);
+    if (!late)
+        frames->extra_margin_usec = MAX(0, frames->extra_margin_usec - MARGIN_REGAINED_USEC);
+    else if (frames->started_late)
+        frames->extra_margin_usec += MARGIN_FOR_MISS_USEC;
+    for (int i = 0; i < frames->touches_in_flight.count; i++)
+        recent_add(&frames->touch_lags, time_usec - frames->touches_in_flight.usec[i]);
+    /* A frame that was held back too long is no sign that the show needs less detail. */
+    player_presented(frames->player, time_usec, late && !frames->started_late);
 }
 
 void frames_note_ready(Frames *frames, int64_t now_usec)
@@ -208,8 +281,13 @@ static int compare_times(const void *a, const void *b)
     return *(const int32_t *)a - *(const int32_t *)b;
 }
 
-static json_object *milliseconds(int32_t usec)
+/* In milliseconds; 0 if there are none. */
+static json_object *percentile(const Recent *recent, size_t percent)
 {
+    const size_t count = MAX(1, MIN(recent->count, RECENT_COUNT));
+    g_autofree int32_t *sorted = g_memdup2(recent->usec, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, compare_times);
+    const int32_t usec = sorted[MIN(count * percent / 100, count - 1)];
     char text[16];
     g_snprintf(text, sizeof text, "%.3f", usec / 1000.0);
     return json_object_new_double_s(usec / 1000.0, text);
@@ -217,13 +295,10 @@ static json_object *milliseconds(int32_t usec)
 
 void frames_describe(const Frames *frames, json_object *status)
 {
-    const size_t count = MAX(1, MIN(frames->drawn, RECENT_FRAMES));
-    g_autofree int32_t *sorted = g_memdup2(frames->recent_usec, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, compare_times);
-    const size_t median = count / 2, p99 = count * 99 / 100;
-    json_object_object_add(status, "frames", json_object_new_uint64(frames->drawn));
+    json_object_object_add(status, "frames", json_object_new_uint64(frames->costs.count));
     json_object_object_add(status, "late_frames", json_object_new_uint64(frames->late));
-    json_object_object_add(status, "frame_ms_median", milliseconds(sorted[median]));
-    json_object_object_add(status, "frame_ms_p99", milliseconds(sorted[p99]));
-    json_object_object_add(status, "frame_ms_max", milliseconds(sorted[count - 1]));
+    json_object_object_add(status, "frame_ms_median", percentile(&frames->costs, 50));
+    json_object_object_add(status, "frame_ms_p99", percentile(&frames->costs, 99));
+    json_object_object_add(status, "frame_ms_max", percentile(&frames->costs, 100));
+    json_object_object_add(status, "touch_ms_median", percentile(&frames->touch_lags, 50));
 }

@@ -13,7 +13,8 @@ typedef struct {
     const Panel *panel;     /* NULL if there is no screen */
     const Surface *surface; /* NULL while it cannot take a frame */
     int64_t period_usec;
-    bool is_blank; /* it needs a frame, even an unchanged one */
+    bool is_blank;    /* it needs a frame, even an unchanged one */
+    bool has_refresh; /* a frame waits for the next one, however early it is drawn */
 } FrameTarget;
 
 typedef enum {
@@ -30,6 +31,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frames, frames_free)
 void frames_set_player(Frames *frames, Player *player);
 /* Something has happened that may change the picture. */
 void frames_wake(Frames *frames, int64_t now_usec);
+/* While a finger moves, frames start as late as is safe, so that they show where it is by then. */
+void frames_note_touch(Frames *frames, const Touch *touch);
 
 /* Does what is due. `damage` is set for FRAME_DRAWN. */
 FrameOutcome frames_run(Frames *frames, const FrameTarget *target, int64_t now_usec,
@@ -47,5 +50,5 @@ void frames_note_ready(Frames *frames, int64_t now_usec);
 /* For a long time, each frame has taken over a second, or none could be made for this screen. */
 bool frames_are_stalled(const Frames *frames, int64_t now_usec);
 
-/* Adds `frames`, `late_frames` and the times of recent frames to a status object. */
+/* Adds `frames`, `late_frames` and the times of recent frames and touches to a status object. */
 void frames_describe(const Frames *frames, json_object *status);

@@ -358,8 +358,7 @@ static void on_touch(void *data, const Touch *touch)
         return;
     Player *player = playback_player(machine->playback);
     if (player && (touch->phase == TOUCH_UP || show_is_seen(machine))) {
-        player_touch(player, touch);
-        playback_wake(machine->playback);
+        playback_touch(machine->playback, touch);
     }
     if (machine->state == STATE_INVITING && touch->phase == TOUCH_UP) {
         end_invitation(machine);

@@ -22,7 +22,8 @@ static FrameTarget frame_target(const Playback *playback)
 {
     Display *display = playback->display;
     return (FrameTarget){display_panel(display), display_surface(display),
-                         display_period_usec(display), display_needs_frame(display)};
+                         display_period_usec(display), display_needs_frame(display),
+                         display_has_refresh(display)};
 }
 
 /* A show that stands still has no frames, yet its store still has answers and deadlines. */
@@ -59,6 +60,13 @@ void playback_wake(Playback *playback)
     const int64_t now_usec = g_get_monotonic_time();
     frames_wake(playback->frames, now_usec);
     alarm_set_sooner(playback->alarm, now_usec);
+}
+
+void playback_touch(Playback *playback, const Touch *touch)
+{
+    player_touch(playback->player, touch);
+    frames_note_touch(playback->frames, touch);
+    playback_wake(playback);
 }
 
 static void on_panel(void *data, const Panel *panel G_GNUC_UNUSED)

@@ -34,6 +34,8 @@ void playback_switch_off(Playback *playback);
 
 /* Something has happened that may change the picture. */
 void playback_wake(Playback *playback);
+/* Gives it to the show's player, which must exist, and wakes. */
+void playback_touch(Playback *playback, const Touch *touch);
 /* When a change made now will have reached the screen. */
 int64_t playback_settled_usec(const Playback *playback);
 

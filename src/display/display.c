@@ -395,6 +395,11 @@ int64_t display_period_usec(const Display *display)
     return display->pacer.period_usec;
 }
 
+bool display_has_refresh(const Display *display)
+{
+    return display->pacer.by_flips;
+}
+
 const Surface *display_surface(Display *display)
 {
     if (display->frame != FRAME_READY || !display->on)

@@ -82,6 +82,8 @@ void display_rescan(Display *display);
 const Panel *display_panel(const Display *display);
 /* The time from one refresh to the next; a sixtieth of a second where the screen does not say. */
 int64_t display_period_usec(const Display *display);
+/* Whether a frame waits for a real refresh, rather than being shown as soon as it is presented. */
+bool display_has_refresh(const Display *display);
 
 /*
  * Where to draw the next frame. NULL while there is no screen, it is off, or the last frame is

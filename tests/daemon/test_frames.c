@@ -13,9 +13,10 @@ typedef struct {
     Frames *frames;
     Player *player;
     Panel panel;
-    bool unplugged;
+    bool unplugged, lacks_refresh;
     int64_t now_usec, cost_usec;
-    int64_t flip_usec; /* USEC_NEVER unless a frame is on its way */
+    int64_t present_usec; /* unseen by `frames` */
+    int64_t flip_usec;    /* USEC_NEVER unless a frame is on its way */
     int drawn, stepped;
     int64_t drawn_usec, shortest_gap_usec, longest_gap_usec;
 } Bench;
@@ -51,7 +52,7 @@ static FrameTarget target_of(const Bench *bench)
     static const Surface surface = {pixels, {200, 100}, 800, PIXEL_FORMAT_XRGB8888, 1};
     const bool is_free = !bench->unplugged && bench->flip_usec == USEC_NEVER;
     return (FrameTarget){bench->unplugged ? NULL : &bench->panel, is_free ? &surface : NULL,
-                         PERIOD_USEC, false};
+                         PERIOD_USEC, false, !bench->lacks_refresh};
 }
 
 static void run_once(Bench *bench)
@@ -71,7 +72,7 @@ static void run_once(Bench *bench)
         bench->longest_gap_usec = MAX(bench->longest_gap_usec, start_usec - bench->drawn_usec);
     }
     bench->drawn_usec = start_usec;
-    bench->flip_usec = (bench->now_usec / PERIOD_USEC + 1) * PERIOD_USEC;
+    bench->flip_usec = ((bench->now_usec + bench->present_usec) / PERIOD_USEC + 1) * PERIOD_USEC;
 }
 
 static void run_for(Bench *bench, double seconds)
@@ -90,13 +91,106 @@ static void run_for(Bench *bench, double seconds)
     }
 }
 
-static int late_frames(const Bench *bench)
+static double status_number(const Bench *bench, const char *name)
 {
     json_object *status = json_object_new_object();
     frames_describe(bench->frames, status);
-    const int late = json_object_get_int(json_object_object_get(status, "late_frames"));
+    const double number = json_object_get_double(json_object_object_get(status, name));
     json_object_put(status);
-    return late;
+    return number;
+}
+
+static int late_frames(const Bench *bench)
+{
+    return (int)status_number(bench, "late_frames");
+}
+
+static void touch(Bench *bench, TouchPhase phase)
+{
+    const Touch event = {.phase = phase,
+                         .at = {0.2F + (float)(bench->now_usec / 7000 % 50) / 100, 0.5F},
+                         .time_usec = bench->now_usec};
+    player_touch(bench->player, &event);
+    frames_note_touch(bench->frames, &event);
+    frames_wake(bench->frames, bench->now_usec);
+}
+
+/* Returns the median time from a touch to its flip, in hundredths of a refresh. */
+static int drag_for(Bench *bench, int seconds)
+{
+    touch(bench, TOUCH_DOWN);
+    for (const int64_t end_usec = bench->now_usec + seconds * USEC_PER_SEC;
+         bench->now_usec < end_usec;) {
+        /* Out of step with the screen. */
+        run_for(bench, usec_to_seconds(7001 - bench->now_usec % 7001));
+        touch(bench, TOUCH_MOVE);
+    }
+    return (int)(status_number(bench, "touch_ms_median") * USEC_PER_MSEC * 100 / PERIOD_USEC);
+}
+
+TEST(a_moving_finger_is_shown_within_a_refresh_and_no_frame_is_lost)
+{
+    g_auto(Bench) bench = bench_start(MOVING_SHOW);
+    assert_in_range(drag_for(&bench, 4), 60, 75);
+    assert_in_range(bench.drawn, 200, 201);
+    assert_int_equal(late_frames(&bench), 0);
+}
+
+TEST(a_scene_that_only_a_finger_moves_is_shown_as_soon)
+{
+    g_auto(Bench) bench = bench_start(
+        SMALL_STAGE "scenes = { s = { layers = ({ sprite = { box = 'red'; size = (190, 90); };"
+                    " motion = { type = 'drag'; area = (-200, 0, 600, 100); }; }); }; };");
+    run_for(&bench, 5.013);
+    assert_in_range(drag_for(&bench, 4), 60, 75);
+    assert_int_equal(late_frames(&bench), 0);
+}
+
+TEST(heavy_frames_start_early_enough_under_a_finger)
+{
+    for (int64_t cost_usec = 3000; cost_usec < PERIOD_USEC; cost_usec += 4000) {
+        g_auto(Bench) bench = bench_start(MOVING_SHOW);
+        bench.cost_usec = cost_usec;
+        drag_for(&bench, 1);
+        assert_in_range(bench.drawn, 50, 51);
+        assert_int_equal(late_frames(&bench), 0);
+    }
+}
+
+TEST(a_screen_that_needs_its_frames_early_is_soon_given_them)
+{
+    g_auto(Bench) bench = bench_start(MOVING_SHOW);
+    bench.present_usec = 3500;
+    assert_in_range(drag_for(&bench, 10), 70, 85);
+    assert_int_equal(late_frames(&bench), 1);
+}
+
+TEST(the_frame_after_a_finger_lifts_has_a_whole_refresh)
+{
+    g_auto(Bench) bench = bench_start(MOVING_SHOW);
+    drag_for(&bench, 1);
+    run_for(&bench, usec_to_seconds(PERIOD_USEC - bench.now_usec % PERIOD_USEC));
+    touch(&bench, TOUCH_UP);
+    bench.cost_usec = PERIOD_USEC * 3 / 4;
+    run_for(&bench, 1);
+    assert_int_equal(late_frames(&bench), 0);
+}
+
+TEST(a_cap_holds_under_a_finger)
+{
+    g_auto(Bench) bench = bench_start("stage = { size = (200, 100); fps = 20; };"
+                                      "scenes = { s = { layers = (" SPINNER "); }; };");
+    drag_for(&bench, 4);
+    assert_in_range(bench.drawn, 80, 81);
+    assert_int_equal(late_frames(&bench), 0);
+}
+
+TEST(nothing_is_held_back_from_a_screen_with_no_refresh)
+{
+    g_auto(Bench) bench = bench_start(MOVING_SHOW);
+    bench.lacks_refresh = true;
+    drag_for(&bench, 1);
+    assert_int_equal(bench.drawn_usec % PERIOD_USEC, 0);
 }
 
 TEST(a_moving_scene_takes_every_refresh_and_none_is_late)
@@ -200,6 +294,13 @@ TEST(a_slow_frame_is_followed_by_time_for_requests)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_moving_finger_is_shown_within_a_refresh_and_no_frame_is_lost),
+        cmocka_unit_test(a_scene_that_only_a_finger_moves_is_shown_as_soon),
+        cmocka_unit_test(heavy_frames_start_early_enough_under_a_finger),
+        cmocka_unit_test(a_screen_that_needs_its_frames_early_is_soon_given_them),
+        cmocka_unit_test(the_frame_after_a_finger_lifts_has_a_whole_refresh),
+        cmocka_unit_test(a_cap_holds_under_a_finger),
+        cmocka_unit_test(nothing_is_held_back_from_a_screen_with_no_refresh),
         cmocka_unit_test(a_moving_scene_takes_every_refresh_and_none_is_late),
         cmocka_unit_test(a_capped_show_takes_evenly_spaced_refreshes),
         cmocka_unit_test(frames_that_miss_their_refresh_are_counted),

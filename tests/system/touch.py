@@ -1,5 +1,7 @@
 """A multi-touch panel, plugged into the guest through uinput."""
 
+import math
+
 from machine import Machine, wait_for
 
 NAME = "Test Panel"
@@ -7,6 +9,7 @@ NAME = "Test Panel"
 LOW, HIGH = 100, 4099
 # Any quicker, and a tap would be taken for a phantom or a bounce.
 FRAME_SECONDS = 0.06
+DRAG_SECONDS = 0.008
 EV_KEY, EV_ABS, BTN_TOUCH = 0x01, 0x03, 0x14A
 SLOT, X, Y, TRACKING_ID = 0x2F, 0x35, 0x36, 0x39
 NOTHING = "00 00 00 00 00 00 00 00"
@@ -54,8 +57,8 @@ class TouchPanel:
         return [(EV_ABS, SLOT, slot), (EV_ABS, TRACKING_ID, self._contacts), (EV_ABS, X, x),
                 (EV_ABS, Y, y), (EV_KEY, BTN_TOUCH, 1)]
 
-    def _play(self, *frames: list[Event]) -> None:
-        lines = (f"E: {1 + index * FRAME_SECONDS:.6f} {kind:04x} {code:04x} {value}\n"
+    def _play(self, *frames: list[Event], apart: float = FRAME_SECONDS) -> None:
+        lines = (f"E: {1 + index * apart:.6f} {kind:04x} {code:04x} {value}\n"
                  for index, frame in enumerate(frames) for kind, code, value in [*frame, REPORT])
         (self._machine.folder / "panel.events").write_text("".join(lines))
         self._machine.run(f"evemu-play {self.node} </mnt/panel.events")
@@ -68,6 +71,13 @@ class TouchPanel:
     def tap(self, *places: Place) -> None:
         """One after another."""
         self._play(*(frame for place in places for frame in (self._landing(0, place), LIFTING)))
+
+    def swing(self, seconds: float) -> None:
+        """Drags from the middle to left and right, once a second, and lifts."""
+        places = (round((LOW + HIGH) / 2 + 1200 * math.sin(math.tau * step * DRAG_SECONDS))
+                  for step in range(1, round(seconds / DRAG_SECONDS)))
+        self._play(self._landing(0, (0.5, 0.5)), *([(EV_ABS, X, x)] for x in places), LIFTING,
+                   apart=DRAG_SECONDS)
 
     def flicker(self, place: Place, times: int) -> None:
         """Touches that take no time, as a faulty panel reports."""
