@@ -5,11 +5,14 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/fence.h"
 #include "base/random.h"
 
 static bool check_readable(const char *path, size_t max_bytes, GError **error)
 {
     struct stat status;
+    if (!fence_allows(path))
+        return error_set(error, "%s: " FENCE_REASON, path);
     if (stat(path, &status) < 0)
         return error_set(error, "%s: %s", path, g_strerror(errno));
     if (!S_ISREG(status.st_mode))

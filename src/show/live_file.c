@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/fence.h"
 #include "base/file_name.h"
 #include "show/formulas.h"
 #include "show/paths.h"
@@ -23,12 +24,25 @@ bool live_file_is_meant(const Node *node)
            (strchr(strrchr(path, '/') ?: path, '{') || access(folder, F_OK) < 0);
 }
 
+/* The folder that is written out before the first value. */
+static char *find_written_folder(Origin origin, const char *text)
+{
+    g_autofree char *start = g_strndup(text, strcspn(text, "{"));
+    g_autofree char *folder = g_path_get_dirname(g_strdelimit(g_strchug(start), "\\", '/'));
+    return paths_resolve(origin, folder);
+}
+
 Sprite *live_file_sprite(Loader *loader, const Node *node, Extent size, Fit fit)
 {
     const Formula *const formula =
         formulas_read_text(loader, (FormulaUse){.node = node, .live = true});
     if (!formula)
         return NULL;
+    g_autofree char *folder = find_written_folder(node->origin, formula->text);
+    if (!fence_allows(folder)) {
+        loader_fail(loader, node->origin, "%s: " FENCE_REASON, folder);
+        return NULL;
+    }
     g_autofree char *recipe = g_strdup_printf("file %p", (void *)formula);
     Sprite *const sprite = loader_sprite(loader, recipe, node->origin);
     const float side = MAX(size.width, size.height);
@@ -42,7 +56,7 @@ Sprite *live_file_sprite(Loader *loader, const Node *node, Extent size, Fit fit)
     return sprite;
 }
 
-char *live_file_find(const Sprite *sprite, const char *written)
+static char *look_for(const Sprite *sprite, const char *written)
 {
     g_autofree char *name = g_strdelimit(g_strstrip(g_strdup(written)), "\\", '/');
     if (g_path_is_absolute(name))
@@ -54,6 +68,36 @@ char *live_file_find(const Sprite *sprite, const char *written)
             return g_steal_pointer(&path);
     }
     return g_build_filename(sprite->file.folders[0], name, NULL);
+}
+
+static bool is_under(const char *path, const char *folder)
+{
+    g_autofree char *plain_path = g_canonicalize_filename(path, NULL);
+    g_autofree char *plain_folder = g_canonicalize_filename(folder, NULL);
+    return path_is_within(plain_path, plain_folder);
+}
+
+/* A name that only the playing show knows leads nowhere that a check of the show has not seen. */
+static bool is_foreseen(const Sprite *sprite, const char *path)
+{
+    const LiveFile *const file = &sprite->file;
+    g_autofree char *written = find_written_folder(sprite->origin, sprite->texts[0]->text);
+    bool foreseen = is_under(path, file->show_folder) || is_under(path, written);
+    for (const char *const *folder = file->folders; !foreseen && *folder; folder++)
+        foreseen = is_under(path, *folder);
+    for (int i = 0; !foreseen && i < file->named_count; i++) {
+        g_autofree char *named = look_for(sprite, file->named[i].written);
+        g_autofree char *folder = g_path_get_dirname(named);
+        foreseen = is_under(path, folder);
+    }
+    return foreseen;
+}
+
+char *live_file_find(const Sprite *sprite, const char *written)
+{
+    g_autofree char *path = look_for(sprite, written);
+    return is_foreseen(sprite, path) ? g_steal_pointer(&path)
+                                     : g_strconcat(path, " (outside the show's folder)", NULL);
 }
 
 /* Works out a formula as if every cell that it reads were in one row. */

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/fence.h"
 #include "base/file_name.h"
 
 #define WILDCARDS "*?["
@@ -31,7 +32,7 @@ char *paths_resolve(Origin origin, const char *written)
 {
     g_autofree char *folder = base_folder(origin, written);
     g_autofree char *path = join(folder, written);
-    return file_name_find(path);
+    return fence_allows(path) ? file_name_find(path) : g_steal_pointer(&path);
 }
 
 static char *resolve(const Node *node)
@@ -55,7 +56,7 @@ const GPtrArray *paths_list(Loader *loader, const char *folder)
     if (names)
         return names;
     names = arena_new_list(loader->scratch);
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+    g_autoptr(GDir) dir = fence_allows(folder) ? g_dir_open(folder, 0, NULL) : NULL;
     for (const char *name; dir && (name = g_dir_read_name(dir));)
         g_ptr_array_add(names, (char *)arena_intern(loader->scratch, name));
     g_ptr_array_sort(names, compare_names);
@@ -98,6 +99,10 @@ const char *paths_find(Loader *loader, const Node *node)
         return NULL;
     }
     g_autofree char *path = resolve(node);
+    if (!fence_allows(path)) {
+        loader_fail(loader, node->origin, "%s: " FENCE_REASON, path);
+        return NULL;
+    }
     if (access(path, R_OK) == 0)
         return paths_note(loader, path);
     if (errno == EACCES)
@@ -141,15 +146,19 @@ static void add_matches(Loader *loader, const char *folder, const char *pattern,
         fixed++;
     for (guint i = first_with_prefix(names, pattern, fixed);
          i < names->len && strncmp(names->pdata[i], pattern, fixed) == 0; i++) {
-        if (file_name_matches(pattern, names->pdata[i]))
-            g_ptr_array_add(matches, join(folder, names->pdata[i]));
+        g_autofree char *path =
+            file_name_matches(pattern, names->pdata[i]) ? join(folder, names->pdata[i]) : NULL;
+        /* A link that leads nowhere is no match: publishing leaves one if the power is cut. */
+        if (path && (access(path, F_OK) == 0 || errno != ENOENT))
+            g_ptr_array_add(matches, g_steal_pointer(&path));
     }
 }
 
 bool paths_expand(Loader *loader, const Node *node, GPtrArray *paths)
 {
     g_autofree char *literal = node->string ? resolve(node) : NULL;
-    if (!literal || !strpbrk(node->string, WILDCARDS) || access(literal, F_OK) == 0) {
+    if (!literal || !strpbrk(node->string, WILDCARDS) || !fence_allows(literal) ||
+        access(literal, F_OK) == 0) {
         const char *path = paths_find(loader, node);
         g_ptr_array_add(paths, (char *)path);
         return path != NULL;

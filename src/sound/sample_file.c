@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/fence.h"
 
 #define CUT_SHORT "is cut short; copy it again"
 /* Some programs count a header in its own length, or strip a tag and leave the length be. */
@@ -146,6 +147,8 @@ static const char *open_file(SampleFile *file, const char *path)
 {
     static const char unknown[] = "is not a sound that can be played; save it as WAV, Ogg or MP3";
     struct stat status;
+    if (!fence_allows(path))
+        return FENCE_REASON;
     file->fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file->fd < 0 || fstat(file->fd, &status) < 0)
         return g_strerror(errno);
