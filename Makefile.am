@@ -45,6 +45,7 @@ include src/daemon/module.am
 include src/cli/module.am
 include src/preview/module.am
 include src/console/module.am
+include src/editor/module.am
 include conf/module.am
 include systemd/module.am
 include docs/module.am

@@ -2,17 +2,15 @@
 
 #include <pthread.h>
 
+#include "art/jpeg_writer.h"
 #include "base/limits.h"
 #include "base/panel.h"
 #include "console/daemon_link.h"
-
-#include <jpeglib.h> /* after stdio.h */
 
 #define DEFAULT_WIDTH 960
 #define MIN_WIDTH 64
 /* A whole 4K picture would take more memory than all the rest of the console. */
 #define MAX_PIXELS (1280 * 720)
-#define QUALITY 85
 #define CHANNELS 3
 
 typedef struct {
@@ -65,28 +63,6 @@ static Image read_shrunk(FILE *stream, Panel panel, int max_width)
     return image;
 }
 
-static GBytes *encode(const Image *image)
-{
-    struct jpeg_error_mgr errors;
-    struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
-    unsigned char *bytes = NULL;
-    unsigned long size = 0;
-    jpeg_create_compress(&jpeg);
-    jpeg_mem_dest(&jpeg, &bytes, &size);
-    jpeg.image_width = image->size.width;
-    jpeg.image_height = image->size.height;
-    jpeg.input_components = CHANNELS;
-    jpeg.in_color_space = JCS_RGB;
-    jpeg_set_defaults(&jpeg);
-    jpeg_set_quality(&jpeg, QUALITY, true);
-    jpeg_start_compress(&jpeg, true);
-    for (int y = 0; y < image->size.height; y++)
-        jpeg_write_scanlines(&jpeg, &(JSAMPROW){place_of(image, ROTATION_0, 0, y)}, 1);
-    jpeg_finish_compress(&jpeg);
-    jpeg_destroy_compress(&jpeg);
-    return g_bytes_new_take(bytes, size);
-}
-
 static int number_of(json_object *answer, const char *key, int min, int max)
 {
     const int number = json_object_get_int(json_object_object_get(answer, key));
@@ -105,7 +81,7 @@ static void capture(Call *call, int max_width)
                          (Rotation)(number_of(answer, "rotate", 0, 270) / 90)};
     const Image image = read_shrunk(stream, panel, max_width);
     if (image.bytes)
-        call_send(call, "image/jpeg", encode(&image));
+        call_send(call, "image/jpeg", jpeg_encode(image.bytes, JPEG_FROM_RGB, image.size));
     else
         call_fail(call, SOUP_STATUS_SERVICE_UNAVAILABLE, "The picture was cut short.");
     g_free(image.bytes);
