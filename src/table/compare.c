@@ -96,7 +96,7 @@ static const char *find_key(const Table *table)
 
 int *table_match_rows(const Table *before, const Table *now)
 {
-    int *matches = g_new(int, now->row_count + 1);
+    int *matches = g_new0(int, now->row_count + 1);
     g_autofree bool *is_taken = g_new0(bool, before->row_count + 1);
     for (int row = 0; row < now->row_count; row++)
         matches[row] = -1;

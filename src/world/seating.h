@@ -11,10 +11,10 @@ struct Seat {
 };
 
 /* Shows `count` of the rows that pass, from the `first` on. */
-void seating_update(World *world, int layer, int first, int count);
+void seating_update(World *world, int index, int first, int count);
 /* Its motion begins again from there. */
 void seating_move_home(World *world, Object *object, Point home);
 /* Removes those that have faded out, and returns when the next will have. */
-int64_t seating_see_off(World *world, int layer);
+int64_t seating_see_off(World *world, int index);
 /* Applies a layer's `transition`. Returns the time until which that holds. */
 int64_t seating_fade(const World *world, const Object *object, float *alpha);

@@ -1,4 +1,4 @@
-/* What it costs to load, to compare and to filter a table, in this thread's own time. */
+/* What it costs to load, to compare and to filter a table, in processor time. */
 #include <glib/gstdio.h>
 #include <stdio.h>
 #include <stdlib.h>

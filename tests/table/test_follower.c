@@ -152,7 +152,7 @@ TEST(rows_are_known_again_however_they_are_moved_and_repriced)
         Random random = {seed};
         g_autoptr(GString) before = g_string_new("price,name\n");
         g_autoptr(GString) now = g_string_new("name,price\n");
-        int expected[COUNT], count = 0;
+        int expected[COUNT] = {0}, count = 0;
         for (int i = 0; i < COUNT; i++) {
             const int item = (i * 7 + (int)seed) % (2 * COUNT);
             g_string_append_printf(before, "%u,item %d\n", random_below(&random, 3), i);
