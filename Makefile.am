@@ -39,6 +39,7 @@ include src/world/module.am
 include src/display/module.am
 include src/input/module.am
 include src/sound/module.am
+include src/video/module.am
 include src/store/module.am
 include src/player/module.am
 include src/daemon/module.am

@@ -31,6 +31,11 @@ AM_CONDITIONAL([HAVE_SDL], [test "$have_sdl" = yes])
 PKG_CHECK_MODULES([CONSOLE], [gnutls libarchive libsoup-3.0 >= 3.2 libxcrypt], [have_console=yes], [have_console=no])
 CONSOLE_CFLAGS=$(echo " $CONSOLE_CFLAGS" | $SED 's/ -I/ -isystem /g')
 AM_CONDITIONAL([HAVE_CONSOLE], [test "$have_console" = yes])
+PKG_CHECK_MODULES([VIDEO], [libavcodec >= 59.24 libavformat libavutil libswresample libswscale],
+    [AC_CHECK_LIB([yuv], [RotatePlane_16], [have_video=yes], [have_video=no])], [have_video=no])
+VIDEO_CFLAGS=$(echo " $VIDEO_CFLAGS" | $SED 's/ -I/ -isystem /g')
+VIDEO_LIBS="$VIDEO_LIBS -lyuv"
+AM_CONDITIONAL([HAVE_VIDEO], [test "$have_video" = yes])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 
 # The compiler is asked, since a Pi's 32-bit system runs on a 64-bit kernel and uname misleads.
@@ -56,5 +61,6 @@ AC_OUTPUT
 AC_MSG_NOTICE([
     prefix    $prefix
     preview   $have_sdl
+    video     $have_video
     console   $have_console
     tests     $have_cmocka])

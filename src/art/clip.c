@@ -121,16 +121,6 @@ static bool pick_frames(GArray *pictures, const ClipSpec *spec, GArray *frames, 
     return true;
 }
 
-/* A size that gives only one side keeps the picture's shape. */
-static Extent size_on_stage(const Cutout *cutout, Extent wanted)
-{
-    const Extent natural = {cutout->size.width, cutout->size.height};
-    if (wanted.width > 0 && wanted.height > 0)
-        return wanted;
-    const float scale = fmaxf(wanted.width / natural.width, wanted.height / natural.height) ?: 1;
-    return (Extent){natural.width * scale, natural.height * scale};
-}
-
 static bool admit(ArtLoader *loader, const Cutout *cutout, Extent size, GError **error)
 {
     if (!(size.width <= LIMIT_PICTURE_SIDE && size.height <= LIMIT_PICTURE_SIDE))
@@ -157,7 +147,8 @@ static Clip *clip_new(ArtLoader *loader, const ClipSpec *spec, GArray *cutouts, 
     double end_usec = 0;
     for (guint i = 0; i < cutouts->len; i++) {
         const Cutout *cutout = cutout_at(cutouts, i);
-        const Extent size = size_on_stage(cutout, spec->size);
+        const Extent size =
+            extent_complete(spec->size, (Extent){cutout->size.width, cutout->size.height});
         if (!admit(loader, cutout, size, error))
             return NULL;
         end_usec += frame_usec(cutout, spec->fps);

@@ -51,6 +51,15 @@ static inline Rect rect_union(Rect a, Rect b)
                   MAX(a.y + a.height, b.y + b.height) - y};
 }
 
+/* A size that gives only one side, or neither, keeps the shape of `natural`. */
+static inline Extent extent_complete(Extent wanted, Extent natural)
+{
+    if (wanted.width > 0 && wanted.height > 0)
+        return wanted;
+    const float scale = fmaxf(wanted.width / natural.width, wanted.height / natural.height) ?: 1;
+    return (Extent){natural.width * scale, natural.height * scale};
+}
+
 static inline bool box_contains(Box box, Point point)
 {
     return point.x >= box.x && point.y >= box.y && point.x < box.x + box.width &&

@@ -19,13 +19,14 @@ struct Helper {
     const char *program;
     pid_t pid; /* 0 while there is no process */
     int fd;
-    int seconds; /* the socket's timeout */
+    int shared_fd; /* or -1 */
+    int seconds;   /* the socket's timeout */
 };
 
 Helper *helper_new(const char *program)
 {
     Helper *const helper = g_new(Helper, 1);
-    *helper = (Helper){.program = program, .fd = -1};
+    *helper = (Helper){.program = program, .fd = -1, .shared_fd = -1};
     return helper;
 }
 
@@ -36,14 +37,22 @@ static void stop(Helper *helper)
     kill(helper->pid, SIGKILL);
     close(helper->fd);
     TEMP_FAILURE_RETRY(waitpid(helper->pid, NULL, 0));
-    *helper = (Helper){.program = helper->program, .fd = -1};
+    *helper = (Helper){.program = helper->program, .fd = -1, .shared_fd = helper->shared_fd};
 }
 
 void helper_free(Helper *helper)
 {
-    if (helper)
-        stop(helper);
+    if (!helper)
+        return;
+    stop(helper);
+    if (helper->shared_fd >= 0)
+        close(helper->shared_fd);
     g_free(helper);
+}
+
+void helper_share_file(Helper *helper, int fd)
+{
+    helper->shared_fd = fd;
 }
 
 void helper_share_priority(const Helper *helper)
@@ -54,14 +63,16 @@ void helper_share_priority(const Helper *helper)
 }
 
 /* Returns an errno. */
-static int spawn(char *path, int fd, pid_t *pid)
+static int spawn(char *path, int fd, int shared_fd, pid_t *pid)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, fd, STDIN_FILENO);
     /* What a library prints must not land in a dump. */
     posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    if (shared_fd >= 0)
+        posix_spawn_file_actions_adddup2(&actions, shared_fd, HELPER_SHARED_FD);
+    posix_spawn_file_actions_addclosefrom_np(&actions, HELPER_SHARED_FD + (shared_fd >= 0));
     const int result = posix_spawn(pid, path, &actions, NULL, (char *[]){path, NULL}, environ);
     posix_spawn_file_actions_destroy(&actions);
     return result;
@@ -73,7 +84,7 @@ static bool start(Helper *helper, GError **error)
     int ends[2];
     int result = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 ? errno : 0;
     if (result == 0) {
-        result = spawn(path, ends[1], &helper->pid);
+        result = spawn(path, ends[1], helper->shared_fd, &helper->pid);
         close(ends[1]);
         if (result == 0) {
             helper->fd = ends[0];

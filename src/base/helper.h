@@ -18,6 +18,10 @@ Helper *helper_new(const char *program);
 void helper_free(Helper *helper);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Helper, helper_free)
 
+/* Takes `fd`, which each of its processes from now on finds open as HELPER_SHARED_FD. */
+void helper_share_file(Helper *helper, int fd);
+#define HELPER_SHARED_FD 3
+
 /* Gives the process the priority of the calling thread, if that is lower than its own. */
 void helper_share_priority(const Helper *helper);
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/bench_video.h"
 #include "cli/command.h"
 #include "cli/timings.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     const char *simd;
     double frame_median, frame_p99, prepare_median, draw_median;
     GArray *layers; /* of LayerCost, costliest first */
+    json_object *videos;
 } Report;
 
 static void layer_cost_finish(void *cost)
@@ -154,7 +156,10 @@ static void print_json(const Report *report)
     json_object_object_add(object, "frames_drawn", json_object_new_int(report->frames_drawn));
     json_object_object_add(object, "late_frames", json_object_new_int(report->late_frames));
     json_object_object_add(object, "fps", json_object_new_double(report->fps));
-    json_object_object_add(object, "holds_fps", json_object_new_boolean(holds_frame_rate(report)));
+    json_object_object_add(
+        object, "holds_fps",
+        json_object_new_boolean(holds_frame_rate(report) && bench_videos_keep_up(report->videos)));
+    json_object_object_add(object, "videos", json_object_get(report->videos));
     json_object *layers = json_object_new_array();
     for (guint i = 0; i < report->layers->len; i++)
         json_object_array_add(layers, describe_layer(&g_array_index(report->layers, LayerCost, i)));
@@ -193,9 +198,11 @@ static void print_layers(const Report *report)
 static void print_words(const Report *report)
 {
     const double allowed_ms = 1000 / report->fps;
+    bench_videos_print(report->videos);
     if (holds_frame_rate(report))
-        printf("This show holds %g frames a second here: slow frames use %.0f%% of the %.1f ms "
+        printf("%s holds %g frames a second here: slow frames use %.0f%% of the %.1f ms "
                "that each has.\n",
+               bench_videos_keep_up(report->videos) ? "This show" : "The rest of this show",
                report->fps, ceil(100 * report->frame_p99 / allowed_ms), allowed_ms);
     else
         printf("This show does not hold %g frames a second here: %d of %d frames took over "
@@ -232,10 +239,12 @@ static int bench(const char *config, const PlayOptions *play, int frames, bool j
     if (!player)
         return EXIT_FAILURE;
     time_layers(&report, player);
+    report.videos = bench_videos(player_baked_show(player));
     if (json)
         print_json(&report);
     else
         print_words(&report);
+    json_object_put(report.videos);
     return EXIT_SUCCESS;
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "player/videos.h"
 #include "render/raster.h"
 
 double timings_now_ms(void)
@@ -77,10 +78,14 @@ FrameTimings frame_timings_measure(Player *player, int frames, double fps, Pixel
     for (int i = 0; i < 2; i++)
         player_draw(player, buffers_next(&buffers), NULL);
 
+    const Videos *const videos = baked_show_videos(player_baked_show(player));
     for (int frame = 1; frame <= frames; frame++) {
         const int64_t now_usec = timings_frame_usec(frame, fps);
-        const double start = timings_now_ms();
+        const int64_t waited_usec = videos_waited_usec(videos);
+        double start = timings_now_ms();
         const bool changed = player_prepare(player, now_usec);
+        /* On a screen no frame waits for a video's next one. */
+        start += (double)(videos_waited_usec(videos) - waited_usec) / 1000;
         const double prepared = timings_now_ms();
         if (changed) {
             Damage damage;

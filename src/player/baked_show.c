@@ -79,6 +79,13 @@ static void add_sample_slots(BakedShow *baked, BakedSprite *own)
             slot_make(recipe_for_words(sprite, sprite->samples[i], baked->target), 1, true);
 }
 
+static void init_video(BakedShow *baked, BakedSprite *own)
+{
+    const VideoSpec spec = videos_spec(baked, own->sprite, own->sprite->video->path);
+    own->video_bytes = video_bytes(&spec, &own->sprite->video->header);
+    baked->has_video = true;
+}
+
 static void init_sprite(BakedShow *baked, const Sprite *sprite, Problems *problems)
 {
     BakedSprite *const own = &baked->sprites[sprite->index];
@@ -87,6 +94,8 @@ static void init_sprite(BakedShow *baked, const Sprite *sprite, Problems *proble
         add_clip_slots(baked, own, problems);
     else if (sprite->kind == SPRITE_FILE)
         live_files_init(baked, own);
+    else if (sprite->kind == SPRITE_VIDEO)
+        init_video(baked, own);
     else
         add_sample_slots(baked, own);
     own->plan_count = own->named ? sprite->file.opening_count : own->slot_count;
@@ -163,6 +172,7 @@ BakedShow *baked_show_new(Show *show, Panel panel, Problems *problems)
         .passing = g_ptr_array_new(),
         .awaited = g_ptr_array_new(),
     };
+    baked->videos = videos_new(baked);
     baked->checked_fonts_version = baked->target.fonts_version;
     const unsigned known_problems = problems->len;
     for (int i = 0; i < show->sprite_count; i++)
@@ -196,6 +206,7 @@ void baked_show_free(BakedShow *baked)
     }
     for (int i = 0; i < baked->show->map_count; i++)
         slot_finish(&baked->maps[i]);
+    videos_free(baked->videos);
     g_free(baked->sprites);
     g_free(baked->maps);
     g_free(baked->scratch);
@@ -240,4 +251,9 @@ const Framing *baked_show_framing(const BakedShow *baked)
 SoundBank *baked_show_sounds(const BakedShow *baked)
 {
     return baked->sounds;
+}
+
+Videos *baked_show_videos(const BakedShow *baked)
+{
+    return baked->videos;
 }

@@ -39,6 +39,18 @@ Panel baked_show_panel(const BakedShow *baked);
 const Framing *baked_show_framing(const BakedShow *baked);
 SoundBank *baked_show_sounds(const BakedShow *baked);
 
+/* Those that are playing: see player/videos.h. */
+struct Videos *baked_show_videos(const BakedShow *baked);
+
+typedef struct {
+    const Sprite *sprite;
+    char *path;
+    Origin origin;
+} NamedVideo;
+
+/* Of NamedVideo: each that a sprite names, or that its table did when the show was loaded. */
+GArray *baked_show_list_videos(const BakedShow *baked);
+
 /* Whether going to this scene means first letting go of all art, even the last frame's. */
 bool baked_show_must_make_room(BakedShow *baked, const Scene *scene);
 void baked_show_make_room(BakedShow *baked);

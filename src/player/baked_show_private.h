@@ -2,6 +2,7 @@
 #pragma once
 
 #include "player/baked_show.h"
+#include "player/videos.h"
 
 typedef struct BakedSprite {
     const Sprite *sprite;
@@ -9,6 +10,7 @@ typedef struct BakedSprite {
     int slot_count;
     int plan_count; /* those of them that a scene holds, if it has room */
     size_t bytes;
+    size_t video_bytes; /* while it plays, if that is known beforehand */
     /* For one that its scene has no room to hold: the next such, which is baked ahead. */
     struct BakedSprite *successor;
 
@@ -28,6 +30,8 @@ struct BakedShow {
     BakedSprite *sprites; /* by Sprite.index */
     Slot *maps;           /* by Layer.map_index */
     SoundBank *sounds;
+    Videos *videos;
+    bool has_video;      /* some sprite is one */
     ArtPainter *painter; /* for live text, on the thread that plays */
     bool fonts_are_warm;
     bool looks_ahead;
@@ -65,12 +69,19 @@ void frame_art_list(BakedShow *baked, Slot *slot);
 void frame_art_need(BakedShow *baked, Slot *slot, const Sprite *sprite);
 void frame_art_want(BakedShow *baked, Slot *slot);
 
+void video_files_prove(const BakedShow *baked, Problems *problems);
+/* They are playing, so a reload that keeps them makes nothing worse. */
+void video_files_accept(const BakedShow *baked);
+
+/* NULL unless it is baked, and counted for this frame. */
+const BakedFrame *frame_art_of(const BakedShow *baked, const Slot *slot);
+
 void live_files_init(BakedShow *baked, BakedSprite *own);
 void live_files_need(BakedShow *baked, BakedSprite *own, const World *world, const Figure *figure);
 void live_files_want_next(BakedShow *baked, BakedSprite *own, const World *world,
                           const Figure *figure);
-const Slot *live_files_slot(BakedShow *baked, BakedSprite *own, const World *world,
-                            const Figure *figure);
+const BakedFrame *live_files_frame(BakedShow *baked, BakedSprite *own, const World *world,
+                                   const Figure *figure);
 
 /* Holds a scene's art, and with `looks_ahead` keeps what it already has for the next scenes. */
 void scene_plan_make(BakedShow *baked, const Scene *scene);

@@ -256,6 +256,9 @@ static void add_figures(Composer *composer, BakedShow *baked, const World *world
                              : figure->at;
         if (frame)
             add_item(composer, world, placing, figure, whole, frame, at);
+        /* Only now is it known whether a live `file` moves. */
+        if (frame && frame->is_video)
+            composer->list.still_group_count = MIN(composer->list.still_group_count, view.layer);
         if (figure_takes_fingers(figure)) {
             Target *const target = &taps->targets[taps->target_count++];
             *target = (Target){*figure, size_on_stage(placing, figure, frame), view.layer};

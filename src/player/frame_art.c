@@ -85,6 +85,10 @@ static void need_figure(BakedShow *baked, const World *world, const Figure *figu
             frame_art_need(baked, slot, sprite);
         return;
     }
+    if (sprite->kind == SPRITE_VIDEO) {
+        videos_need(baked->videos, world, figure, NULL);
+        return;
+    }
     if (sprite->kind == SPRITE_FILE) {
         baked->shows_files = true;
         live_files_need(baked, own, world, figure);
@@ -155,11 +159,12 @@ bool baked_show_begin_frame(BakedShow *baked, const World *world, const Snapshot
     if (baked->pass_bytes > 0 || baked->shows_files)
         for_each_figure(baked, world, snapshot, want_next_frames);
 
-    return baked->awaited->len == 0;
+    return videos_fetch(baked->videos, snapshot->time_usec) && baked->awaited->len == 0;
 }
 
 void baked_show_wait(BakedShow *baked, int64_t deadline_usec)
 {
+    videos_wait(baked->videos, deadline_usec);
     for (guint i = 0; i < baked->awaited->len; i++) {
         Slot *const slot = baked->awaited->pdata[i];
         art_wait(slot->art, deadline_usec);
@@ -210,17 +215,24 @@ static const Slot *live_slot(BakedShow *baked, BakedSprite *own, const World *wo
     return own->latest;
 }
 
+const BakedFrame *frame_art_of(const BakedShow *baked, const Slot *slot)
+{
+    return slot && slot->frame.image && is_admitted(baked, slot) ? &slot->frame : NULL;
+}
+
 const BakedFrame *baked_show_frame(BakedShow *baked, const World *world, const Figure *figure)
 {
     const Sprite *const sprite = figure->state->sprite;
     if (!sprite)
         return NULL;
     BakedSprite *const own = &baked->sprites[sprite->index];
-    const Slot *const slot = own->named ? live_files_slot(baked, own, world, figure)
-                             : own->said
-                                 ? live_slot(baked, own, world, figure)
-                                 : &own->slots[sprite->kind == SPRITE_CLIP ? figure->frame : 0];
-    return slot && slot->frame.image && is_admitted(baked, slot) ? &slot->frame : NULL;
+    if (own->named)
+        return live_files_frame(baked, own, world, figure);
+    if (sprite->kind == SPRITE_VIDEO)
+        return videos_frame(baked->videos, world, figure, NULL);
+    return frame_art_of(baked, own->said
+                                   ? live_slot(baked, own, world, figure)
+                                   : &own->slots[sprite->kind == SPRITE_CLIP ? figure->frame : 0]);
 }
 
 MapView *baked_show_map(const BakedShow *baked, const Layer *layer)
@@ -242,6 +254,7 @@ bool baked_show_end_frame(BakedShow *baked)
             slot_release(slot);
     }
     scene_plan_sweep(baked);
+    videos_end_frame(baked->videos);
     if (baked->may_bake_ahead)
         scene_plan_bake_ahead(baked);
     baked->frames++;

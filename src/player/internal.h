@@ -25,6 +25,7 @@ struct Player {
     int64_t clock_usec; /* as last given to world_set_clock */
     bool planned;       /* the renderer has the composer's list */
     bool paused;
+    bool lacks_video;           /* the last frame was skimmed without decoding any */
     int64_t waiting_since_usec; /* for art, on the monotonic clock; 0 when it is not */
     uint64_t art_waits;
     bool overloaded; /* the last frame's simulation did not fit its budget */
@@ -32,6 +33,9 @@ struct Player {
     int64_t work_usec; /* on simulation and drawing, since that was last looked at */
     const char *logged_limit;
 };
+
+/* Has the videos' sound follow show time, and stop while that does. */
+void player_tell_soundtracks(Player *player);
 
 /* In show_time.c. */
 void player_catch_up(Player *player, int64_t now_usec);

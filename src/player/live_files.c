@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "player/baked_show_private.h"
 #include "show/live_file.h"
+#include "video/remote.h"
 #include "world/foresight.h"
 
 /* A pinched picture is baked again at twice its size, and then at four times, within this. */
@@ -42,10 +43,10 @@ static void look_again(BakedShow *baked, BakedSprite *own, Slot *slot, const cha
         slot_replace(slot, make_recipe(baked, own->sprite, written, zoom));
 }
 
-/* NULL for no file, and if the budget has no room. */
+/* NULL for no file, for a video, and if the budget has no room. */
 static Slot *find_slot(BakedShow *baked, BakedSprite *own, const char *written, int zoom)
 {
-    if (!written || !*written)
+    if (!written || !*written || video_is_named(written))
         return NULL;
     g_autofree char *zoomed = zoom > 1 ? g_strdup_printf("%d\n%s", zoom, written) : NULL;
     const char *const key = zoomed ?: written;
@@ -76,6 +77,9 @@ void live_files_need(BakedShow *baked, BakedSprite *own, const World *world, con
 {
     char written[LIMIT_TEXT_BYTES];
     world_format_text(world, figure, written);
+    videos_note_file(baked->videos, world, own->sprite, written);
+    if (video_is_named(written))
+        videos_need(baked->videos, world, figure, written);
     Slot *const slot = find_slot(baked, own, written, 1);
     if (!slot)
         return;
@@ -98,6 +102,8 @@ void live_files_want_next(BakedShow *baked, BakedSprite *own, const World *world
     baked->scratch = baked->scratch ?: g_malloc(FORMULA_SCRATCH_BYTES);
     for (int step = 1; step >= -1; step -= 2) {
         const char *const written = world_foresee_text(world, figure, step, baked->scratch);
+        if (step > 0 && written && video_is_named(written))
+            videos_foresee(baked->videos, own->sprite, written);
         Slot *const slot = find_slot(baked, own, written, 1);
         if (!slot ||
             baked->pass_bytes + slot->bytes > scene_share_bytes(baked) + ahead_share_bytes(baked))
@@ -108,16 +114,18 @@ void live_files_want_next(BakedShow *baked, BakedSprite *own, const World *world
     }
 }
 
-const Slot *live_files_slot(BakedShow *baked, BakedSprite *own, const World *world,
-                            const Figure *figure)
+const BakedFrame *live_files_frame(BakedShow *baked, BakedSprite *own, const World *world,
+                                   const Figure *figure)
 {
     char written[LIMIT_TEXT_BYTES];
     world_format_text(world, figure, written);
+    if (video_is_named(written))
+        return videos_frame(baked->videos, world, figure, written);
     const Slot *const plain = find_slot(baked, own, written, 1);
     const int zoom = plain ? choose_zoom(figure, plain) : 1;
     Slot *const sharp = zoom > 1 ? find_slot(baked, own, written, zoom) : NULL;
     if (!sharp || !sharp->held || sharp->pass != baked->pass)
-        return plain;
+        return frame_art_of(baked, plain);
     baked->incomplete |= !slot_is_ready(sharp) && slot_fetch(sharp) == ART_PENDING;
-    return slot_is_ready(sharp) ? sharp : plain;
+    return frame_art_of(baked, slot_is_ready(sharp) ? sharp : plain);
 }

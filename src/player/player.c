@@ -4,11 +4,14 @@
 #include "base/nearest.h"
 #include "player/internal.h"
 #include "player/local_clock.h"
+#include "player/videos.h"
 #include "world/tables.h"
 
 #define ART_POLL_USEC (2 * USEC_PER_MSEC)
 /* Art that is later than this is done without, until it comes. */
 #define MAX_ART_WAIT_USEC (5 * USEC_PER_SEC)
+/* A skimmed frame this long after the last is on the way to a later one. */
+#define LEAP_USEC (USEC_PER_SEC / 2)
 /* Fingers from devices count up from 0. */
 #define PRETEND_FINGER UINT32_MAX
 
@@ -206,6 +209,19 @@ static bool gather_art(Player *player, const Snapshot *snapshot, bool may_block)
     return true;
 }
 
+void player_tell_soundtracks(Player *player)
+{
+    if (!player->options.sound)
+        return;
+    const int64_t shift_usec =
+        player->options.has_own_clock ? g_get_monotonic_time() - player->now_usec : 0;
+    const Soundtracks tracks =
+        player->paused || player->waiting_since_usec
+            ? (Soundtracks){0}
+            : videos_soundtracks(baked_show_videos(player->baked), player->epoch_usec + shift_usec);
+    sound_player_set_soundtracks(player->options.sound, &tracks);
+}
+
 static bool compose(Player *player, int64_t now_usec, bool may_block)
 {
     if (player->tables)
@@ -216,12 +232,17 @@ static bool compose(Player *player, int64_t now_usec, bool may_block)
     const Snapshot snapshot = world_snapshot(player->world);
     if (!gather_art(player, &snapshot, may_block)) {
         player->due_usec = snapshot.time_usec + ART_POLL_USEC;
+        player_tell_soundtracks(player);
         return false;
     }
     player->due_usec = composer_compose(&player->composer, player->baked, player->world, &snapshot,
                                         tap_history_prepare(&player->tap_history));
     if (!baked_show_end_frame(player->baked))
         player->due_usec = MIN(player->due_usec, snapshot.time_usec + SLOT_REVIEW_USEC);
+    player->due_usec =
+        MIN(player->due_usec, videos_steady_until_usec(baked_show_videos(player->baked)));
+    player_tell_soundtracks(player);
+    player->lacks_video = false;
     player->planned = false;
     return true;
 }
@@ -246,7 +267,13 @@ bool player_prepare(Player *player, int64_t now_usec)
 
 void player_skim(Player *player, int64_t now_usec)
 {
-    if (!compose(player, now_usec, false))
+    Videos *const videos = baked_show_videos(player->baked);
+    const bool leaps = player->options.rehearsal && now_usec - player->now_usec > LEAP_USEC;
+    videos_set_idle(videos, leaps);
+    const bool composed = compose(player, now_usec, false);
+    videos_set_idle(videos, false);
+    player->lacks_video = leaps && videos_are_playing(videos);
+    if (!composed)
         return;
     tap_history_draw(&player->tap_history);
     tap_history_present(&player->tap_history, now_usec);
@@ -256,7 +283,7 @@ void player_skim(Player *player, int64_t now_usec)
 
 static void ensure_plan(Player *player, bool may_block)
 {
-    if (!player->composer.scene || (may_block && player->waiting_since_usec))
+    if (!player->composer.scene || player->lacks_video || (may_block && player->waiting_since_usec))
         compose(player, player->epoch_usec + world_status(player->world).time_usec, may_block);
     if (!player->planned)
         plan(player);

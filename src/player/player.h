@@ -24,8 +24,9 @@
 typedef struct {
     const char *scene; /* to start in; NULL for the show's own */
     uint64_t seed;
-    int threads;    /* 0: one for each core */
-    bool rehearsal; /* on a virtual clock, where show time never slips */
+    int threads;        /* 0: one for each core */
+    bool rehearsal;     /* on a virtual clock, where show time never slips */
+    bool has_own_clock; /* its times pass as the monotonic clock's do, but from another start */
     /* For a rehearsal: the local clock at show time 0, as in local_clock.h. NULL: the real one. */
     const int64_t *clock_usec;
     /* Both outlive the player. Without a store no draw is answered, and without sound it is mute.

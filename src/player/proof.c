@@ -73,6 +73,7 @@ bool baked_show_prove(BakedShow *baked, Problems *problems)
     for_each_slot(baked, ask_for_proof, &(bool){false});
     baked_show_warm_fonts(baked);
     for_each_slot(baked, await_proof, problems);
+    video_files_prove(baked, problems);
     sound_bank_prove(baked->sounds, baked->show, problems);
     return problems->len == known_problems;
 }
@@ -81,6 +82,7 @@ void baked_show_go_live(BakedShow *baked, const Scene *scene)
 {
     art_cache_work_in_background();
     baked->looks_ahead = true;
+    video_files_accept(baked);
     scene_plan_make(baked, scene);
     for_each_slot(baked, ask_for_proof, &(bool){true});
 }
@@ -130,6 +132,7 @@ static void list_font_faults(BakedShow *baked, Problems *problems)
 void baked_show_list_faults(BakedShow *baked, Faults which, Problems *problems)
 {
     for_each_slot(baked, review, problems);
+    videos_list_faults(baked->videos, problems);
     sound_bank_prove(baked->sounds, baked->show, problems);
     if (which == FAULTS_OF_FILES)
         return;
@@ -141,7 +144,7 @@ void baked_show_list_faults(BakedShow *baked, Faults which, Problems *problems)
     if (baked->left_out)
         problems_add(problems, baked->left_out->origin,
                      "is left out, as the art on the screen is past the limit of %zu MB; show "
-                     "fewer or smaller pictures and texts, or raise stage.art_megabytes",
+                     "fewer or smaller pictures, videos and texts, or raise stage.art_megabytes",
                      baked->budget_bytes >> 20);
     list_font_faults(baked, problems);
     list_missing_files(baked->show, problems);

@@ -1,6 +1,7 @@
 /* The show as JSON: dumps, status and events. */
 #include "base/clock.h"
 #include "player/internal.h"
+#include "player/videos.h"
 
 #define MAX_LISTED_FAULTS 20
 
@@ -145,9 +146,12 @@ static json_object *describe_art(const Player *player)
     }
     json_object *const art = json_object_new_object();
     put(art, "state", json_object_new_string(problems->len ? "failing" : "ok"));
-    put(art, "megabytes", number((double)art_cache_bytes() / (1 << 20), 10));
+    const Videos *const videos = baked_show_videos(player->baked);
+    put(art, "megabytes",
+        number((double)(art_cache_bytes() + videos_bytes(videos)) / (1 << 20), 10));
     put(art, "waits", json_object_new_uint64(player->art_waits));
     put(art, "faults", faults);
+    put(art, "videos", videos_describe(videos));
     return art;
 }
 

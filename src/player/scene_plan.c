@@ -160,6 +160,7 @@ static size_t add_up(const BakedShow *baked, const Scene *scene, bool all)
     for (guint i = 0; i < (all ? contents.sprites->len : contents.opening_count); i++) {
         const BakedSprite *const sprite = baked_sprite_at(baked, contents.sprites, i);
         bytes += all || !sprite->plan_count ? sprite->bytes : sprite->slots[0].bytes;
+        bytes += sprite->video_bytes;
     }
     return (size_t)MIN(bytes, all ? baked->budget_bytes : SIZE_MAX);
 }

@@ -110,6 +110,7 @@ void player_set_paused(Player *player, bool paused, int64_t now_usec)
     if (player->paused)
         hold_time(player, now_usec);
     player->paused = paused;
+    player_tell_soundtracks(player);
     if (paused && player->options.store)
         store_client_set_lit(player->options.store, false);
 }

@@ -8,6 +8,7 @@ typedef struct {
     Extent size;       /* of the image */
     float enlargement; /* at which it is to be drawn */
     bool sets_size;    /* the figure is as large as this image, whatever its sprite measured */
+    bool is_video;
 } BakedFrame;
 
 typedef struct {

@@ -88,6 +88,7 @@ static void start_player(Draft *draft, BakedShow *baked, int64_t show_usec, Prob
         .threads = play->threads,
         .store = draft->store,
         .sound = draft->sound,
+        .has_own_clock = true,
     };
     g_autoptr(GError) error = NULL;
     draft->player = player_new(baked, &options, show_usec, &error);

@@ -9,24 +9,53 @@
 
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
-/* Its border is left to clear. */
-static Image *allocate(Rect part, bool opaque)
+static Image *wrap(Raster raster, Rect part, GDestroyNotify release, void *memory)
 {
     static atomic_uint_fast64_t images_made;
-    const Size size = {part.width, part.height};
-    const size_t bytes = raster_bytes(size, opaque);
-    const bool huge = bytes >= HUGE_PAGE_BYTES;
     Image *image = g_new0(Image, 1);
-    image->memory = g_aligned_alloc(1, bytes, huge ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES);
-    /* Each row of a tile lies in another small page, which makes a backdrop slow to read. */
-    if (huge)
-        madvise(image->memory, bytes - bytes % HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-    image->raster = raster_lay_out(image->memory, size, opaque);
+    image->raster = raster;
+    image->memory = memory;
+    image->release = release;
     image->left = part.x;
     image->top = part.y;
     image->name = random_next(&(Random){atomic_fetch_add(&images_made, 1)});
     atomic_init(&image->references, 1);
     return image;
+}
+
+/* Its border is left to clear. */
+static Image *allocate(Rect part, bool opaque)
+{
+    const Size size = {part.width, part.height};
+    const size_t bytes = raster_bytes(size, opaque);
+    const bool huge = bytes >= HUGE_PAGE_BYTES;
+    void *const memory = g_aligned_alloc(1, bytes, huge ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES);
+    /* Each row of a tile lies in another small page, which makes a backdrop slow to read. */
+    if (huge)
+        madvise(memory, bytes - bytes % HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    return wrap(raster_lay_out(memory, size, opaque), part, g_aligned_free, memory);
+}
+
+Image *image_new_in(void *memory, Size size, Rect part, Rotation rotation, GDestroyNotify release,
+                    void *release_data)
+{
+    const Rect turned = rect_turn(part, size, rotation);
+    Image *image = wrap(raster_in(memory, (Size){turned.width, turned.height}, true), turned,
+                        release, release_data);
+    image->size = size;
+    image->silhouette = raster_find_silhouette(&image->raster);
+    return image;
+}
+
+size_t image_opaque_bytes(Size size)
+{
+    return raster_bytes(size, true);
+}
+
+uint32_t *image_pixels(Image *image, int *stride)
+{
+    *stride = image->raster.stride;
+    return image->raster.pixels;
 }
 
 Image *image_new(Rect part, bool opaque)
@@ -199,7 +228,7 @@ void image_unref(Image *image)
 {
     while (image && atomic_fetch_sub(&image->references, 1) == 1) {
         Image *half = image->half;
-        g_aligned_free(image->memory);
+        image->release(image->memory);
         g_free(image);
         image = half;
     }

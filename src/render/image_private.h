@@ -13,7 +13,8 @@ struct Image {
     Size size;           /* upright and untrimmed */
     uint64_t name;       /* a hash that, unlike the address, no later image has */
     Image *_Atomic half; /* made on first use */
-    void *memory;
+    void *memory;        /* or what stands for it, if it is lent */
+    GDestroyNotify release;
     atomic_int references;
 };
 

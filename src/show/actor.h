@@ -169,6 +169,8 @@ static inline int64_t state_implied_usec(const State *state)
     int64_t end_usec = 0;
     for (int i = 0; i < MAX(state->part_count, 1); i++) {
         const Sprite *const sprite = state->part_count ? state->parts[i].sprite : state->sprite;
+        if (sprite && sprite->video && !sprite->loop)
+            end_usec = MAX(end_usec, sprite->video->header.length_usec);
         if (sprite && sprite->clip && !sprite->loop)
             end_usec = MAX(end_usec, sprite->clip->frames[sprite->clip->frame_count - 1].end_usec);
     }

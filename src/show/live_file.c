@@ -9,6 +9,7 @@
 #include "show/paths.h"
 #include "show/read_tables.h"
 #include "show/walk.h"
+#include "video/remote.h"
 
 /* Stands for a value that only the playing show knows. No path holds it. */
 #define UNKNOWN "\x01"
@@ -32,8 +33,9 @@ static char *find_written_folder(Origin origin, const char *text)
     return paths_resolve(origin, folder);
 }
 
-Sprite *live_file_sprite(Loader *loader, const Node *node, Extent size, Fit fit)
+Sprite *live_file_sprite(Loader *loader, const Node *node, const Sprite *model)
 {
+    const Extent size = model->file.size;
     const Formula *const formula =
         formulas_read_text(loader, (FormulaUse){.node = node, .live = true});
     if (!formula)
@@ -47,12 +49,13 @@ Sprite *live_file_sprite(Loader *loader, const Node *node, Extent size, Fit fit)
     Sprite *const sprite = loader_sprite(loader, recipe, node->origin);
     const float side = MAX(size.width, size.height);
     sprite->kind = SPRITE_FILE;
-    sprite->loop = true;
+    sprite->loop = model->loop;
+    sprite->volume = model->volume;
     sprite->texts = arena_copy(loader->keep, &formula, 1, sizeof(const Formula *));
     sprite->text_count = 1;
     sprite->size_given = size.width > 0 && size.height > 0;
     sprite->size = sprite->size_given ? size : (Extent){side, side};
-    sprite->file = (LiveFile){.size = size, .fit = fit};
+    sprite->file = model->file;
     return sprite;
 }
 
@@ -148,7 +151,7 @@ static const char *try_row(Loader *loader, const Formula *formula, Trial *trial)
 
 typedef struct {
     Sprite *sprite;
-    GArray *named;
+    GArray *named, *videos;
     GHashTable *seen;
     GPtrArray *folders;
 } Finding;
@@ -177,7 +180,8 @@ static void try_table(Loader *loader, Finding *finding, int index, const Each *e
             const NamedFile file = {written,
                                     line ? (Origin){table->path, line} : finding->sprite->origin};
             if (written && g_hash_table_add(finding->seen, (void *)written))
-                g_array_append_val(finding->named, file);
+                g_array_append_val(video_is_named(written) ? finding->videos : finding->named,
+                                   file);
         }
     }
     const bool size_unknown = each && each->page && each->page_rows == LIMIT_OBJECTS;
@@ -240,7 +244,8 @@ static void finish_sprite(Loader *loader, Sprite *sprite, const GPtrArray *eache
     const Formula *const formula = sprite->texts[0];
     g_autoptr(GArray) named = g_array_new(false, false, sizeof(NamedFile));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    Finding finding = {sprite, named, seen, arena_new_list(loader->keep)};
+    g_autoptr(GArray) videos = g_array_new(false, false, sizeof(NamedFile));
+    Finding finding = {sprite, named, videos, seen, arena_new_list(loader->keep)};
     for (int i = 0; i < formula->lookup_count; i++) {
         if (formula->lookups[i]->meaning == MEANING_CELL)
             try_table(loader, &finding, formula->lookups[i]->index, NULL);
@@ -259,6 +264,8 @@ static void finish_sprite(Loader *loader, Sprite *sprite, const GPtrArray *eache
     sprite->file.folders = (const char *const *)finding.folders->pdata;
     sprite->file.named = arena_copy(loader->keep, named->data, named->len, sizeof(NamedFile));
     sprite->file.named_count = (int)named->len;
+    sprite->file.videos = arena_copy(loader->keep, videos->data, videos->len, sizeof(NamedFile));
+    sprite->file.video_count = (int)videos->len;
     guess_size(loader, sprite);
 }
 

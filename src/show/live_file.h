@@ -6,7 +6,7 @@
 /* Whether a `file` is such a formula. Braces in the name of a file that exists are not. */
 bool live_file_is_meant(const Node *node);
 /* `size` is 0 where it was not given. */
-Sprite *live_file_sprite(Loader *loader, const Node *node, Extent size, Fit fit);
+Sprite *live_file_sprite(Loader *loader, const Node *node, const Sprite *model);
 /* Once every formula is resolved: finds the files that tables name for each such sprite. */
 void live_files_finish(Loader *loader, const char *show_folder);
 

@@ -56,6 +56,7 @@ void loader_init(Loader *loader, Arena *keep, Problems *problems)
 void loader_finish(Loader *loader)
 {
     g_clear_pointer(&loader->art, art_loader_free);
+    g_clear_pointer(&loader->video_helper, helper_free);
     g_clear_pointer(&loader->scratch, arena_free);
 }
 

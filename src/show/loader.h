@@ -1,6 +1,7 @@
 /* What the readers share while they turn trees into a show: memory, names and complaints. */
 #pragma once
 
+#include "base/helper.h"
 #include "base/nearest.h"
 #include "show/arena.h"
 #include "show/node.h"
@@ -55,6 +56,7 @@ typedef struct {
     int64_t cast_size;      /* their states and actions; see LIMIT_CAST_SIZE */
 
     ArtLoader *art;
+    Helper *video_helper;      /* NULL until there is a video */
     GPtrArray *opened_sprites; /* every Sprite, shown or not */
     GHashTable *sprites_by_recipe;
     GHashTable *initial_nodes; /* by Key */

@@ -17,7 +17,7 @@ bool read_tiles(Loader *loader, const Node *node, const Key *key, void *field)
             valid = false;
         else if (!(tiles[letter] = use.sprite->clip))
             valid = loader_fail(loader, member->origin,
-                                "the tile \"%s\" must be a picture, not text or a QR code",
+                                "the tile \"%s\" must be a picture, not text or a QR code or video",
                                 member->key);
     }
     return valid;

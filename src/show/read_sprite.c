@@ -6,7 +6,9 @@
 #include "show/paths.h"
 #include "show/read_font.h"
 #include "show/read_text.h"
+#include "show/read_video.h"
 #include "show/values.h"
+#include "video/remote.h"
 
 #define MAX_ALIASES 16
 #define DEFAULT_BOX_OUTLINE_WIDTH 4
@@ -30,6 +32,7 @@ typedef struct {
     TextSpec text;
     BoxStyle box; /* but for its outline, whose keys are the text's */
     bool loop;
+    float volume;
     Point anchor;
 } SpriteSpec;
 
@@ -104,7 +107,7 @@ static bool read_markup(Loader *loader, const Node *node, const Key *key, void *
 static const Key keys[] = {
     {"file", read_file, FIELD(SpriteSpec, clip.paths), .max = 1,
      ABOUT(PATH, "PNG, JPEG, GIF, WebP, HEIC, AVIF, TIFF, BMP or SVG. An animated PNG, GIF or WebP "
-                 "plays with its own timing")},
+                 "plays with its own timing. MP4, MOV and WebM are [video](video.md)")},
     {"files", read_paths, FIELD(SpriteSpec, clip.paths), .max = G_MAXINT, .many = AS_LIST,
      ABOUT(PATH, "One frame each. A pattern such as `\"walk-*.png\"` is taken in natural order, 2 "
                  "before 10")},
@@ -177,6 +180,8 @@ static const Key keys[] = {
      .otherwise = "the file's timing, else 16", ABOUT(NUMBER, "How fast it plays")},
     {"loop", read_bool, FIELD(SpriteSpec, loop), .initial = "true",
      ABOUT(BOOLEAN, "If not, the last frame stays")},
+    {"volume", read_float, FIELD(SpriteSpec, volume), 0, 1, .only = BIT(SOURCE_FILE),
+     .initial = "1", ABOUT(NUMBER, "How loud a video's own sound is")},
     {"anchor", read_point, FIELD(SpriteSpec, anchor), -100, 100, .unit = "times its size",
      .otherwise = "`(0.5, 0.5)`; in a crowd `(0.5, 1)`",
      ABOUT(POINT, "The point that is placed, and that it turns and scales about")},
@@ -210,6 +215,32 @@ static Sprite *open_clip(Loader *loader, const SpriteSpec *spec, const Node *whe
     sprite->size = clip->frames[0].size;
     sprite->loop = spec->loop;
     return sprite;
+}
+
+/* What a video or a live file takes from its keys. */
+static Sprite model_of(const SpriteSpec *spec)
+{
+    return (Sprite){.file = {.size = spec->clip.size, .fit = spec->clip.fit},
+                    .loop = spec->loop,
+                    .volume = spec->volume};
+}
+
+/* `group` is NULL for a bare path. */
+static Sprite *open_file(Loader *loader, const SpriteSpec *spec, const Node *where,
+                         const Node *group)
+{
+    const char *const *const paths = spec->clip.paths;
+    if (!paths[0] || paths[1] || !video_is_named(paths[0]))
+        return open_clip(loader, spec, where);
+    const Node *const cut =
+        group ? node_get(group, "cell") ?: node_get(group, "frames") ?: node_get(group, "fps") : NULL;
+    if (cut) {
+        loader_fail(loader, cut->origin, "a video plays whole, at its own speed; remove \"%s\"",
+                    cut->key);
+        return NULL;
+    }
+    const Sprite model = model_of(spec);
+    return video_sprite(loader, paths[0], &model, where->origin);
 }
 
 static Sprite *open_box(Loader *loader, const SpriteSpec *spec, const Node *where, const Node *size)
@@ -259,8 +290,9 @@ static int find_source(Loader *loader, const Node *group)
 static Sprite *open_live_file(Loader *loader, const Node *group, const SpriteSpec *spec)
 {
     const Node *const cut = node_get(group, "cell") ?: node_get(group, "frames");
+    const Sprite model = model_of(spec);
     if (!cut)
-        return live_file_sprite(loader, node_get(group, "file"), spec->clip.size, spec->clip.fit);
+        return live_file_sprite(loader, node_get(group, "file"), &model);
     loader_fail(loader, cut->origin,
                 "a \"file\" with a {formula} is one whole picture; remove \"%s\"", cut->key);
     return NULL;
@@ -298,7 +330,8 @@ static Sprite *open_source(Loader *loader, const Node *group, SpriteSource sourc
         spec->clip.palette = spec->clip.palette ?: no_palette;
     }
     spec->clip.source = clip_sources[source];
-    return open_clip(loader, spec, where);
+    return source == SOURCE_FILE ? open_file(loader, spec, where, group)
+                                 : open_clip(loader, spec, where);
 }
 
 /* Such a text is painted white, and tinted as it is drawn, so that changing it costs nothing. */
@@ -345,15 +378,16 @@ static bool read_definition(Loader *loader, const Node *node, SpriteUse *use)
         return loader_expected(loader, node,
                                "a sprite's name, a file's path, or a group like "
                                "{ files = (\"a.png\", \"b.png\"); }");
+    const Sprite model = model_of(&spec);
     if (live_file_is_meant(node))
-        return (use->sprite = live_file_sprite(loader, node, (Extent){0}, spec.clip.fit)) != NULL;
+        return (use->sprite = live_file_sprite(loader, node, &model)) != NULL;
     if (!paths_is_meant(node)) {
         catalog_require(loader, &loader->sprites, node->string, node->origin);
         return false;
     }
     if (!read_paths(loader, node, &keys[SOURCE_FILE], &spec.clip.paths))
         return false;
-    use->sprite = open_clip(loader, &spec, node);
+    use->sprite = open_file(loader, &spec, node, NULL);
     return use->sprite != NULL;
 }
 

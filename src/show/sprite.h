@@ -7,13 +7,15 @@
 #include "show/deferred.h"
 #include "show/meaning.h"
 #include "show/problems.h"
+#include "video/messages.h"
 
 typedef enum {
     SPRITE_CLIP,
     SPRITE_TEXT,
     SPRITE_QR,
     SPRITE_BOX,
-    SPRITE_FILE, /* a picture whose path is its one text */
+    SPRITE_FILE, /* a picture or a video whose path is its one text */
+    SPRITE_VIDEO,
 } SpriteKind;
 
 typedef struct {
@@ -28,8 +30,15 @@ typedef struct {
     const char *show_folder;
     const NamedFile *named; /* by the tables as they were loaded, in the order of their rows */
     int named_count;
-    int opening_count; /* those of them that a scene is likely to begin with */
+    int opening_count;       /* those of them that a scene is likely to begin with */
+    const NamedFile *videos; /* as `named`, which has only the pictures */
+    int video_count;
 } LiveFile;
+
+typedef struct {
+    const char *path;
+    VideoHeader header;
+} VideoFile;
 
 typedef struct {
     int index; /* in Show.sprites */
@@ -51,7 +60,9 @@ typedef struct {
     int text_count;
     TextStyle style;
 
-    LiveFile file;
+    LiveFile file; /* a video has its `size` and `fit` too */
+    const VideoFile *video;
+    float volume;
 
     BoxStyle box;
     Extent box_size; /* as written: this and its colour may be deferred */

@@ -11,6 +11,11 @@ typedef struct {
     int16_t left, right;
 } SoundFrame;
 
+static inline int64_t sound_frames_in(int64_t usec)
+{
+    return usec * (SOUND_RATE_HZ / 1000) / 1000;
+}
+
 /* Rounds, and clips to what a sample holds. */
 static inline int16_t sound_sample_from(float value)
 {

@@ -23,6 +23,8 @@ struct Mix {
     int effect_count;
     Helper *helper;
     Voice music, old_music;
+    Soundtracks soundtracks;
+    int64_t heard_usec;
     float limiter_gain;
 };
 
@@ -149,6 +151,12 @@ void mix_set_music(Mix *mix, Sound *music)
     mix->music = music ? voice_start(mix, music, true) : (Voice){0};
 }
 
+void mix_add_soundtracks(Mix *mix, const Soundtracks *tracks, int64_t heard_usec)
+{
+    mix->soundtracks = *tracks;
+    mix->heard_usec = heard_usec;
+}
+
 void mix_stop(Mix *mix)
 {
     mix_set_music(mix, NULL);
@@ -159,7 +167,8 @@ void mix_stop(Mix *mix)
 
 bool mix_is_silent(const Mix *mix)
 {
-    return !mix->effect_count && !mix->music.sound && !mix->old_music.sound;
+    return !mix->effect_count && !mix->music.sound && !mix->old_music.sound &&
+           !mix->soundtracks.tracks[0];
 }
 
 void mix_render(Mix *mix, float volume, SoundFrame block[MIX_BLOCK_FRAMES])
@@ -167,6 +176,9 @@ void mix_render(Mix *mix, float volume, SoundFrame block[MIX_BLOCK_FRAMES])
     float sum[MIX_BLOCK_FRAMES][2] = {0};
     voice_add(&mix->music, sum);
     voice_add(&mix->old_music, sum);
+    for (Soundtrack **track = mix->soundtracks.tracks; *track; track++)
+        soundtrack_add(*track, mix->heard_usec, sum, MIX_BLOCK_FRAMES);
+    mix->soundtracks = (Soundtracks){0};
     for (int i = 0; i < mix->effect_count; i++)
         voice_add(&mix->effects[i], sum);
     drop_finished_effects(mix);

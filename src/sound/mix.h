@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sound/sound.h"
+#include "sound/soundtrack.h"
 
 #define MIX_BLOCK_FRAMES 480 /* 10 ms */
 #define MIX_EFFECTS 32       /* at once; one more cuts off the oldest */
@@ -15,6 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mix, mix_free)
 void mix_play(Mix *mix, Sound *effect);
 /* Loops `music`, which may be NULL. The same again runs on; another fades the old one out. */
 void mix_set_music(Mix *mix, Sound *music);
+/* For the next block only, which will begin to be heard at that monotonic time. Borrows them. */
+void mix_add_soundtracks(Mix *mix, const Soundtracks *tracks, int64_t heard_usec);
 /* At once, music too. */
 void mix_stop(Mix *mix);
 bool mix_is_silent(const Mix *mix);

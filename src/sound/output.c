@@ -95,6 +95,15 @@ bool sound_output_write(SoundOutput *output, const SoundFrame *frames, int count
     return true;
 }
 
+int64_t sound_output_heard_usec(SoundOutput *output)
+{
+    const int64_t now_usec = g_get_monotonic_time();
+    snd_pcm_sframes_t queued;
+    return snd_pcm_delay(output->pcm, &queued) == 0 && queued > 0
+               ? now_usec + queued * USEC_PER_SEC / SOUND_RATE_HZ
+               : CLAMP(output->written_until_usec, now_usec, now_usec + 2 * (int64_t)BUFFER_USEC);
+}
+
 void sound_output_rest(SoundOutput *output)
 {
     snd_pcm_drop(output->pcm);

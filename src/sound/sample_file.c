@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/fence.h"
+#include "video/remote.h"
 
 #define CUT_SHORT "is cut short; copy it again"
 /* Some programs count a header in its own length, or strip a tag and leave the length be. */
@@ -41,7 +42,12 @@ struct SampleFile {
     /* One of these. libsndfile ends an MP3 with no index where it guessed that it would. */
     SNDFILE *sndfile;
     mpg123_handle *mpeg;
+    char *aac_path; /* read through diorama-video */
+    int64_t aac_position, aac_frames;
 };
+
+/* Slow to start, so every file shares one, for as long as this process lasts. */
+static Helper *aac_helper;
 
 static uint32_t big_endian_at(const uint8_t *bytes)
 {
@@ -163,11 +169,41 @@ static const char *open_file(SampleFile *file, const char *path)
     return switch_to_mpg123(file) ? NULL : unknown;
 }
 
+static bool open_aac(SampleFile *file, const char *path, GError **error)
+{
+    aac_helper = aac_helper ?: video_helper_new();
+    int64_t length_usec;
+    if (!video_probe_sound(aac_helper, path, &length_usec, error))
+        return false;
+    file->aac_path = g_strdup(path);
+    file->aac_frames = sound_frames_in(length_usec + 1);
+    file->info = (SF_INFO){.frames = file->aac_frames, .samplerate = SOUND_RATE_HZ, .channels = 2};
+    return true;
+}
+
+/* Its last packet is padded, so the length in the file is what ends it. */
+static int read_aac(SampleFile *file, float *samples, int frame_count)
+{
+    const SoundOrder order = {file->aac_position,
+                              (int)MIN(frame_count, file->aac_frames - file->aac_position)};
+    g_autofree SoundFrame *frames = g_new(SoundFrame, frame_count);
+    const int count = video_decode_sound(aac_helper, file->aac_path, order, frames, NULL);
+    for (int i = 0; i < count; i++) {
+        *samples++ = frames[i].left / -(float)INT16_MIN;
+        *samples++ = frames[i].right / -(float)INT16_MIN;
+    }
+    file->aac_position += MAX(count, 0);
+    return MAX(count, 0);
+}
+
 SampleFile *sample_file_open(const char *path, SampleFormat *format, GError **error)
 {
     g_autoptr(SampleFile) file = g_new0(SampleFile, 1);
     const char *fault = open_file(file, path);
-    if (fault) {
+    if (fault && !file->sndfile && video_sound_is_named(path)) {
+        if (!open_aac(file, path, error))
+            return NULL;
+    } else if (fault) {
         error_set(error, "%s: %s", path, fault);
         return NULL;
     }
@@ -182,6 +218,7 @@ void sample_file_free(SampleFile *file)
         return;
     g_clear_pointer(&file->sndfile, sf_close);
     g_clear_pointer(&file->mpeg, mpg123_delete);
+    g_free(file->aac_path);
     if (file->fd >= 0)
         close(file->fd);
     g_free(file);
@@ -189,6 +226,8 @@ void sample_file_free(SampleFile *file)
 
 int sample_file_read(SampleFile *file, float *samples, int frame_count)
 {
+    if (file->aac_path)
+        return read_aac(file, samples, frame_count);
     if (file->sndfile)
         return (int)sf_readf_float(file->sndfile, samples, frame_count);
     const size_t frame_bytes = sizeof *samples * file->info.channels;
@@ -202,6 +241,9 @@ int sample_file_read(SampleFile *file, float *samples, int frame_count)
 
 bool sample_file_rewind(SampleFile *file)
 {
+    file->aac_position = 0;
+    if (file->aac_path)
+        return true;
     return file->sndfile ? sf_seek(file->sndfile, 0, SEEK_SET) == 0
                          : mpg123_seek(file->mpeg, 0, SEEK_SET) == 0;
 }

@@ -7,7 +7,9 @@ struct SoundPlayer {
     float gain;
     char *connector; /* that the picture is on; NULL until there is one */
     SoundBank *bank;
-    Speaker *speaker; /* NULL until a show has sounds */
+    Soundtracks soundtracks; /* those that the speaker holds */
+    bool has_video_sound;    /* this show has played some */
+    Speaker *speaker;        /* NULL until a show has sounds */
 };
 
 SoundPlayer *sound_player_new(void)
@@ -29,7 +31,7 @@ void sound_player_free(SoundPlayer *player)
 
 static bool has_sounds(const SoundPlayer *player)
 {
-    return player->bank && player->bank->count > 0;
+    return player->bank && (player->bank->count > 0 || player->has_video_sound);
 }
 
 static void switch_device(SoundPlayer *player)
@@ -49,6 +51,7 @@ void sound_player_set_bank(SoundPlayer *player, SoundBank *bank)
     sound_bank_ref(bank);
     sound_bank_unref(player->bank);
     player->bank = bank;
+    player->has_video_sound = player->soundtracks.tracks[0];
     switch_device(player);
 }
 
@@ -83,6 +86,16 @@ void sound_player_set_music(SoundPlayer *player, int sound)
 {
     if (player->speaker)
         speaker_set_music(player->speaker, sound >= 0 ? player->bank->sounds[sound] : NULL);
+}
+
+void sound_player_set_soundtracks(SoundPlayer *player, const Soundtracks *tracks)
+{
+    if (memcmp(tracks, &player->soundtracks, sizeof *tracks) == 0)
+        return;
+    player->soundtracks = *tracks;
+    player->has_video_sound = true;
+    switch_device(player);
+    speaker_set_soundtracks(player->speaker, tracks);
 }
 
 json_object *sound_player_describe(SoundPlayer *player)

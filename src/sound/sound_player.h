@@ -4,6 +4,7 @@
 #include <json.h>
 
 #include "sound/sound_bank.h"
+#include "sound/soundtrack.h"
 
 typedef struct SoundPlayer SoundPlayer;
 
@@ -23,5 +24,7 @@ void sound_player_note_screen(SoundPlayer *player, const char *connector);
 /* Each takes an index in Show.sounds; -1 is no music. */
 void sound_player_play(SoundPlayer *player, int sound);
 void sound_player_set_music(SoundPlayer *player, int sound);
+/* Cheap when they are the same again. */
+void sound_player_set_soundtracks(SoundPlayer *player, const Soundtracks *tracks);
 
 json_object *sound_player_describe(SoundPlayer *player);

@@ -21,6 +21,7 @@ typedef struct {
     unsigned hdmi_modesets; /* rises when the device must be opened afresh */
     float volume;
     Sound *music;
+    Soundtracks soundtracks;
     Sound *effects[MIX_EFFECTS];
     int effect_count;
     bool quit;
@@ -55,6 +56,7 @@ static void orders_finish(Orders *orders)
     clear_effects(orders);
     sound_unref(orders->music);
     g_free(orders->device);
+    soundtracks_assign(&orders->soundtracks, &(Soundtracks){0});
 }
 
 /* `error` is NULL when all is well. Logs only a change. */
@@ -132,7 +134,8 @@ static void open_output_if_due(Speaker *speaker)
 static void take_orders(Speaker *speaker)
 {
     Orders old = speaker->taken;
-    const bool retrying = !speaker->output && old.device && old.music;
+    const bool retrying =
+        !speaker->output && old.device && (old.music || old.soundtracks.tracks[0]);
     pthread_mutex_lock(&speaker->lock);
     if (!speaker->orders_changed && retrying)
         pthread_cond_timedwait(&speaker->wake, &speaker->lock, &speaker->retry_at);
@@ -143,6 +146,8 @@ static void take_orders(Speaker *speaker)
         speaker->taken = speaker->orders;
         speaker->taken.device = g_strdup(speaker->orders.device);
         sound_ref(speaker->taken.music);
+        speaker->taken.soundtracks = (Soundtracks){0};
+        soundtracks_assign(&speaker->taken.soundtracks, &speaker->orders.soundtracks);
         speaker->orders.effect_count = 0;
         speaker->orders_changed = false;
     }
@@ -161,6 +166,8 @@ static void play_block(Speaker *speaker)
     mix_set_music(speaker->mix, speaker->taken.music);
     for (int i = 0; i < speaker->taken.effect_count; i++)
         mix_play(speaker->mix, speaker->taken.effects[i]);
+    mix_add_soundtracks(speaker->mix, &speaker->taken.soundtracks,
+                        sound_output_heard_usec(speaker->output));
     if (!mix_is_silent(speaker->mix))
         speaker->linger_blocks = LINGER_BLOCKS;
     if (!speaker->linger_blocks)
@@ -271,6 +278,12 @@ void speaker_set_music(Speaker *speaker, Sound *music)
     sound_ref(music);
     sound_unref(orders->music);
     orders->music = music;
+    send_orders(speaker);
+}
+
+void speaker_set_soundtracks(Speaker *speaker, const Soundtracks *tracks)
+{
+    soundtracks_assign(&begin_orders(speaker)->soundtracks, tracks);
     send_orders(speaker);
 }
 

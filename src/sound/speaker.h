@@ -5,6 +5,7 @@
 #pragma once
 
 #include "sound/sound.h"
+#include "sound/soundtrack.h"
 
 typedef struct Speaker Speaker;
 
@@ -26,6 +27,7 @@ void speaker_note_screen(Speaker *speaker, const char *connector);
 void speaker_play(Speaker *speaker, Sound *effect);
 /* Loops `music`, which may be NULL. The same again runs on. */
 void speaker_set_music(Speaker *speaker, Sound *music);
+void speaker_set_soundtracks(Speaker *speaker, const Soundtracks *tracks);
 
 /* The ALSA name of the device that is open, for g_free; or NULL. */
 char *speaker_open_device(Speaker *speaker);

@@ -11,6 +11,7 @@
 #include "table/builder.h"
 #include "table/read_csv.h"
 #include "table/read_json.h"
+#include "video/remote.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 
@@ -34,9 +35,11 @@ bool table_source_includes(const TableSource *source, const char *name)
         const char *slash = strrchr(source->path, '/');
         return strcmp(slash ? slash + 1 : source->path, name) == 0;
     }
-    /* Folders gather Thumbs.db and half-done downloads, so "any ending" means any picture's. */
+    /* Folders gather Thumbs.db and half-done downloads, so "any ending" means any picture's or
+     * video's. */
     return file_name_matches(source->pattern, name) &&
-           (!g_str_has_suffix(source->pattern, "*") || has_ending(name, picture_endings));
+           (!g_str_has_suffix(source->pattern, "*") || has_ending(name, picture_endings) ||
+            video_is_named(name));
 }
 
 static uint64_t fingerprint_status(const struct stat *status)

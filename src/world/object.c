@@ -127,7 +127,8 @@ static bool keeps_clip(const State *from, const State *to)
     if (from && from != to && from->parts && to->parts)
         return keeps_clip(from->parts, to->parts);
     return from && from != to && from->sprite && to->sprite && from->sprite->loop &&
-           to->sprite->loop && from->sprite->clip == to->sprite->clip;
+           to->sprite->loop && from->sprite->clip == to->sprite->clip &&
+           from->sprite->video == to->sprite->video;
 }
 
 void object_enter_state(World *world, Object *object, const State *written)

@@ -133,6 +133,11 @@ int64_t object_pose(const World *world, Object *object, Figure *figure)
     return until_usec;
 }
 
+int64_t world_clip_start_usec(const World *world, const Figure *figure)
+{
+    return world->objects[figure->slot].clip_start_usec;
+}
+
 Shape object_shape(const World *world, Object *object, Point offset)
 {
     Figure figure;

@@ -131,6 +131,8 @@ static inline Point layer_view_offset(const LayerView *view)
 
 /* What a text or QR figure of the last snapshot says. `text` has room for LIMIT_TEXT_BYTES. */
 void world_format_text(const World *world, const Figure *figure, char *text);
+/* When a figure of the last snapshot began its clip or video. */
+int64_t world_clip_start_usec(const World *world, const Figure *figure);
 /* What has been rubbed off a `scratched` figure of the last snapshot. */
 const Scratches *world_scratches_of(const World *world, const Figure *figure);
 const Actor *world_actor_of(const World *world, const Figure *figure);
