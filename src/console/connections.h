@@ -1,12 +1,14 @@
 /* Accepts connections, within limits, and hands them to libsoup wrapped in TLS. */
 #pragma once
 
-#include <libsoup/soup.h>
-#include <stdbool.h>
+#include <gio/gio.h>
+
+#include "console/console.h"
 
 /* Takes the socket that systemd passed, if any; otherwise listens on `address`. */
-bool connections_start(SoupServer *server, GTlsCertificate *certificate, GSocketAddress *address,
-                       GError **error);
+bool connections_start(const Console *console, GTlsCertificate *certificate,
+                       GSocketAddress *address, GError **error);
+/* Waits for the handlers that are running. */
 void connections_stop(void);
 
 /* Where it listens, with the port that it was given if it asked for 0. */

@@ -9,7 +9,6 @@
 #include "cli/command.h"
 #include "console/certificate.h"
 #include "console/connections.h"
-#include "console/dispatch.h"
 #include "console/invite.h"
 #include "console/route.h"
 
@@ -69,7 +68,6 @@ static bool serve(const Console *console, GError **error)
         g_main_loop_run(loop);
     }
     connections_stop();
-    dispatch_finish();
     while (group-- > route_groups) {
         if ((*group)->stop)
             (*group)->stop();
@@ -86,8 +84,7 @@ static bool run(const ConsoleOptions *options, GError **error)
         return false;
     const Console console = {options->config, options->state_dir, options->socket, options->names,
                              people};
-    g_autoptr(SoupServer) server = dispatch_new_server(&console);
-    if (connections_start(server, certificate, options->address, error))
+    if (connections_start(&console, certificate, options->address, error))
         return serve(&console, error);
     g_prefix_error(error, "cannot listen; try another --listen, such as 0.0.0.0:8443: ");
     return false;

@@ -34,10 +34,14 @@ static int read_flag(sd_bus *bus, const char *name)
     return flag;
 }
 
-static void fail_change(Call *call, const char *what, const sd_bus_error *error)
+static void fail_change(Call *call, sd_bus *bus, const char *what, const sd_bus_error *error)
 {
-    call_fail(call, SOUP_STATUS_CONFLICT, "The kiosk would not let the console set the %s: %s",
-              what, error->message ?: "it has no time service.");
+    if (read_flag(bus, "NTP") < 0)
+        call_fail(call, SOUP_STATUS_CONFLICT,
+                  "This computer has no time service to set the %s with.", what);
+    else
+        call_fail(call, SOUP_STATUS_CONFLICT, "The kiosk would not let the console set the %s: %s",
+                  what, error->message);
 }
 
 static void get_clock(Call *call)
@@ -89,7 +93,7 @@ static bool move_clock(Call *call, int64_t by_usec)
     if (was_automatic)
         sd_bus_call_method(bus, TIMEDATE, "SetNTP", NULL, NULL, "bb", true, false);
     if (!moved)
-        fail_change(call, "clock", &error);
+        fail_change(call, bus, "clock", &error);
     return moved;
 }
 
@@ -139,7 +143,7 @@ static void set_zone(Call *call)
     if (sd_bus_call_method(bus, TIMEDATE, "SetTimezone", &error, NULL, "sb", zone, false) >= 0)
         get_clock(call);
     else
-        fail_change(call, "time zone", &error);
+        fail_change(call, bus, "time zone", &error);
 }
 
 static void calibrate(Call *call)
