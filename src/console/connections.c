@@ -13,7 +13,6 @@
 #define MAX_FROM_ONE_ADDRESS 64
 /* A connection that neither sends nor takes anything for this long is closed. */
 #define SILENCE_SECONDS 60
-#define IDLE_SECONDS 300
 
 /*
  * Each has a server of its own. libsoup 3.2 never lets go of a connection that ends between two
@@ -175,9 +174,9 @@ GInetSocketAddress *connections_address(void)
     return G_INET_SOCKET_ADDRESS(connections.address);
 }
 
-bool connections_are_idle(void)
+bool connections_are_idle(int seconds)
 {
     sweep();
     return connections.on_demand &&
-           g_get_monotonic_time() - connections.used_usec > (int64_t)IDLE_SECONDS * G_USEC_PER_SEC;
+           g_get_monotonic_time() - connections.used_usec > seconds * USEC_PER_SEC;
 }

@@ -13,5 +13,5 @@ void connections_stop(void);
 
 /* Where it listens, with the port that it was given if it asked for 0. */
 GInetSocketAddress *connections_address(void);
-/* Whether systemd would start the console again, and nobody has used it for a while. */
-bool connections_are_idle(void);
+/* Whether systemd would start the console again, and nobody has used it for `seconds`. */
+bool connections_are_idle(int seconds);

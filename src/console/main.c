@@ -12,7 +12,8 @@
 #include "console/invite.h"
 #include "console/route.h"
 
-#define IDLE_CHECK_SECONDS 20
+#define IDLE_SECONDS 300
+#define IDLE_CHECK_SECONDS 5
 /* Left to itself, glibc keeps a heap for each thread, and what a picture once took. */
 #define MALLOC_ARENAS 1
 #define MALLOC_MAPPED_BYTES (256 << 10)
@@ -25,7 +26,10 @@ static gboolean quit(void *loop)
 
 static gboolean quit_if_idle(void *loop)
 {
-    return connections_are_idle() ? quit(loop) : G_SOURCE_CONTINUE;
+    gint64 seconds = IDLE_SECONDS;
+    g_ascii_string_to_signed(g_getenv("DIORAMA_IDLE_SECONDS") ?: "", 10, 1, G_MAXINT, &seconds,
+                             NULL);
+    return connections_are_idle((int)seconds) ? quit(loop) : G_SOURCE_CONTINUE;
 }
 
 static void empty_uploads(const char *state_dir)
