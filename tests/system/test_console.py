@@ -1,0 +1,136 @@
+"""The console's package in a guest, used from the host's Chromium through a forwarded port."""
+
+import re
+import shutil
+import socket
+import sys
+import time
+import unittest
+from pathlib import Path
+from typing import ClassVar
+
+import shows
+from image import HOST_RELEASE, SOURCE_DIR, output_of
+from kiosk import Kiosk
+from machine import wait_for
+
+sys.path.append(str(SOURCE_DIR / "tests/browser"))
+from browser import PHONE, Browser  # type: ignore[import-not-found,unused-ignore] # noqa: E402
+
+SHOW = shows.buttons("""prizes = { lucky = (
+      { name = "coffee"; label = "A free coffee"; weight = 1; stock = 5; },
+      { name = "nothing"; weight = 0; }); };""")
+NETWORK = """printf '[Match]\\nName=e*\\n[Network]\\nAddress=10.0.2.15/24\\n' \\
+                 >/etc/systemd/network/guest.network
+             systemctl start systemd-networkd avahi-daemon"""
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return int(server.getsockname()[1])
+
+
+class Console(Kiosk):
+    browser: ClassVar[Browser]
+    origin: ClassVar[str]
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        if not cls.setting.guest.parent.name.startswith(HOST_RELEASE):
+            raise unittest.SkipTest(f"the package is built for {HOST_RELEASE}")
+        super().setUpClass()
+        port = free_port()
+        cls.origin = f"https://127.0.0.1:{port}"
+        # The guest can reach nothing: the one way through is inwards.
+        cls.machine.monitor("netdev_add", type="user", id="net", restrict=True,
+                            hostfwd=[{"str": f"tcp:127.0.0.1:{port}-:443"}])
+        cls.machine.monitor("device_add", driver="virtio-net-pci", netdev="net", romfile="")
+        cls.machine.run(NETWORK)
+        cls.browser = Browser(cls.machine.folder)
+        cls.addClassCleanup(cls.browser.close)
+        cls.browser.resize(PHONE)
+
+    @classmethod
+    def install(cls) -> None:
+        folder = Path(output_of(SOURCE_DIR / "tests/install/package").splitlines()[-1])
+        for name in "diorama", "diorama-console":
+            shutil.copy(next(folder.glob(f"{name}_*_amd64.deb")), cls.machine.folder / f"{name}.deb")
+        # A show that stands still leaves the emulated processor to the console.
+        (cls.machine.folder / "diorama.conf").write_text(SHOW)
+        cls.machine.run(f"""mkdir /etc/diorama; cd /mnt
+                            cp diorama.conf {' '.join(shows.ART)} /etc/diorama
+                            dpkg --force-confold --install diorama.deb diorama-console.deb""")
+
+    def tearDown(self) -> None:
+        journal = self.machine.run("journalctl --boot --output=short-monotonic")
+        (self.machine.folder / "journal.log").write_text(journal + "\n")
+        self.assertEqual(self.browser.faults(), [])
+
+    def inside(self, command: str) -> int:
+        """The status of a command that has the service's user, groups and view of the files."""
+        pid = "$(systemctl show --value --property=MainPID diorama-console)"
+        return self.machine.attempt(
+            f"nsenter --mount --target {pid} setpriv --reuid diorama-console "
+            f"--regid diorama-console --groups diorama {command}")[0]
+
+    def test_1_nothing_runs_until_the_link_on_the_screen_is_followed(self) -> None:
+        self.assertEqual(self.machine.attempt("grep -qx diorama-console /proc/*/comm")[0], 1)
+        self.assertEqual(self.status()["state"], "playing")
+        self.machine.run("systemctl start diorama-console-welcome")
+
+        def scan() -> str | None:
+            path = self.machine.folder / "welcome.png"
+            self.screendump().save(path)
+            return output_of("sh", "-c", 'zbarimg --nodbus --quiet "$0" || true', path)
+
+        link = wait_for("the QR code", scan).strip()
+        name = self.machine.run("uname --nodename")
+        self.assertRegex(link, rf"https://{name}\.local/join/\w+$")
+        wait_for("Avahi", lambda: "successfully established" in self.machine.run(
+            "journalctl --unit=avahi-daemon --grep='Diorama on' || true"))
+        self.browser.join(self.origin + link[link.index("/join/"):], "Manager", "a few plain words")
+        self.await_picture(SHOW)
+
+    def test_2_a_prize_is_redeemed_at_the_till(self) -> None:
+        self.ctl("send 'draw lucky'")
+        code = wait_for("a win", self.stored_wins)[0]["code"]
+        self.browser.go(f"{self.origin}/#till")
+        self.browser.type("Prize code", code + "\n")
+        self.browser.await_text("A free coffee")
+        self.browser.press("Redeem")
+        self.browser.await_text("Hand it over")
+        self.browser.screenshot("till")
+        self.assertTrue(self.stored_wins()[0]["redeemed"])
+
+    def test_3_it_may_change_the_show_and_not_touch_the_store(self) -> None:
+        self.assertEqual(self.inside("cp /etc/diorama/diorama.conf /etc/diorama/copy"), 0)
+        self.assertEqual(self.inside("test -w /etc/diorama/diorama.conf"), 0)
+        self.assertEqual(self.inside("test -r /var/lib/diorama/diorama.db"), 1)
+        self.assertEqual(self.browser.script(
+            "return fetch('/api/prizes/backup').then((answer) => answer.blob()).then((body) =>"
+            " fetch('/api/prizes/restore', {method: 'POST', body})).then((answer) => answer.text())"),
+            "{}")
+
+    def test_4_the_clock_and_its_zone_are_set_and_nothing_else(self) -> None:
+        self.machine.run("date --set '2025-06-01 12:00'; timedatectl set-ntp true")
+        self.assertEqual(self.browser.api("PUT", "/api/clock/zone", zone="Asia/Tokyo").get("zone"),
+                         "Asia/Tokyo")
+        clock = self.browser.api("PUT", "/api/clock", now=int(time.time()))
+        self.assertTrue(clock.get("trusted"), clock)
+        self.assertAlmostEqual(int(self.machine.run("date +%s")), time.time(), delta=600)
+        self.assertIn("JST", self.status()["hours"]["clock"])
+        self.assertEqual(self.machine.run("timedatectl show --value --property=NTP"), "yes")
+        self.assertNotEqual(self.inside("timedatectl --no-ask-password set-local-rtc true"), 0)
+
+    def test_5_it_stops_when_left_alone_and_sudo_gives_a_new_link(self) -> None:
+        self.browser.go("about:blank")
+        self.machine.run("""mkdir -p /run/systemd/system/diorama-console.service.d
+            printf '[Service]\\nEnvironment=DIORAMA_IDLE_SECONDS=1\\n' \\
+                >/run/systemd/system/diorama-console.service.d/test.conf
+            systemctl daemon-reload; systemctl restart diorama-console""")
+        wait_for("the console to end", lambda: self.machine.run(
+            "systemctl show --value --property=ActiveState diorama-console") == "inactive")
+        self.browser.devtools("Network.clearBrowserCookies")
+        link = re.findall(r"/join/\w+", self.machine.run("diorama console invite"))[0]
+        self.browser.join(self.origin + link, "Deputy", "some other words")
+        self.assertEqual(len(self.browser.api("GET", "/api/people")["people"]), 2)
