@@ -18,7 +18,7 @@
     " -vf zscale=min=470bg:pin=709:tin=709:m=2020_ncl:p=2020:npl=400:t=" transfer                  \
     ",format=yuv420p10 -colorspace bt2020nc -color_primaries bt2020 -color_trc " transfer
 #define TONE_MAPPED                                                                                \
-    "zscale=t=linear:npl=203:f=point:cin=center,format=gbrpf32le,zscale=p=709,"                               \
+    "zscale=t=linear:npl=203:f=point:cin=center,format=gbrpf32le,zscale=p=709,"                    \
     "tonemap=mobius:param=0.5:peak=4.926:desat=0,zscale=t=709,format=gbrp"
 
 static VideoSpec spec_for(const char *path)

@@ -95,6 +95,16 @@ TEST(check_refuses_what_is_damaged_or_cut_short)
                     "is not MP4");
 }
 
+TEST(check_accepts_one_that_was_trimmed_between_key_frames)
+{
+    const char *const whole = clip_make(
+        "open.mp4",
+        "-f lavfi -i testsrc2=320x192:r=30:d=4 -g 30 -x264-params open-gop=1 -pix_fmt yuv420p");
+    clip_make("trimmed.mp4", "-ss 1.4 -i '%s' -t 2 -c copy", whole);
+    assert_string_equal(
+        RUN_DIORAMA("check", write_show(ONE_LAYER("{ sprite = 'trimmed.mp4'; }"))).err, "");
+}
+
 TEST(check_counts_it_in_the_budget)
 {
     const char *const config = write_show(
@@ -202,6 +212,7 @@ int main(void)
         cmocka_unit_test(a_state_ends_with_its_video_whose_last_frame_stays),
         cmocka_unit_test(a_video_among_slides_plays_from_its_turn),
         cmocka_unit_test(check_refuses_what_is_damaged_or_cut_short),
+        cmocka_unit_test(check_accepts_one_that_was_trimmed_between_key_frames),
         cmocka_unit_test(check_counts_it_in_the_budget),
         cmocka_unit_test(check_names_the_package_that_is_missing),
         cmocka_unit_test(bench_says_what_to_export_one_that_cannot_keep_up),

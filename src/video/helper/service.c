@@ -23,10 +23,21 @@ typedef struct {
 /* Much damage is only logged, by any of FFmpeg's threads. */
 static atomic_bool error_logged;
 
-static void note_log(void *context G_GNUC_UNUSED, int level, const char *format G_GNUC_UNUSED,
+/* An H.264 video that was trimmed without being encoded again refers to frames that have gone. */
+static bool is_harmless(const char *format)
+{
+    static const char *const words[] = {"mmco", "co located", "number of reference", "SEI"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (strstr(format, words[i]))
+            return true;
+    }
+    return false;
+}
+
+static void note_log(void *context G_GNUC_UNUSED, int level, const char *format,
                      va_list arguments G_GNUC_UNUSED)
 {
-    if (level <= AV_LOG_ERROR)
+    if (level <= AV_LOG_ERROR ? !is_harmless(format) : g_str_has_prefix(format, "concealing"))
         error_logged = true;
 }
 
