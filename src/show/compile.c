@@ -111,7 +111,7 @@ static const Key keys[] = {
     {"prizes", read_entries, FIELD(Loader, pools), .cancels = true, .table = &prize_keys,
      .many = LISTS_BY_NAME, ABOUT(GROUP, "Pools of prizes")},
     {"sounds", read_entries, FIELD(Loader, sounds), .cancels = true, .many = BY_NAME,
-     ABOUT(PATH, "WAV, Ogg or MP3 files, for `play` and `music`")},
+     ABOUT(PATH, "WAV, Ogg, MP3 or M4A files, for `play` and `music`")},
 };
 
 const KeyTable top_keys = {.name = "top", .what = "the top level", KEYS(keys)};

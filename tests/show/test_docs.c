@@ -1,5 +1,7 @@
 /* The manual's examples load, and its reference has exactly the actions of the language.
  */
+#include <unistd.h>
+
 #include "../world/rig.h"
 #include "show/keys.h"
 #include "show/read_action.h"
@@ -48,6 +50,12 @@ static void make_stand_ins(const char *folder, const char *example)
     for (guint i = 0; i < tables->len; i++) {
         g_autofree char *name = g_build_filename(folder, tables->pdata[i], NULL);
         scratch_write(name, "");
+    }
+    g_autoptr(GPtrArray) videos = find_all("\"([\\w/-]+\\.(?:mp4|mov))\"", example);
+    for (guint i = 0; i < videos->len; i++) {
+        g_autofree char *name = g_build_filename(folder, videos->pdata[i], NULL);
+        assert_int_equal(symlink(source_path("conf/gallery/art/attract.mp4"), scratch_path(name)),
+                         0);
     }
     g_autoptr(GPtrArray) names =
         find_all("\"([\\w/*-]+\\.(?:png|jpg|gif|webp|svg|json|tmx|wav|ogg|mp3))\"", example);

@@ -40,7 +40,9 @@ TEST(it_is_made_ready_for_the_next_visitor)
     const Take *const arabic = take_play(GALLERY, "%s --fps 4 --at 62", visit);
     assert_int_equal(take_count_text(arabic, "قارورة"), 1);
     const Take *const reset = take_play(GALLERY, "%s --fps 4 --at 63", visit);
-    assert_string_equal(take_route(reset), "hall detail hall");
+    assert_string_equal(take_route(reset), "hall detail attract");
+    assert_string_equal(take_route(take_play(GALLERY, "--fps 4 --tap 200,960,540 --at 201")),
+                        "hall attract hall");
     assert_int_equal(take_counter(reset, "language"), 0);
     g_autofree char *options = g_strconcat(visit, " --at 63", NULL);
     take_assert_same_at_any_rate(GALLERY, options);
