@@ -189,6 +189,10 @@ static void restart_cleanly(Model *model)
 {
     booth_pass(&model->booth, 0.1);
     const char *code = booth_code(&model->booth);
+    /* A prize that the show no longer has cannot be shown again, though its code stays good. */
+    const Sighting *sighting = g_hash_table_lookup(model->seen, code);
+    if (sighting && sighting->is_coffee && !model->draft.has_coffee)
+        code = "";
     booth_stop(&model->booth);
     pass(model, 5);
     start(model);
