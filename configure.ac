@@ -18,6 +18,7 @@ AM_CONDITIONAL([HAVE_LOWDOWN], [test -n "$LOWDOWN"])
 PKG_CHECK_MODULES([DEPS], [
     alsa gdk-pixbuf-2.0 gio-2.0 glib-2.0 >= 2.74 json-c libconfig libdrm libevdev libjpeg libpng
     libqrencode librsvg-2.0 libsystemd libwebp libwebpdemux libzstd mtdev pangocairo pangofc
+    harfbuzz
     pixman-1 sndfile sqlite3 xkbcommon zlib
     fontconfig freetype2 lcms2 libheif libmpg123 libtiff-4 >= 4.5 libxml-2.0])
 AC_CHECK_LIB([csv], [csv_parse], [DEPS_LIBS="$DEPS_LIBS -lcsv"], [AC_MSG_ERROR([libcsv is missing])])

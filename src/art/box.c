@@ -25,17 +25,17 @@ static uint32_t pixel_at(const Look *look, int x, int y)
     return pixel_multiply(look->fill, inner) + pixel_multiply(look->outline, ring);
 }
 
-static void paint_row(const Look *look, int y, int margin, uint32_t *row, int width)
+/* Paints the columns of `part` in a row that is `width` long. */
+static void paint_row(const Look *look, int y, int margin, int width, Rect part, uint32_t *row)
 {
-    const int ends = MIN(margin, (width + 1) / 2);
-    const uint32_t middle = pixel_at(look, ends, y);
-    for (int x = 0; x < ends; x++)
-        row[x] = row[width - 1 - x] = pixel_at(look, x, y);
-    for (int x = ends; x < width - ends; x++)
-        row[x] = middle;
+    const uint32_t middle = pixel_at(look, margin, y);
+    for (int i = 0; i < part.width; i++) {
+        const int x = MIN(part.x + i, width - 1 - part.x - i);
+        row[i] = x < margin ? pixel_at(look, x, y) : middle;
+    }
 }
 
-Picture *box_paint(const BoxStyle *style, Size size, float scale)
+Picture *box_paint_part(const BoxStyle *style, Size size, float scale, Rect part)
 {
     const bool outlined = style->outline >> 24 && style->outline_width > 0;
     const Look look = {
@@ -46,14 +46,20 @@ Picture *box_paint(const BoxStyle *style, Size size, float scale)
     };
     /* Further in than this, each row and column is like the one before. */
     const int margin = (int)ceilf(MAX(look.radius, look.outline_width));
-    Picture *picture = picture_new(size.width, size.height);
-    for (int y = 0; y < size.height; y++) {
-        const int like = MIN(MIN(y, size.height - 1 - y), margin);
-        uint32_t *row = picture_at(picture, 0, y);
-        if (like == y)
-            paint_row(&look, y, margin, row, size.width);
+    Picture *picture = picture_new(part.width, part.height);
+    for (int i = 0, above = -1; i < part.height; i++) {
+        const int like = MIN(MIN(part.y + i, size.height - 1 - part.y - i), margin);
+        uint32_t *row = picture_at(picture, 0, i);
+        if (like == above)
+            memcpy(row, row - part.width, part.width * sizeof *row);
         else
-            memcpy(row, picture_at(picture, 0, like), size.width * sizeof *row);
+            paint_row(&look, like, margin, size.width, part, row);
+        above = like;
     }
     return picture;
+}
+
+Picture *box_paint(const BoxStyle *style, Size size, float scale)
+{
+    return box_paint_part(style, size, scale, (Rect){0, 0, size.width, size.height});
 }

@@ -13,3 +13,4 @@ typedef struct {
 
 /* `scale` is the pixels to one of the style's units. */
 Picture *box_paint(const BoxStyle *style, Size size, float scale);
+Picture *box_paint_part(const BoxStyle *style, Size size, float scale, Rect part);

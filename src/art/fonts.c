@@ -1,12 +1,14 @@
 #include "art/fonts.h"
 
 #include <fontconfig/fontconfig.h>
+#include <pango/pangofc-font.h>
 #include <pango/pangofc-fontmap.h>
 
 #include "art/font_copy.h"
 #include "art/font_name.h"
 #include "base/file.h"
 #include "base/nearest.h"
+#include "base/random.h"
 
 #define MAX_FONT_BYTES (64 << 20)
 /* Each copy holds a descriptor. */
@@ -329,4 +331,27 @@ PangoContext *fonts_context(Fonts *fonts)
     cairo_font_options_destroy(options);
     pango_context_set_round_glyph_positions(fonts->context, false);
     return fonts->context;
+}
+
+uint64_t fonts_identify(PangoFont *font)
+{
+    const GQuark quark = g_quark_from_static_string("diorama-identity");
+    const uint64_t *const known = g_object_get_qdata(G_OBJECT(font), quark);
+    if (known)
+        return *known;
+    /* The pattern has the file, the size and any made-up slant; the header has its checksum. */
+    g_autofree char *pattern =
+        (char *)FcNameUnparse(pango_fc_font_get_pattern(PANGO_FC_FONT(font)));
+    hb_blob_t *const header = hb_face_reference_table(
+        hb_font_get_face(pango_font_get_hb_font(font)), HB_TAG('h', 'e', 'a', 'd'));
+    unsigned length;
+    const char *const bytes = hb_blob_get_data(header, &length);
+    uint64_t identity = 0;
+    for (const char *at = pattern; at && *at; at++)
+        identity = random_next(&(Random){identity + (uint8_t)*at});
+    for (unsigned i = 0; i < length; i++)
+        identity = random_next(&(Random){identity + (uint8_t)bytes[i]});
+    hb_blob_destroy(header);
+    g_object_set_qdata_full(G_OBJECT(font), quark, g_memdup2(&identity, sizeof identity), g_free);
+    return identity;
 }

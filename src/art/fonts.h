@@ -3,6 +3,7 @@
 
 #include <pango/pangocairo.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* One thread uses it at a time. */
 typedef struct Fonts Fonts;
@@ -27,3 +28,5 @@ char *fonts_find_flaw(Fonts *fonts, const char *font, const char *file);
 
 /* Lays out in pixels, unhinted. Borrowed until the next call of any of the above. */
 PangoContext *fonts_context(Fonts *fonts);
+/* Tells apart fonts that may look different, in any process. */
+uint64_t fonts_identify(PangoFont *font);

@@ -1,56 +1,41 @@
 #include "art/glyphs.h"
 
+#include <string.h>
+
 #include "art/canvas.h"
+#include "art/digits.h"
+#include "art/fonts.h"
+#include "base/random.h"
 
 #define MAX_IMAGE_BYTES (2 << 20)
+/* Past this many pixels to the em, ten digits take too much room to keep for the sake of one. */
+#define MAX_ANY_DIGITS_SIZE 1000
 
 struct Glyphs {
     ArtScale scale;
-    GHashTable *images;
+    GHashTable *images; /* by key */
     size_t image_bytes;
+    GHashTable *digit_verdicts;
 };
 
-/* A glyph, and where it goes in the picture. */
+/* What the glyphs of one run have in common. */
 typedef struct {
+    Glyphs *glyphs;
+    GArray *placed;
+    Rect bounds;
+    ArtScale scale; /* with the zoom */
+    float outline_width;
     PangoFont *font;
-    PangoGlyphInfo info;
-    int x, y;
-    Rect ink; /* from x and y, outline included */
-} Placed;
-
-/* The stroke around one glyph. */
-typedef struct {
-    PangoFont *font;
-    PangoGlyph glyph;
-    float outline_width, zoom;
-    cairo_surface_t *mask;
-} GlyphImage;
-
-static guint image_hash(const void *key)
-{
-    const GlyphImage *image = key;
-    return g_direct_hash(image->font) ^ image->glyph;
-}
-
-static gboolean image_equal(const void *left, const void *right)
-{
-    const GlyphImage *a = left, *b = right;
-    return a->font == b->font && a->glyph == b->glyph && a->outline_width == b->outline_width &&
-           a->zoom == b->zoom;
-}
-
-static void image_free(void *data)
-{
-    GlyphImage *image = data;
-    g_object_unref(image->font);
-    cairo_surface_destroy(image->mask);
-    g_free(image);
-}
+    uint64_t font_key; /* of the last three */
+} Pen;
 
 Glyphs *glyphs_new(ArtScale scale)
 {
     Glyphs *glyphs = g_new(Glyphs, 1);
-    *glyphs = (Glyphs){scale, g_hash_table_new_full(image_hash, image_equal, image_free, NULL), 0};
+    *glyphs =
+        (Glyphs){.scale = scale,
+                 .images = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                 .digit_verdicts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return glyphs;
 }
 
@@ -59,6 +44,7 @@ void glyphs_free(Glyphs *glyphs)
     if (!glyphs)
         return;
     g_hash_table_unref(glyphs->images);
+    g_hash_table_unref(glyphs->digit_verdicts);
     g_free(glyphs);
 }
 
@@ -76,117 +62,141 @@ static Rect find_ink(PangoFont *font, PangoGlyph glyph, float outline_width, Art
     return (Rect){left, top, right - left, bottom - top};
 }
 
-/* The glyphs that leave a mark on the picture. */
-static GArray *place(PangoLayout *layout, const GlyphPaint *paint, ArtScale scale, Rect bounds)
+/* Fills the glyph, or strokes it if `stroke_width` is not 0. */
+static cairo_surface_t *draw(const Pen *pen, PangoGlyphInfo info, Rect ink, float stroke_width)
 {
-    GArray *all = g_array_new(false, false, sizeof(Placed));
-    g_autoptr(PangoLayoutIter) iter = pango_layout_get_iter(layout);
-    do {
-        const PangoLayoutRun *run = pango_layout_iter_get_run_readonly(iter);
-        const int baseline = pango_layout_iter_get_run_baseline(iter);
-        PangoRectangle pen;
-        pango_layout_iter_get_run_extents(iter, NULL, &pen);
-        for (int i = 0; run && run->item->analysis.font && i < run->glyphs->num_glyphs; i++) {
-            Placed placed = {.font = run->item->analysis.font, .info = run->glyphs->glyphs[i]};
-            PangoGlyphGeometry *geometry = &placed.info.geometry;
-            placed.x = lround(
-                (pango_units_to_double(pen.x + geometry->x_offset) - paint->origin.x) * scale.x);
-            placed.y = lround(
-                (pango_units_to_double(baseline + geometry->y_offset) - paint->origin.y) * scale.y);
-            geometry->x_offset = geometry->y_offset = 0;
-            pen.x += geometry->width;
-            const Rect ink = placed.ink =
-                find_ink(placed.font, placed.info.glyph, paint->outline_width, scale);
-            if (!rect_is_empty(rect_intersect(
-                    bounds, (Rect){placed.x + ink.x, placed.y + ink.y, ink.width, ink.height})))
-                g_array_append_val(all, placed);
-        }
-    } while (pango_layout_iter_next_run(iter));
-    return all;
-}
-
-typedef void GlyphPainter(cairo_t *canvas, PangoFont *font, PangoGlyphString *string);
-
-static void put_glyph(cairo_t *canvas, GlyphPainter *put, const Placed *placed, int x, int y,
-                      ArtScale scale)
-{
-    PangoGlyphInfo info = placed->info;
+    cairo_surface_t *const surface = cairo_image_surface_create(
+        info.attr.is_color ? CAIRO_FORMAT_ARGB32 : CAIRO_FORMAT_A8, ink.width, ink.height);
+    g_autoptr(cairo_t) canvas = cairo_create(surface);
+    info.geometry.x_offset = info.geometry.y_offset = 0;
     PangoGlyphString string = {.num_glyphs = 1, .glyphs = &info, .log_clusters = (int[]){0}};
-    cairo_set_matrix(canvas, &(cairo_matrix_t){.xx = scale.x, .yy = scale.y, .x0 = x, .y0 = y});
+    cairo_set_matrix(
+        canvas,
+        &(cairo_matrix_t){.xx = pen->scale.x, .yy = pen->scale.y, .x0 = -ink.x, .y0 = -ink.y});
     cairo_move_to(canvas, 0, 0);
-    put(canvas, placed->font, &string);
+    if (stroke_width > 0) {
+        pango_cairo_glyph_string_path(canvas, pen->font, &string);
+        cairo_set_line_width(canvas, stroke_width);
+        cairo_set_line_join(canvas, CAIRO_LINE_JOIN_ROUND);
+        cairo_stroke(canvas);
+    } else {
+        pango_cairo_show_glyph_string(canvas, pen->font, &string);
+    }
+    cairo_surface_flush(surface);
+    return surface;
 }
 
-static cairo_surface_t *stroke(const Placed *placed, float outline_width, ArtScale scale)
+/* Takes `surface`. `shift` says which byte of the coverage it is. */
+static void copy_into(GlyphImage *image, cairo_surface_t *surface, int shift)
 {
-    const Rect ink = placed->ink;
-    cairo_surface_t *mask = cairo_image_surface_create(CAIRO_FORMAT_A8, ink.width, ink.height);
-    g_autoptr(cairo_t) canvas = cairo_create(mask);
-    put_glyph(canvas, pango_cairo_glyph_string_path, placed, -ink.x, -ink.y, scale);
-    cairo_set_line_width(canvas, 2 * outline_width);
-    cairo_set_line_join(canvas, CAIRO_LINE_JOIN_ROUND);
-    cairo_stroke(canvas);
-    return mask;
+    const uint8_t *from = cairo_image_surface_get_data(surface);
+    const size_t width = image->ink.width;
+    uint16_t *const words = (void *)image->data;
+    for (int y = 0; from && y < image->ink.height; y++) {
+        if (image->colored)
+            memcpy(image->data + y * width * sizeof(uint32_t), from, width * sizeof(uint32_t));
+        for (size_t x = 0; !image->colored && x < width; x++)
+            words[y * (width + GLYPH_ROW_PADDING) + x] |= from[x] << shift;
+        from += cairo_image_surface_get_stride(surface);
+    }
+    cairo_surface_destroy(surface);
 }
 
-static ArtScale zoomed(const Glyphs *glyphs, const GlyphPaint *paint)
+static GlyphImage *make_image(const Pen *pen, PangoGlyphInfo info, const GlyphImage *head)
 {
-    return (ArtScale){.x = glyphs->scale.x * paint->zoom, .y = glyphs->scale.y * paint->zoom};
+    GlyphImage *const image = g_malloc0(glyph_image_bytes(head));
+    memcpy(image, head, sizeof *head);
+    copy_into(image, draw(pen, info, head->ink, 0), 8);
+    /* An emoji is a picture, with no curve to follow. */
+    if (pen->outline_width > 0 && !head->colored)
+        copy_into(image, draw(pen, info, head->ink, 2 * pen->outline_width), 0);
+    pen->glyphs->image_bytes += glyph_image_bytes(image);
+    g_hash_table_add(pen->glyphs->images, image);
+    return image;
 }
 
-static const GlyphImage *find_image(Glyphs *glyphs, const Placed *placed, const GlyphPaint *paint)
+/* Leaves out a glyph that makes no mark on the picture. */
+static void put(const Pen *pen, PangoGlyphInfo info, PlacedGlyph placed)
 {
-    const GlyphImage key = {placed->font, placed->info.glyph, paint->outline_width, paint->zoom,
-                            NULL};
-    GlyphImage *image = g_hash_table_lookup(glyphs->images, &key);
-    if (image)
-        return image;
+    const uint64_t key = random_next(&(Random){pen->font_key + info.glyph});
+    placed.image = g_hash_table_lookup(pen->glyphs->images, &key);
+    const Rect ink = placed.image ? placed.image->ink
+                                  : find_ink(pen->font, info.glyph, pen->outline_width, pen->scale);
+    if (rect_is_empty(rect_intersect(
+            pen->bounds, (Rect){placed.x + ink.x, placed.y + ink.y, ink.width, ink.height})))
+        return;
+    if (!placed.image)
+        placed.image = make_image(
+            pen, info, &(GlyphImage){.key = key, .ink = ink, .colored = info.attr.is_color});
+    g_array_append_val(pen->placed, placed);
+}
+
+static void take_font(Pen *pen, PangoFont *font)
+{
+    pen->font = font;
+    pen->font_key = fonts_identify(font);
+    const double sizes[] = {pen->scale.x, pen->scale.y, pen->outline_width};
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
+        pen->font_key = random_next(&(Random){pen->font_key + (uint64_t)(sizes[i] * 0x1p40)});
+}
+
+static void put_run(Pen *pen, PangoLayoutIter *iter, Point origin, bool any_digits)
+{
+    const PangoLayoutRun *const run = pango_layout_iter_get_run_readonly(iter);
+    if (!run || !run->item->analysis.font)
+        return;
+    if (pen->font != run->item->analysis.font)
+        take_font(pen, run->item->analysis.font);
+    const char *const text = pango_layout_get_text(pango_layout_iter_get_layout(iter));
+    const int baseline = pango_layout_iter_get_run_baseline(iter);
+    PangoRectangle place;
+    pango_layout_iter_get_run_extents(iter, NULL, &place);
+    for (int i = 0; i < run->glyphs->num_glyphs; i++) {
+        PangoGlyphInfo info = run->glyphs->glyphs[i];
+        const double x = pango_units_to_double(place.x + info.geometry.x_offset) - origin.x;
+        const double y = pango_units_to_double(baseline + info.geometry.y_offset) - origin.y;
+        PlacedGlyph placed = {.x = lround(x * pen->scale.x), .y = lround(y * pen->scale.y)};
+        place.x += info.geometry.width;
+        const int digit_at = any_digits ? digits_find(run, i, text) : -1;
+        if (digit_at < 0) {
+            put(pen, info, placed);
+            continue;
+        }
+        placed.digit_at = (uint16_t)digit_at;
+        for (placed.digit = '0'; placed.digit <= '9'; placed.digit++) {
+            info.glyph = digits_glyph(pen->font, placed.digit);
+            put(pen, info, placed);
+        }
+    }
+}
+
+Typeset *glyphs_typeset(Glyphs *glyphs, PangoLayout *layout, const GlyphPaint *paint,
+                        const Typeset *head)
+{
     if (glyphs->image_bytes > MAX_IMAGE_BYTES) {
         g_hash_table_remove_all(glyphs->images);
         glyphs->image_bytes = 0;
     }
-    image = g_memdup2(&key, sizeof key);
-    g_object_ref(image->font);
-    image->mask = stroke(placed, paint->outline_width, zoomed(glyphs, paint));
-    glyphs->image_bytes += (size_t)placed->ink.width * placed->ink.height;
-    g_hash_table_add(glyphs->images, image);
-    return image;
-}
+    g_autoptr(GArray) placed = g_array_new(false, false, sizeof(PlacedGlyph));
+    Pen pen = {.glyphs = glyphs,
+               .placed = placed,
+               .bounds = {0, 0, head->size.width, head->size.height},
+               .scale = {.x = glyphs->scale.x * paint->zoom, .y = glyphs->scale.y * paint->zoom},
+               .outline_width = paint->outline_width};
+    const double em = pango_units_to_double(
+        pango_font_description_get_size(pango_layout_get_font_description(layout)));
+    const bool any_digits = head->any_digits && em * pen.scale.y <= MAX_ANY_DIGITS_SIZE &&
+                            digits_are_interchangeable(layout, glyphs->digit_verdicts);
+    g_autoptr(PangoLayoutIter) iter = pango_layout_get_iter(layout);
+    do
+        put_run(&pen, iter, paint->origin, any_digits);
+    while (pango_layout_iter_next_run(iter));
 
-static void fill_all(cairo_t *canvas, const GArray *all, ArtScale scale)
-{
-    for (guint i = 0; i < all->len; i++) {
-        const Placed *placed = &g_array_index(all, Placed, i);
-        put_glyph(canvas, pango_cairo_show_glyph_string, placed, placed->x, placed->y, scale);
-    }
-}
-
-static void outline_all(cairo_t *canvas, Glyphs *glyphs, const GArray *all, const GlyphPaint *paint)
-{
-    cairo_push_group_with_content(canvas, CAIRO_CONTENT_ALPHA);
-    for (guint i = 0; i < all->len; i++) {
-        const Placed *placed = &g_array_index(all, Placed, i);
-        if (!placed->info.attr.is_color) /* An emoji is a picture, with no curve to follow. */
-            cairo_mask_surface(canvas, find_image(glyphs, placed, paint)->mask,
-                               placed->x + placed->ink.x, placed->y + placed->ink.y);
-    }
-    /* The inner half of the stroke must not show through translucent letters. */
-    if (paint->color >> 24 < 0xff) {
-        cairo_set_operator(canvas, CAIRO_OPERATOR_DEST_OUT);
-        fill_all(canvas, all, zoomed(glyphs, paint));
-    }
-    cairo_pattern_t *mask = cairo_pop_group(canvas);
-    canvas_set_color(canvas, paint->outline);
-    cairo_mask(canvas, mask);
-    cairo_pattern_destroy(mask);
-}
-
-void glyphs_draw(Glyphs *glyphs, PangoLayout *layout, const GlyphPaint *paint, Picture *picture)
-{
-    g_autoptr(GArray) all = place(layout, paint, zoomed(glyphs, paint), picture_bounds(picture));
-    g_autoptr(cairo_t) canvas = canvas_new(picture);
-    if (paint->outline_width > 0)
-        outline_all(canvas, glyphs, all, paint);
-    canvas_set_color(canvas, paint->color);
-    fill_all(canvas, all, zoomed(glyphs, paint));
+    Typeset *const typeset = g_malloc(sizeof *typeset + placed->len * sizeof(PlacedGlyph));
+    memcpy(typeset, head, sizeof *head);
+    typeset->any_digits = any_digits;
+    typeset->glyph_count = (int)placed->len;
+    for (guint i = 0; i < placed->len; i++)
+        typeset->glyphs[i] = g_array_index(placed, PlacedGlyph, i);
+    return typeset;
 }

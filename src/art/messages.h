@@ -16,6 +16,9 @@
 /* The size of the picture, whose pixels follow. */
 #define PICTURE_TYPE "(ii)"
 
+/* A text and its TypesetOrder. The answer's data is a Typeset, and then any images. */
+#define TYPESET_ORDER_TYPE "(ayibb)"
+
 /* A style and a string. Floating. */
 GVariant *text_pack(const TextStyle *style, const char *string);
 /* Returns the string. It and the style's strings belong to `packed`. */

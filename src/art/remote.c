@@ -1,5 +1,7 @@
 #include "art/remote.h"
 
+#include <string.h>
+
 #include "art/messages.h"
 #include "art/painter_state.h"
 #include "base/error.h"
@@ -106,6 +108,47 @@ Picture *remote_text_paint(const TextStyle *style, const char *string, ArtPainte
 {
     g_autoptr(GVariant) order = remote_order_text(style, string);
     return remote_paint(order, painter, error);
+}
+
+static bool is_size_of_picture(int width, int height)
+{
+    return width >= 1 && height >= 1 && MAX(width, height) <= LIMIT_PICTURE_SIDE;
+}
+
+static bool is_whole_typeset(const Typeset *typeset, size_t bytes, const char *string)
+{
+    if (bytes < sizeof *typeset || !is_size_of_picture(typeset->size.width, typeset->size.height) ||
+        (size_t)typeset->glyph_count > (bytes - sizeof *typeset) / sizeof *typeset->glyphs)
+        return false;
+    const size_t length = strlen(string);
+    for (int i = 0; i < typeset->glyph_count; i++) {
+        if (typeset->glyphs[i].digit_at > length)
+            return false;
+    }
+    return true;
+}
+
+Typeset *remote_typeset(const TextStyle *style, const char *string, TypesetOrder order,
+                        ArtPainter *painter, void (*take)(void *data, const GlyphImage *image),
+                        void *data)
+{
+    g_auto(HelperReply) reply = {0};
+    GVariant *const arguments =
+        g_variant_new("(@ayibb)", text_pack(style, string), order.likely_steps, order.any_digits,
+                      order.with_images);
+    if (!ask(painter, "text", (HelperRequest){"typeset", arguments, .reply_type = "()"}, &reply,
+             NULL) ||
+        !is_whole_typeset(reply.data, reply.data_size, string))
+        return NULL;
+    const size_t bytes = typeset_bytes(reply.data);
+    for (size_t at = bytes; at + sizeof(GlyphImage) <= reply.data_size;) {
+        const GlyphImage *const image = (const void *)((const char *)reply.data + at);
+        if (!is_size_of_picture(image->ink.width, image->ink.height) ||
+            (at += glyph_image_bytes(image)) > reply.data_size)
+            return NULL;
+        take(data, image);
+    }
+    return g_memdup2(reply.data, bytes);
 }
 
 bool remote_text_measure(const TextStyle *style, const char *string, ArtPainter *painter,

@@ -19,6 +19,10 @@ Picture *remote_paint(GVariant *order, ArtPainter *painter, GError **error);
 
 Picture *remote_text_paint(const TextStyle *style, const char *string, ArtPainter *painter,
                            GError **error);
+/* Its glyphs have keys in place of images. Each image that comes with it is lent to `take`. */
+Typeset *remote_typeset(const TextStyle *style, const char *string, TypesetOrder order,
+                        ArtPainter *painter, void (*take)(void *data, const GlyphImage *image),
+                        void *data);
 bool remote_text_measure(const TextStyle *style, const char *string, ArtPainter *painter,
                          Extent *size, GError **error);
 char *remote_text_missing_characters(const TextStyle *style, const char *string,

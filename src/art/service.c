@@ -9,6 +9,9 @@
 #include "base/error.h"
 #include "base/helper.h"
 
+/* Glyphs that take more than this are not worth sending apart from their picture. */
+#define MAX_TYPESET_REPLY_BYTES (16 << 20)
+
 typedef struct {
     SourceCache *sources;
     ArtPainter *painter;
@@ -116,6 +119,35 @@ static bool answer_text(void *data, GVariant *arguments, HelperReply *reply,
     return give_picture(text_paint(&style, string, service->painter), reply);
 }
 
+static bool answer_typeset(void *data, GVariant *arguments, HelperReply *reply, GError **error)
+{
+    Service *const service = data;
+    g_autoptr(GVariant) rest = begin(service, arguments);
+    g_autoptr(GVariant) text = NULL;
+    int likely_steps;
+    gboolean any_digits, with_images;
+    g_variant_get(rest, "(@ayibb)", &text, &likely_steps, &any_digits, &with_images);
+    TextStyle style;
+    const char *const string = text_unpack(text, &style);
+    g_autofree Typeset *typeset = text_typeset(
+        &style, string, (TypesetOrder){likely_steps, any_digits, with_images}, service->painter);
+
+    g_autoptr(GByteArray) bytes = g_byte_array_set_size(g_byte_array_new(), typeset_bytes(typeset));
+    g_autoptr(GHashTable) sent = g_hash_table_new(NULL, NULL);
+    for (int i = 0; i < typeset->glyph_count; i++) {
+        GlyphImage *const image = typeset->glyphs[i].image;
+        typeset->glyphs[i].key = image->key;
+        if (!with_images || !g_hash_table_add(sent, image))
+            continue;
+        if (bytes->len + glyph_image_bytes(image) > MAX_TYPESET_REPLY_BYTES)
+            return error_set(error, "its glyphs are too large to keep");
+        g_byte_array_append(bytes, (const void *)image, glyph_image_bytes(image));
+    }
+    memcpy(bytes->data, typeset, typeset_bytes(typeset));
+    reply->data = g_byte_array_steal(bytes, &reply->data_size);
+    return true;
+}
+
 static bool answer_measure(void *data, GVariant *arguments, HelperReply *reply,
                            GError **error G_GNUC_UNUSED)
 {
@@ -198,6 +230,7 @@ int main(void)
         {"probe", TAKES(ADDRESS_TYPE), answer_probe},
         {"cutout", TAKES("(s" ADDRESS_TYPE "ay)"), answer_cutout},
         {"text", TAKES("ay"), answer_text},
+        {"typeset", TAKES(TYPESET_ORDER_TYPE), answer_typeset},
         {"measure", TAKES("ay"), answer_measure},
         {"missing", TAKES("ay"), answer_missing},
         {"font flaw", TAKES("ay"), answer_font_flaw},

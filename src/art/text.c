@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "art/box.h"
+#include "art/digits.h"
 #include "art/painter_private.h"
 #include "art/typography.h"
 #include "base/limits.h"
@@ -31,7 +31,8 @@ typedef struct {
     float plate_em;  /* the font's size, if there is a plate */
     float full_zoom; /* before shrinking */
     float zoom;
-    Box box; /* what the words, outline and plate cover, from the layout's origin */
+    int steps; /* by which it has shrunk */
+    Box box;   /* what the words, outline and plate cover, from the layout's origin */
 } Block;
 
 static void block_finish(Block *block)
@@ -77,6 +78,7 @@ static Box find_box(const Block *block)
 {
     PangoRectangle ink_units, line_units;
     pango_layout_get_extents(block->layout, &ink_units, &line_units);
+    digits_widen_ink(block->layout, &ink_units);
     if (pango_layout_get_width(block->layout) > 0) {
         line_units.x = 0;
         line_units.width = pango_layout_get_width(block->layout);
@@ -101,6 +103,7 @@ static bool has_box(const TextStyle *style)
 static void shrink_by(Block *block, int steps)
 {
     const TextStyle *style = block->style;
+    block->steps = steps;
     block->zoom = block->full_zoom * exp2f((float)-steps / STEPS_PER_HALVING);
     float width = style->width > 0 ? style->width / block->zoom : INFINITY;
     if (has_box(style)) {
@@ -141,19 +144,54 @@ static int steps_for_whole_words(Block *block)
     return whole;
 }
 
+static bool lines_are_equally_high(PangoLayout *layout)
+{
+    int first = 0;
+    for (GSList *line = pango_layout_get_lines_readonly(layout); line; line = line->next) {
+        PangoRectangle extents;
+        pango_layout_line_get_extents(line->data, NULL, &extents);
+        first = first ?: extents.height;
+        if (extents.height != first)
+            return false;
+    }
+    return true;
+}
+
+/*
+ * Whether the search would end at this size. With lines of unequal heights a larger one might fit
+ * even though the next does not.
+ */
+static bool just_fits(Block *block, int steps)
+{
+    shrink_by(block, steps - 1);
+    if (steps_too_tall(block) <= 0 || !lines_are_equally_high(block->layout))
+        return false;
+    shrink_by(block, steps);
+    return steps_too_tall(block) <= 0 && !typography_splits_word(block->layout) &&
+           lines_are_equally_high(block->layout);
+}
+
 /* Finds the largest letters that fit, wrapping anew at each size. */
-static void shrink_to_fit(Block *block)
+static void search_sizes(Block *block)
 {
     shrink_by(block, 0);
     int steps = typography_splits_word(block->layout) ? steps_for_whole_words(block) : 0;
     int too_large = steps - 1, fitting = MAX_STEPS;
     while (fitting - too_large > 1) {
-        shrink_by(block, steps);
+        if (steps != block->steps)
+            shrink_by(block, steps);
         const int more = steps_too_tall(block);
         *(more > 0 ? &too_large : &fitting) = steps;
         steps = CLAMP(steps + more, too_large + 1, fitting - 1);
     }
-    shrink_by(block, fitting);
+    if (fitting != block->steps)
+        shrink_by(block, fitting);
+}
+
+static void shrink_to_fit(Block *block, int likely_steps)
+{
+    if (likely_steps <= 0 || !has_box(block->style) || !just_fits(block, likely_steps))
+        search_sizes(block);
     /* Italics can overhang their lines. */
     if (has_box(block->style))
         block->zoom = fminf(block->zoom, fminf(block->style->box.width / block->box.width,
@@ -174,7 +212,8 @@ static PangoAlignment find_alignment(const TextStyle *style, PangoLayout *layout
                                                                             : PANGO_ALIGN_LEFT;
 }
 
-static Block lay_out(const TextStyle *style, const char *string, ArtPainter *painter)
+static Block lay_out(const TextStyle *style, const char *string, int likely_steps,
+                     ArtPainter *painter)
 {
     Block block = {.style = style};
     set_text(&block, string, painter);
@@ -184,7 +223,7 @@ static Block lay_out(const TextStyle *style, const char *string, ArtPainter *pai
             fminf(style->outline_width / block.full_zoom ?: block.font_size * OUTLINE_PER_FONT_SIZE,
                   block.font_size);
     pango_layout_set_alignment(block.layout, find_alignment(style, block.layout));
-    shrink_to_fit(&block);
+    shrink_to_fit(&block, likely_steps);
     return block;
 }
 
@@ -209,12 +248,13 @@ static Point find_origin(const Block *block)
                    box.y - (whole.height / block->zoom - box.height) * above[block->style->valign]};
 }
 
-Picture *text_paint(const TextStyle *style, const char *string, ArtPainter *painter)
+Typeset *text_typeset(const TextStyle *style, const char *string, TypesetOrder order,
+                      ArtPainter *painter)
 {
     if (!*string && !has_box(style))
-        return picture_new(1, 1);
+        return g_memdup2(&(Typeset){.size = {1, 1}}, sizeof(Typeset));
     const ArtScale scale = art_painter_scale(painter);
-    g_auto(Block) block = lay_out(style, string, painter);
+    g_auto(Block) block = lay_out(style, string, order.likely_steps, painter);
     const Extent extent = extent_of(&block);
     const float width = fmaxf(1, extent.width * scale.x),
                 height = fmaxf(1, extent.height * scale.y);
@@ -222,14 +262,24 @@ Picture *text_paint(const TextStyle *style, const char *string, ArtPainter *pain
     const Size size = {MAX(1, lroundf(width * limit)), MAX(1, lroundf(height * limit))};
     const float zoom = block.zoom * limit;
 
-    const BoxStyle plate = {.color = style->background, .radius = PLATE_RADIUS * block.plate_em};
-    Picture *picture = block.plate_em > 0 && *string
-                           ? box_paint(&plate, size, zoom * fminf(scale.x, scale.y))
-                           : picture_new(size.width, size.height);
-    const GlyphPaint paint = {find_origin(&block), zoom, style->color, style->outline,
-                              block.outline_width};
-    glyphs_draw(art_painter_glyphs(painter), block.layout, &paint, picture);
-    return picture;
+    const Typeset head = {
+        .size = size,
+        .color = style->color,
+        .outline = style->outline,
+        .plate = *string ? style->background : COLOR_CLEAR,
+        .plate_radius = PLATE_RADIUS * block.plate_em * (zoom * fminf(scale.x, scale.y)),
+        .shrink_steps = block.steps,
+        /* Mending bad UTF-8 moves the digits. */
+        .any_digits = order.any_digits && g_str_equal(string, pango_layout_get_text(block.layout)),
+    };
+    const GlyphPaint paint = {find_origin(&block), zoom, block.outline_width};
+    return glyphs_typeset(art_painter_glyphs(painter), block.layout, &paint, &head);
+}
+
+Picture *text_paint(const TextStyle *style, const char *string, ArtPainter *painter)
+{
+    g_autofree Typeset *typeset = text_typeset(style, string, (TypesetOrder){0}, painter);
+    return typeset_paint(typeset, string, (Rect){0, 0, typeset->size.width, typeset->size.height});
 }
 
 Extent text_measure(const TextStyle *style, const char *string, ArtPainter *painter)
@@ -239,7 +289,7 @@ Extent text_measure(const TextStyle *style, const char *string, ArtPainter *pain
         return style->box;
     if (!*string)
         return (Extent){1 / scale.x, 1 / scale.y};
-    g_auto(Block) block = lay_out(style, string, painter);
+    g_auto(Block) block = lay_out(style, string, 0, painter);
     const Extent extent = extent_of(&block);
     return (Extent){fmaxf(extent.width, 1 / scale.x), fmaxf(extent.height, 1 / scale.y)};
 }
@@ -264,7 +314,7 @@ static void collect_missing(const PangoGlyphString *glyphs, GString *missing)
 
 char *text_missing_characters(const TextStyle *style, const char *string, ArtPainter *painter)
 {
-    g_auto(Block) block = lay_out(style, string, painter);
+    g_auto(Block) block = lay_out(style, string, 0, painter);
     GString *missing = g_string_new(NULL);
     for (GSList *line = pango_layout_get_lines_readonly(block.layout); line; line = line->next) {
         for (GSList *run = ((PangoLayoutLine *)line->data)->runs; run; run = run->next)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "art/painter.h"
-#include "art/picture.h"
+#include "art/typeset.h"
 #include "base/color.h"
 #include "base/limits.h"
 
@@ -45,6 +45,16 @@ static inline Extent text_within_limits(Extent size)
 
 /* Never fails: an empty string gives one clear pixel, and a vast one is shrunk to the limits. */
 Picture *text_paint(const TextStyle *style, const char *string, ArtPainter *painter);
+
+typedef struct {
+    int likely_steps; /* the `shrink_steps` of a text much like it, which saves a search; or 0 */
+    bool any_digits;  /* it is to serve for other digits too, if it can */
+    bool with_images; /* the helper is to send the glyphs' images as well as their keys */
+} TypesetOrder;
+
+/* What text_paint paints, for g_free. Its images last until the painter is next used. */
+Typeset *text_typeset(const TextStyle *style, const char *string, TypesetOrder order,
+                      ArtPainter *painter);
 
 /* The size that text_paint would give if it had no limits, in stage pixels. */
 Extent text_measure(const TextStyle *style, const char *string, ArtPainter *painter);

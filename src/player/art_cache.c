@@ -440,3 +440,9 @@ size_t art_cache_bytes(void)
     LOCK_CACHE;
     return cache.baked_bytes;
 }
+
+void art_cache_count(ptrdiff_t bytes)
+{
+    LOCK_CACHE;
+    cache.baked_bytes += (size_t)bytes;
+}

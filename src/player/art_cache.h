@@ -61,3 +61,5 @@ void art_cache_use_all_cores(void);
 void art_cache_work_in_background(void);
 /* Of all the art that is baked now. */
 size_t art_cache_bytes(void);
+/* Adds to that, or takes from it, for art that is kept elsewhere. */
+void art_cache_count(ptrdiff_t bytes);

@@ -105,6 +105,7 @@ static void init_sprite(BakedShow *baked, const Sprite *sprite, Problems *proble
     own->bytes = (size_t)MIN(bytes, SIZE_MAX);
     if (own->named || sprite_is_live(sprite))
         own->said = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_slot);
+    baked->live_word_sprites += own->said && !own->named;
     own->differs_by_object = sprite_reads(sprite) & READS_OWN;
 }
 
@@ -121,12 +122,16 @@ void baked_show_warm_fonts(BakedShow *baked)
                 g_hash_table_size(fonts) == MAX_WARMED_FONTS ||
                 !g_hash_table_add(fonts, (void *)sprite->style.font))
                 continue;
+            if (sprite->kind == SPRITE_TEXT) {
+                captions_warm(baked->captions, &sprite->style, sprite->samples[j]);
+                continue;
+            }
             Recipe recipe = recipe_for_words(sprite, sprite->samples[j], baked->target);
-            recipe_bake(&recipe, baked->painter, NULL, NULL);
+            recipe_bake(&recipe, captions_painter(baked->captions), NULL, NULL);
             recipe_finish(&recipe);
         }
     }
-    art_painter_set_patience(baked->painter, LIVE_TEXT_PATIENCE_SECONDS);
+    art_painter_set_patience(captions_painter(baked->captions), LIVE_TEXT_PATIENCE_SECONDS);
 }
 
 uint64_t show_fonts_version(const Show *show)
@@ -164,7 +169,7 @@ BakedShow *baked_show_new(Show *show, Panel panel, Problems *problems)
         .sprites = g_new0(BakedSprite, show->sprite_count),
         .maps = g_new0(Slot, show->map_count),
         .sounds = sound_bank_new(show),
-        .painter = art_painter_new(scale),
+        .captions = captions_new(scale, panel.rotation, find_budget_bytes(show, panel) / 16),
         .font_faults = problems_new(),
         .plan = 1,
         .planned = g_ptr_array_new(),
@@ -187,8 +192,6 @@ BakedShow *baked_show_new(Show *show, Panel panel, Problems *problems)
     }
     if (problems->len > known_problems)
         return NULL;
-    /* It is to last, so it should not be one that has grown by reading pictures. */
-    art_painter_use_new_helper(baked->painter);
     return g_steal_pointer(&baked);
 }
 
@@ -215,9 +218,7 @@ void baked_show_free(BakedShow *baked)
     g_ptr_array_unref(baked->passing);
     g_ptr_array_unref(baked->awaited);
     sound_bank_unref(baked->sounds);
-    /* Not left as a spare: its fonts may be older than the next show's. */
-    art_painter_end_helper(baked->painter);
-    art_painter_free(baked->painter);
+    captions_free(baked->captions);
     show_unref(baked->show);
     g_free(baked);
 }

@@ -17,7 +17,7 @@ typedef struct BakedSprite {
     GHashTable *said;  /* for a live one: slots, by what they say */
     GHashTable *named; /* for a live file: `slots`, likewise */
     Slot *latest;      /* what it said in `latest_pass` */
-    uint64_t latest_pass;
+    uint64_t latest_pass, latest_frame;
     bool differs_by_object;
 } BakedSprite;
 
@@ -31,8 +31,9 @@ struct BakedShow {
     Slot *maps;           /* by Layer.map_index */
     SoundBank *sounds;
     Videos *videos;
-    bool has_video;      /* some sprite is one */
-    ArtPainter *painter; /* for live text, on the thread that plays */
+    bool has_video; /* some sprite is one */
+    Captions *captions;
+    int live_word_sprites, steady_word_sprites; /* all, and those in this pass that can lag */
     bool fonts_are_warm;
     bool looks_ahead;
     Problems *font_faults; /* as they were at `checked_fonts_version` */
@@ -65,6 +66,9 @@ uint64_t show_fonts_version(const Show *show);
 
 /* Has a slot let go of when a frame no longer wants it. */
 void frame_art_list(BakedShow *baked, Slot *slot);
+/* Counts a slot against the budget for this frame. Returns false if there is no room. */
+bool frame_art_admit(BakedShow *baked, Slot *slot);
+void frame_art_leave_out(BakedShow *baked, const Sprite *sprite);
 /* For this frame, and for one that is soon to come. */
 void frame_art_need(BakedShow *baked, Slot *slot, const Sprite *sprite);
 void frame_art_want(BakedShow *baked, Slot *slot);
@@ -75,6 +79,11 @@ void video_files_accept(const BakedShow *baked);
 
 /* NULL unless it is baked, and counted for this frame. */
 const BakedFrame *frame_art_of(const BakedShow *baked, const Slot *slot);
+
+/* For a live text or QR code. NULL if the budget has no room for it. */
+const Slot *live_words_slot(BakedShow *baked, BakedSprite *own, const World *world,
+                            const Figure *figure);
+void live_words_end_frame(BakedShow *baked);
 
 void live_files_init(BakedShow *baked, BakedSprite *own);
 void live_files_need(BakedShow *baked, BakedSprite *own, const World *world, const Figure *figure);

@@ -182,6 +182,19 @@ static Box outline_in_whole(const Figure *figure, Extent size, const Figure *who
                  at.y - figure->state->anchor.y * size.height, size.width, size.height};
 }
 
+static void add_tiles(DrawList *list, DrawItem item, const Caption *caption)
+{
+    const Point corner = round_point(point_subtract(item.at, item.pivot));
+    item.pivot = (Point){0, 0};
+    for (int i = 0; i < caption->columns * caption->rows; i++) {
+        const int x = i % caption->columns * CAPTION_TILE.width;
+        const int y = i / caption->columns * CAPTION_TILE.height;
+        item.image = caption->tiles[i];
+        item.at = point_add(corner, (Point){(float)x, (float)y});
+        draw_list_add(list, item);
+    }
+}
+
 static void add_item(Composer *composer, const World *world, const Placing *placing,
                      const Figure *figure, const Figure *whole, const BakedFrame *frame, Point at)
 {
@@ -204,6 +217,10 @@ static void add_item(Composer *composer, const World *world, const Placing *plac
         .tint = tint,
         .mirrored = figure->mirrored,
     };
+    if (frame->tiled) {
+        add_tiles(&composer->list, item, frame->tiled);
+        return;
+    }
     if (!figure->scratched) {
         draw_list_add(&composer->list, item);
         return;

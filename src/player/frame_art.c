@@ -1,5 +1,4 @@
 /* The art for one frame: what it wants beyond its scene's plan is held for just that frame. */
-#include "base/limits.h"
 #include "player/baked_show_private.h"
 
 /* How far ahead a streamed clip is baked: at least one frame, and no more than either of these. */
@@ -19,14 +18,14 @@ void frame_art_list(BakedShow *baked, Slot *slot)
     slot->listed = true;
 }
 
-/* Counts a slot against the budget for this frame. Returns false if there is no room. */
-static bool admit(BakedShow *baked, Slot *slot)
+bool frame_art_admit(BakedShow *baked, Slot *slot)
 {
     if (is_admitted(baked, slot))
         return true;
     /* What a live text said in the last frame goes only when this one is done. */
     const size_t bytes = slot->said_by && !slot->said_by->named ? 2 * slot->bytes : slot->bytes;
-    if (baked->plan_bytes + baked->pass_bytes + bytes > baked->budget_bytes)
+    if (baked->plan_bytes + baked->pass_bytes + captions_bytes(baked->captions) + bytes >
+        baked->budget_bytes)
         return false;
     baked->pass_bytes += bytes;
     slot->pass = baked->pass;
@@ -34,15 +33,15 @@ static bool admit(BakedShow *baked, Slot *slot)
     return true;
 }
 
-static void leave_out(BakedShow *baked, const Sprite *sprite)
+void frame_art_leave_out(BakedShow *baked, const Sprite *sprite)
 {
     baked->left_out = baked->left_out ?: sprite;
 }
 
 void frame_art_need(BakedShow *baked, Slot *slot, const Sprite *sprite)
 {
-    if (!admit(baked, slot)) {
-        leave_out(baked, sprite);
+    if (!frame_art_admit(baked, slot)) {
+        frame_art_leave_out(baked, sprite);
         return;
     }
     if (slot_is_ready(slot))
@@ -57,7 +56,7 @@ void frame_art_need(BakedShow *baked, Slot *slot, const Sprite *sprite)
 
 void frame_art_want(BakedShow *baked, Slot *slot)
 {
-    if (admit(baked, slot) && !slot->held)
+    if (frame_art_admit(baked, slot) && !slot->held)
         slot_hold(slot, URGENCY_SCENE);
 }
 
@@ -173,48 +172,6 @@ void baked_show_wait(BakedShow *baked, int64_t deadline_usec)
     }
 }
 
-/* NULL if the budget has no room for it. */
-static Slot *find_words(BakedShow *baked, BakedSprite *own, const char *text)
-{
-    for (int i = 0; i < own->slot_count; i++) {
-        if (g_str_equal(own->sprite->samples[i], text))
-            return &own->slots[i];
-    }
-    Slot *slot = g_hash_table_lookup(own->said, text);
-    if (slot)
-        return admit(baked, slot) ? slot : NULL;
-    if (baked->left_out)
-        return NULL;
-    slot = g_new(Slot, 1);
-    *slot = slot_make(recipe_for_words(own->sprite, text, baked->target), 1, true);
-    slot->said_by = own;
-    slot->text = g_strdup(text);
-    slot->held = true;
-    g_hash_table_insert(own->said, slot->text, slot);
-    art_hold_and_bake(slot->art, baked->painter);
-    slot_fetch(slot);
-    if (admit(baked, slot))
-        return slot;
-    g_hash_table_remove(own->said, text);
-    return NULL;
-}
-
-static const Slot *live_slot(BakedShow *baked, BakedSprite *own, const World *world,
-                             const Figure *figure)
-{
-    if (own->differs_by_object || own->latest_pass != baked->pass) {
-        char text[LIMIT_TEXT_BYTES];
-        world_format_text(world, figure, text);
-        own->latest = find_words(baked, own, text);
-        own->latest_pass = baked->pass;
-        if (!own->latest)
-            leave_out(baked, own->sprite);
-        else if (own->latest->held && !slot_is_ready(own->latest))
-            baked->incomplete |= slot_fetch(own->latest) != ART_READY;
-    }
-    return own->latest;
-}
-
 const BakedFrame *frame_art_of(const BakedShow *baked, const Slot *slot)
 {
     return slot && slot->frame.image && is_admitted(baked, slot) ? &slot->frame : NULL;
@@ -231,7 +188,7 @@ const BakedFrame *baked_show_frame(BakedShow *baked, const World *world, const F
     if (sprite->kind == SPRITE_VIDEO)
         return videos_frame(baked->videos, world, figure, NULL);
     return frame_art_of(baked, own->said
-                                   ? live_slot(baked, own, world, figure)
+                                   ? live_words_slot(baked, own, world, figure)
                                    : &own->slots[sprite->kind == SPRITE_CLIP ? figure->frame : 0]);
 }
 
@@ -254,6 +211,7 @@ bool baked_show_end_frame(BakedShow *baked)
             slot_release(slot);
     }
     scene_plan_sweep(baked);
+    live_words_end_frame(baked);
     videos_end_frame(baked->videos);
     if (baked->may_bake_ahead)
         scene_plan_bake_ahead(baked);

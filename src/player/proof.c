@@ -113,6 +113,7 @@ static void list_font_faults(BakedShow *baked, Problems *problems)
     const uint64_t version = show_fonts_version(show);
     if (version != baked->checked_fonts_version) {
         baked->checked_fonts_version = version;
+        captions_forget_fonts(baked->captions);
         g_ptr_array_set_size(baked->font_faults, 0);
         g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
         for (int i = 0; i < show->sprite_count; i++) {
@@ -120,7 +121,7 @@ static void list_font_faults(BakedShow *baked, Problems *problems)
             if (show->sprites[i]->kind != SPRITE_TEXT ||
                 !g_hash_table_add(seen, (void *)(style->font_file ?: style->font)))
                 continue;
-            g_autofree char *flaw = remote_text_font_flaw(style, baked->painter);
+            g_autofree char *flaw = remote_text_font_flaw(style, captions_painter(baked->captions));
             if (flaw)
                 problems_add(baked->font_faults, show->sprites[i]->origin, "%s", flaw);
         }
@@ -138,7 +139,7 @@ void baked_show_list_faults(BakedShow *baked, Faults which, Problems *problems)
         return;
     for (guint i = 0; i < baked->passing->len; i++) {
         const Slot *const slot = baked->passing->pdata[i];
-        if (slot->said_by)
+        if (slot->said_by && slot->art)
             review(slot, slot->said_by->sprite->origin, problems);
     }
     if (baked->left_out)

@@ -12,6 +12,7 @@ void slot_finish(Slot *slot)
     slot_release(slot);
     if (slot->art)
         art_unref(slot->art);
+    caption_free(slot->caption);
     g_free(slot->text);
 }
 

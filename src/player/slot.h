@@ -2,6 +2,7 @@
 #pragma once
 
 #include "player/art_cache.h"
+#include "player/captions.h"
 
 typedef struct {
     Image *image;      /* NULL while it is late or has failed */
@@ -9,10 +10,12 @@ typedef struct {
     float enlargement; /* at which it is to be drawn */
     bool sets_size;    /* the figure is as large as this image, whatever its sprite measured */
     bool is_video;
+    const Caption *tiled; /* if not NULL, its tiles are drawn, of which `image` is the first */
 } BakedFrame;
 
 typedef struct {
-    Art *art;
+    Art *art; /* NULL if it has a caption */
+    Caption *caption;
     BakedFrame frame;
     MapView *map;
     size_t bytes;

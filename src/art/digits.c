@@ -1,0 +1,174 @@
+#include "art/digits.h"
+
+#include <string.h>
+
+#include "art/fonts.h"
+#include "base/geometry.h"
+
+#define DIGITS "0123456789"
+/* The characters on each side of a number that it may be kerned or joined with. */
+#define NEIGHBOURS 2
+#define MAX_VERDICTS 1024
+
+/* Under a name of our own, in case Pango comes to define it. */
+typedef PangoGlyphString Shaped;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Shaped, pango_glyph_string_free)
+
+PangoGlyph digits_glyph(PangoFont *font, char digit)
+{
+    hb_codepoint_t glyph = 0;
+    hb_font_get_nominal_glyph(pango_font_get_hb_font(font), (hb_codepoint_t)digit, &glyph);
+    return glyph;
+}
+
+int digits_find(const PangoGlyphItem *run, int glyph, const char *text)
+{
+    const int at = run->item->offset + run->glyphs->log_clusters[glyph];
+    PangoFont *const font = run->item->analysis.font;
+    return font && g_ascii_isdigit(text[at]) &&
+                   run->glyphs->glyphs[glyph].glyph == digits_glyph(font, text[at])
+               ? at
+               : -1;
+}
+
+static Rect ink_of_all_digits(PangoFont *font)
+{
+    Rect all = {0};
+    for (const char *digit = DIGITS; *digit; digit++) {
+        PangoRectangle ink;
+        pango_font_get_glyph_extents(font, digits_glyph(font, *digit), &ink, NULL);
+        all = rect_union(all, (Rect){ink.x, ink.y, ink.width, ink.height});
+    }
+    return all;
+}
+
+void digits_widen_ink(PangoLayout *layout, PangoRectangle *ink)
+{
+    const char *const text = pango_layout_get_text(layout);
+    if (!strpbrk(text, DIGITS))
+        return;
+    Rect all = {ink->x, ink->y, ink->width, ink->height};
+    g_autoptr(PangoLayoutIter) iter = pango_layout_get_iter(layout);
+    do {
+        const PangoLayoutRun *const run = pango_layout_iter_get_run_readonly(iter);
+        Rect any = {0};
+        PangoRectangle place = {0};
+        for (int i = 0, pen = 0; run && i < run->glyphs->num_glyphs;
+             pen += run->glyphs->glyphs[i++].geometry.width) {
+            if (digits_find(run, i, text) < 0)
+                continue;
+            if (rect_is_empty(any)) {
+                any = ink_of_all_digits(run->item->analysis.font);
+                pango_layout_iter_get_run_extents(iter, NULL, &place);
+            }
+            /* A narrow digit is not taken to be as wide as the others. */
+            const int advance = run->glyphs->glyphs[i].geometry.width;
+            const int narrower =
+                MAX(0, hb_font_get_glyph_h_advance(pango_font_get_hb_font(run->item->analysis.font),
+                                                   digits_glyph(run->item->analysis.font, '0')) -
+                           advance);
+            all = rect_union(all, (Rect){place.x + pen + any.x,
+                                         pango_layout_iter_get_run_baseline(iter) + any.y,
+                                         any.width - narrower, any.height});
+        }
+    } while (pango_layout_iter_next_run(iter));
+    *ink = (PangoRectangle){all.x, all.y, all.width, all.height};
+}
+
+/* Makes the digits of `number` these two by turns. */
+static void alternate(char *number, char first, char second)
+{
+    for (int count = 0; (number = strpbrk(number, DIGITS)); number++)
+        *number = count++ % 2 ? second : first;
+}
+
+static bool differs_only_in_digits(const PangoGlyphString *model, const PangoGlyphString *other,
+                                   const char *number, PangoFont *font)
+{
+    if (model->num_glyphs != other->num_glyphs)
+        return false;
+    for (int i = 0; i < model->num_glyphs; i++) {
+        const PangoGlyphInfo *const a = &model->glyphs[i], *const b = &other->glyphs[i];
+        const char character = number[other->log_clusters[i]];
+        if (model->log_clusters[i] != other->log_clusters[i] ||
+            memcmp(&a->geometry, &b->geometry, sizeof a->geometry) != 0 ||
+            b->glyph != (g_ascii_isdigit(character) ? digits_glyph(font, character) : a->glyph))
+            return false;
+    }
+    return true;
+}
+
+static bool try_all_pairs(char *number, const PangoAnalysis *analysis)
+{
+    g_autoptr(Shaped) model = pango_glyph_string_new();
+    g_autoptr(Shaped) other = pango_glyph_string_new();
+    const int length = (int)strlen(number);
+    pango_shape_with_flags(number, length, NULL, 0, analysis, model, PANGO_SHAPE_NONE);
+    for (int pair = 0; pair < 100; pair++) {
+        alternate(number, DIGITS[pair / 10], DIGITS[pair % 10]);
+        pango_shape_with_flags(number, length, NULL, 0, analysis, other, PANGO_SHAPE_NONE);
+        if (!differs_only_in_digits(model, other, number, analysis->font))
+            return false;
+    }
+    return true;
+}
+
+/* A font that was cut down to a few characters may have only some of the digits. */
+static bool come_from_one_font(PangoLayout *layout)
+{
+    g_autoptr(PangoLayout) all = pango_layout_new(pango_layout_get_context(layout));
+    pango_layout_set_font_description(all, pango_layout_get_font_description(layout));
+    pango_layout_set_text(all, DIGITS, -1);
+    return !pango_layout_get_line_readonly(all, 0)->runs->next;
+}
+
+static bool judge_number(const char *start, const char *end, const PangoAnalysis *analysis,
+                         GHashTable *verdicts)
+{
+    g_autofree char *number = g_strndup(start, end - start);
+    alternate(number, '0', '0');
+    g_autofree char *key =
+        g_strdup_printf("%" G_GINT64_MODIFIER "x %d %d %p %s", fonts_identify(analysis->font),
+                        analysis->level, analysis->script, (void *)analysis->language, number);
+    void *known;
+    if (g_hash_table_lookup_extended(verdicts, key, NULL, &known))
+        return known;
+    const bool verdict = try_all_pairs(number, analysis);
+    if (g_hash_table_size(verdicts) == MAX_VERDICTS)
+        g_hash_table_remove_all(verdicts);
+    g_hash_table_insert(verdicts, g_steal_pointer(&key), GINT_TO_POINTER(verdict));
+    return verdict;
+}
+
+static bool judge_run(const PangoGlyphItem *run, const char *text, GHashTable *verdicts)
+{
+    for (int i = 0; i < run->glyphs->num_glyphs; i++) {
+        if (g_ascii_isdigit(text[run->item->offset + run->glyphs->log_clusters[i]]) &&
+            digits_find(run, i, text) < 0)
+            return false;
+    }
+    const char *const first = text + run->item->offset, *const last = first + run->item->length;
+    for (const char *end = first; (end = strpbrk(end, DIGITS)) && end < last;) {
+        const char *start = end;
+        for (int i = 0; i < NEIGHBOURS && start > first; i++)
+            start = g_utf8_prev_char(start);
+        for (int since = 0; since < NEIGHBOURS && end < last; end = g_utf8_next_char(end))
+            since = g_ascii_isdigit(*end) ? 0 : since + 1;
+        if (!judge_number(start, end, &run->item->analysis, verdicts))
+            return false;
+    }
+    return true;
+}
+
+bool digits_are_interchangeable(PangoLayout *layout, GHashTable *verdicts)
+{
+    const char *const text = pango_layout_get_text(layout);
+    for (GSList *line = pango_layout_get_lines_readonly(layout); line; line = line->next) {
+        for (GSList *item = ((PangoLayoutLine *)line->data)->runs; item; item = item->next) {
+            const PangoGlyphItem *const run = item->data;
+            if (!run->item->analysis.font || !judge_run(run, text, verdicts))
+                return false;
+        }
+    }
+    return !strpbrk(text, DIGITS) || come_from_one_font(layout);
+}
