@@ -1,7 +1,7 @@
 // Now: the screen, what is wrong, the scenes and the volume.
 import { api, poll, request } from "./lib/api.js";
 import { el, fill } from "./lib/dom.js";
-import { button, card, empty, messageOf, notice, toast } from "./lib/ui.js";
+import { button, card, empty, messageOf, notice, onChange, toast } from "./lib/ui.js";
 import { span, titleOf } from "./lib/words.js";
 
 /**
@@ -36,21 +36,6 @@ const STATES = {
   stopped: { name: "Stopped", level: "error" },
   unreachable: { name: "Not answering", level: "error" },
 };
-
-/**
- * Calls `draw` only when its value has changed, so that focus and open details last.
- * @template T
- * @param {(value: T) => void} draw
- * @returns {(value: T) => void}
- */
-function onChange(draw) {
-  let last = "";
-  return (value) => {
-    const text = JSON.stringify([value]);
-    if (text !== last) draw(value);
-    last = text;
-  };
-}
 
 /** @param {Problem} problem */
 function drawProblem({ level, what, cure, detail, page }) {

@@ -140,3 +140,18 @@ export function ask({ title, verb, danger, action }, ...children) {
     box.addEventListener("close", () => resolve(box.returnValue === "done"));
   });
 }
+
+/**
+ * Calls `draw` only when its value has changed, so that focus and open details last.
+ * @template T
+ * @param {(value: T) => void} draw
+ * @returns {(value: T) => void}
+ */
+export function onChange(draw) {
+  let last = "";
+  return (value) => {
+    const text = JSON.stringify([value]);
+    if (text !== last) draw(value);
+    last = text;
+  };
+}
