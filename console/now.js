@@ -21,7 +21,6 @@ import { span, titleOf } from "./lib/words.js";
  * @property {string[]} [scenes]
  * @property {number} [volume]
  * @property {number} [uptime_seconds]
- * @property {string | null} [last_reload_error]
  */
 
 const STATUS_MS = 1500;
@@ -32,6 +31,7 @@ const STATES = {
   playing: { name: "Playing", level: "good" },
   closed: { name: "Closed for now", level: "" },
   calibrating: { name: "Calibrating", level: "warning" },
+  inviting: { name: "Showing a sign-in code", level: "warning" },
   error: { name: "No show to play", level: "error" },
   stopped: { name: "Stopped", level: "error" },
   unreachable: { name: "Not answering", level: "error" },

@@ -44,7 +44,7 @@ function showInvitation(name, { link, qr, seconds }) {
     el(
       "p",
       { class: "muted" },
-      "The phone will warn that the connection is not private, as the kiosk signs its own certificate. Choose to go on.",
+      "Its browser will warn about the kiosk's certificate: choose to go on.",
     ),
     el("code", { class: "muted" }, link),
     el(

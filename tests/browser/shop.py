@@ -36,7 +36,9 @@ class Program:
         with log.open("w") as output:
             self.process = subprocess.Popen(
                 [BUILD / "diorama", *words], stdout=output, stderr=output,
-                env={**os.environ, "DIORAMA_HELPER_DIR": str(BUILD)})
+                # With no bus, no test can set this computer's clock.
+                env={**os.environ, "DIORAMA_HELPER_DIR": str(BUILD),
+                     "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={RESULTS}/no-bus"})
 
     def await_output(self, pattern: str) -> str:
         def search() -> re.Match[str] | None:
