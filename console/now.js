@@ -1,5 +1,5 @@
 // Now: the screen, what is wrong, the scenes and the volume.
-import { api, poll, request } from "./lib/api.js";
+import { ApiError, api, poll, request } from "./lib/api.js";
 import { el, fill } from "./lib/dom.js";
 import { button, card, empty, messageOf, notice, onChange, toast } from "./lib/ui.js";
 import { span, titleOf } from "./lib/words.js";
@@ -53,7 +53,10 @@ function liveScreen(signal) {
   const picture = el("img", { alt: "The kiosk's screen, as it is now" });
   const frame = el("div", { class: "screen" }, empty("Looking at the screen…"));
   const refresh = async () => {
-    const width = Math.min(MAX_SCREEN_WIDTH, Math.round(frame.clientWidth * devicePixelRatio));
+    // A tall screen is limited by the window's height.
+    const shape = picture.naturalWidth / picture.naturalHeight || Infinity;
+    const room = Math.min(frame.clientWidth, shape * innerHeight);
+    const width = Math.min(MAX_SCREEN_WIDTH, Math.round(room * devicePixelRatio));
     const response = await request("GET", `/api/screen?width=${width}`, undefined, { signal });
     const before = picture.src;
     picture.src = URL.createObjectURL(await response.blob());
@@ -149,8 +152,14 @@ export function open(view, { signal }) {
   };
   const refresh = async () => draw(await api("GET", "/api/status", undefined, { signal }));
   const reload = async () => {
-    await api("POST", "/api/reload", undefined, { patience: 0 }).finally(refresh);
-    toast("The kiosk has read the show's files again.");
+    try {
+      await api("POST", "/api/reload", undefined, { patience: 0 });
+      toast("The kiosk has read the show's files again.");
+    } catch (error) {
+      if (!(error instanceof ApiError && error.status === 409)) throw error;
+      toast("The show has a mistake, so it was not reloaded.", "error");
+    }
+    await refresh();
   };
   const screen = liveScreen(signal);
   const scenes = sceneCard(refresh);
@@ -164,11 +173,11 @@ export function open(view, { signal }) {
   fill(
     view,
     el("div", { class: "row apart" }, el("h1", {}, "Now"), badge),
-    problems,
     el(
       "div",
       { class: "columns" },
-      el("div", {}, screen.frame, foot),
+      problems,
+      el("div", { class: "live" }, screen.frame, foot),
       el("div", { class: "stack" }, scenes.element, volume.element),
     ),
   );

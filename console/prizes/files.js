@@ -82,7 +82,7 @@ export function backupCard(refresh) {
     el(
       "div",
       { class: "row" },
-      downloadButton("Save a backup", "/api/prizes/backup"),
+      downloadButton("Back up", "/api/prizes/backup"),
       button([icon("upload"), "Restore…"], () => picker.click()),
     ),
     picker,

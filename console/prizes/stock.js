@@ -40,7 +40,7 @@ function drawBadge({ offered, stock, left, weight, per_day: perDay, won_today: t
 /** @param {number} chance */
 function describeOdds(chance) {
   return chance && chance < 0.01
-    ? `1 in ${amount(Math.round(1 / chance))}`
+    ? `1 in ${Math.round(1 / chance).toLocaleString([], chance < 1e-5 ? { notation: "compact" } : {})}`
     : chance.toLocaleString([], { style: "percent", maximumFractionDigits: 1 });
 }
 
@@ -71,8 +71,8 @@ function drawPrize(prize, refresh) {
   const { label, stock, left, per_day: perDay } = prize;
   const figures = [
     ["Chance", describeOdds(prize.chance)],
-    ["Today", amount(prize.won_today) + (perDay === null ? "" : ` of ${amount(perDay)}`)],
-    ["In all", amount(prize.won)],
+    ["Won today", amount(prize.won_today) + (perDay === null ? "" : ` of ${amount(perDay)}`)],
+    ["Won in all", amount(prize.won)],
     ["Redeemed", amount(prize.redeemed)],
   ];
   const supply =
@@ -119,7 +119,7 @@ export function drawStock(prizes, refresh) {
       ),
     ];
   const pools = [...new Set(prizes.map((prize) => prize.pool))];
-  return pools.map((pool) =>
+  return pools.map((pool, index) =>
     card(
       pools.length > 1 ? `Stock: ${titleOf(pool)}` : "Stock",
       el(
@@ -127,13 +127,14 @@ export function drawStock(prizes, refresh) {
         { class: "stock" },
         prizes.filter((prize) => prize.pool === pool).map((prize) => drawPrize(prize, refresh)),
       ),
-      el(
-        "small",
-        {},
-        "When one runs out, the others share its chance. Change prizes and odds under ",
-        edit(),
-        ".",
-      ),
+      index === pools.length - 1 &&
+        el(
+          "small",
+          {},
+          "When one runs out, the others share its chance. Change prizes and odds under ",
+          edit(),
+          ".",
+        ),
     ),
   );
 }

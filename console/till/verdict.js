@@ -18,7 +18,7 @@ const VERDICTS = {
   redeemed: {
     sign: "tick",
     title: "Redeemed",
-    advice: "Hand it over. This code will not work again.",
+    advice: "Hand it over",
   },
   used: { sign: "cross", title: "Already used", advice: "Do not hand anything over." },
   no_prize: { sign: "dash", title: "No prize", advice: "This play won nothing from the stock." },
@@ -59,7 +59,7 @@ export function drawVerdict(report, ...buttons) {
       ? el("strong", {}, `It was redeemed ${moment(redeemed)}.`)
       : null,
     verdict === "unchecked" && report.error && el("strong", {}, report.error),
-    el("p", {}, advice),
+    el("p", { class: "advice" }, advice),
     el(
       "p",
       { class: "facts" },

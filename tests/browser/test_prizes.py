@@ -47,7 +47,7 @@ class Prizes(Promotion):
         browser.resize(PHONE)
         self.visit("prizes")
         before = self.wins()
-        browser.press("Save a backup")
+        browser.press("Back up")
         backup = browser.await_download("*-backup-*.db")
         code = self.win("sure")
 
