@@ -11,8 +11,8 @@ function calibration() {
   const start = button("Calibrate touch", async () => {
     fill(outcome, notice("warning", "Go to the kiosk, and touch each of the five targets."));
     try {
-      await api("POST", "/api/calibrate", undefined, { patience: 0 });
-      fill(outcome, notice("good", "Touch is calibrated."));
+      const { message } = await api("POST", "/api/calibrate", undefined, { patience: 0 });
+      fill(outcome, notice("good", message));
     } catch (error) {
       fill(outcome, notice("error", messageOf(error)));
     }

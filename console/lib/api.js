@@ -9,7 +9,9 @@ export class ApiError extends Error {
    * @param {any} answer
    */
   constructor(status, answer) {
-    super(answer.error || `The kiosk could not do that (${status}).`);
+    const text = answer.error || `The kiosk could not do that (${status}).`;
+    // The daemon's own messages begin in lower case, as a command's do.
+    super(text.replace(/^[a-z](?=[a-z]* )/, (/** @type {string} */ first) => first.toUpperCase()));
     this.status = status;
     this.answer = answer;
   }

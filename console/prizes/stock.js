@@ -39,8 +39,9 @@ function drawBadge({ offered, stock, left, weight, per_day: perDay, won_today: t
 
 /** @param {number} chance */
 function describeOdds(chance) {
+  const notation = chance < 1e-5 ? "compact" : "standard";
   return chance && chance < 0.01
-    ? `1 in ${Math.round(1 / chance).toLocaleString([], chance < 1e-5 ? { notation: "compact" } : {})}`
+    ? `1 in ${Math.round(1 / chance).toLocaleString([], { notation })}`
     : chance.toLocaleString([], { style: "percent", maximumFractionDigits: 1 });
 }
 

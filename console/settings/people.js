@@ -131,8 +131,8 @@ export function peopleCard({ session, signal }) {
     el(
       "div",
       { class: "row" },
-      button([icon("plus"), "Add a till"], () => invite("till")),
-      button([icon("plus"), "Add a manager"], () => invite("manager")),
+      button("Add a till", () => invite("till")),
+      button("Add a manager", () => invite("manager")),
     ),
   );
 }

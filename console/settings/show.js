@@ -87,7 +87,10 @@ function drawOpening(opening) {
     return { days, from: from.value, to: to.value };
   };
   return {
-    fields: [el("div", { class: "days" }, chips), field("Opens", from), field("Closes", to)],
+    fields: [
+      el("div", { class: "days" }, chips),
+      el("div", { class: "pair" }, field("Opens", from), field("Closes", to)),
+    ],
     read,
   };
 }
@@ -129,8 +132,7 @@ function campaignsForm({ campaigns, scenes }, save) {
     return {
       fields: [
         field("Start with the scene", start),
-        field("First day", from),
-        field("Last day", to),
+        el("div", { class: "pair" }, field("First day", from), field("Last day", to)),
       ],
       read,
     };

@@ -97,7 +97,7 @@ scenes = { usual = {}; new_year = {}; };
         self.browser.devtools("Network.setCookies", cookies=cookies)
         return before
 
-    def test_the_clock_is_vouched_for_and_calibration_says_how_it_went(self) -> None:
+    def test_the_clock_is_vouched_for_and_calibration_says_what_it_lacks(self) -> None:
         browser = self.browser
         browser.resize(LAPTOP)
         self.visit("settings")
@@ -105,7 +105,7 @@ scenes = { usual = {}; new_year = {}; };
         browser.await_text("The clock is set")
         self.assertTrue(self.status()["hours"]["clock_trusted"])
         browser.press("Calibrate touch")
-        self.assertIn("touch", browser.find("[aria-label='Screen and touch'] .notice").text)
+        browser.await_text("There is no ", ".notice.error")
 
     def test_a_password_is_changed_with_the_present_one(self) -> None:
         browser = self.browser

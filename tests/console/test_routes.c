@@ -1,4 +1,5 @@
 /* What the Now, Till, Prizes and Settings pages ask for. */
+#include <qrencode.h>
 #include <signal.h>
 #include <sqlite3.h>
 #include <string.h>
@@ -80,6 +81,36 @@ static void each_kind_of_code_has_its_verdict(void **state)
         guesses++;
     assert_in_range(guesses, 18, 40);
     assert_status(MANAGE(rig, "POST", "/api/codes/look-up", .body = code_body(pen, "")), 200U);
+}
+
+static void a_camera_picture_gives_the_text_of_its_qr_code(void **state)
+{
+    enum {
+        SIDE = 128,
+        MODULE = 4,
+        MARGIN = 20
+    };
+    const Rig *rig = *state;
+    char grey[SIDE * SIDE];
+    memset(grey, 200, sizeof grey);
+    Ask ask = {rig->till, "POST", "/api/codes/scan?width=128", grey, .body_size = sizeof grey};
+    assert_status(rig_ask(rig, ask), 200U);
+    assert_string_equal(reply_part(rig_ask(rig, ask), "/text"), "null");
+
+    QRcode *code = QRcode_encodeString8bit("K7M3P-XW94C", 0, QR_ECLEVEL_M);
+    for (int y = 0; y < code->width * MODULE; y++) {
+        for (int x = 0; x < code->width * MODULE; x++) {
+            if (code->data[y / MODULE * code->width + x / MODULE] & 1)
+                grey[(MARGIN + y) * SIDE + MARGIN + x] = 40;
+        }
+    }
+    QRcode_free(code);
+    assert_string_equal(reply_part(rig_ask(rig, ask), "/text"), "K7M3P-XW94C");
+    ask.body_size--;
+    assert_status(rig_ask(rig, ask), 400U);
+    ask.path = "/api/codes/scan?width=1";
+    ask.body_size = 1;
+    assert_status(rig_ask(rig, ask), 200U);
 }
 
 static int64_t sum_of(Reply plays, const char *list, const char *count)
@@ -229,6 +260,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(twenty_tills_redeem_one_code_once),
+        RIG_TEST(a_camera_picture_gives_the_text_of_its_qr_code),
         RIG_TEST(each_kind_of_code_has_its_verdict),
         RIG_TEST(stock_odds_and_plays_follow_the_wins),
         RIG_TEST(a_backup_goes_out_and_comes_back),
