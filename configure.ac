@@ -29,7 +29,7 @@ DEPS_CFLAGS=$(echo " $DEPS_CFLAGS" | $SED 's/ -I/ -isystem /g')
 PKG_CHECK_MODULES([SDL], [sdl2], [have_sdl=yes], [have_sdl=no])
 SDL_CFLAGS=$(echo " $SDL_CFLAGS" | $SED 's/ -I/ -isystem /g')
 AM_CONDITIONAL([HAVE_SDL], [test "$have_sdl" = yes])
-PKG_CHECK_MODULES([CONSOLE], [gnutls libarchive libsoup-3.0 >= 3.2 libxcrypt], [have_console=yes], [have_console=no])
+PKG_CHECK_MODULES([CONSOLE], [gnutls libarchive libsoup-3.0 >= 3.2 libxcrypt zbar], [have_console=yes], [have_console=no])
 CONSOLE_CFLAGS=$(echo " $CONSOLE_CFLAGS" | $SED 's/ -I/ -isystem /g')
 AM_CONDITIONAL([HAVE_CONSOLE], [test "$have_console" = yes])
 PKG_CHECK_MODULES([VIDEO], [libavcodec >= 59.24 libavformat libavutil libswresample libswscale],

@@ -4,13 +4,14 @@
 
 extern const RouteGroup now_routes;
 extern const RouteGroup prize_routes;
+extern const RouteGroup scan_routes;
 extern const RouteGroup settings_routes;
 extern const RouteGroup show_routes;
 extern const RouteGroup people_routes;
 extern const RouteGroup page_routes;
 
 const RouteGroup *const route_groups[] = {
-    &now_routes,  &prize_routes,  &settings_routes,
+    &now_routes,  &prize_routes,  &scan_routes, &settings_routes,
     &show_routes, &people_routes, &page_routes, /* last, as it takes any path */
     NULL,
 };
