@@ -3,17 +3,22 @@
 #include <pthread.h>
 #include <sys/auxv.h>
 
-extern const Kernels kernels_base, kernels_avx2, kernels_neon;
+extern const Kernels kernels_base, kernels_avx2, kernels_avx512, kernels_neon;
 
-static const Kernels *available[3];
+static const Kernels *available[4];
 
 static void list_available(void)
 {
     const Kernels **next = available;
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-        __builtin_cpu_supports("bmi2"))
+        __builtin_cpu_supports("bmi2")) {
+        /* Processors without VBMI slow their clocks for the wider vectors. */
+        if (__builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512bw") &&
+            __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+            *next++ = &kernels_avx512;
         *next++ = &kernels_avx2;
+    }
 #elif defined(__arm__)
     if (getauxval(AT_HWCAP) & HWCAP_ARM_NEON)
         *next++ = &kernels_neon;

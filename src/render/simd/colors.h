@@ -64,3 +64,65 @@ INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t down);
 #else
 #include "render/simd/colors_words.h"
 #endif
+
+/* A bit for each Span that it takes to paint these. */
+INLINE Spans spans_to_visit(Spans spans)
+{
+    return PAINTS_ROWS ? spans_rows(spans) : spans;
+}
+
+/* Leaves in `copied` only what can be copied a Span at a time, and has the rest blended. */
+INLINE void fit_spans(Spans *copied, Spans *blended)
+{
+    const Spans whole = PAINTS_ROWS ? (*copied & *copied >> 1 & SPANS_LEFT) * 3 : *copied;
+    *blended |= *copied & ~whole;
+    *copied = whole;
+}
+
+/* The same for a plain blend, which on whole rows costs less than a second loop's last branch. */
+INLINE void fit_plain_spans(Spans *copied, Spans *blended)
+{
+    fit_spans(copied, blended);
+    const Spans moved = PAINTS_ROWS ? *copied & -(Spans)(*blended != 0) : 0;
+    *blended |= moved;
+    *copied ^= moved;
+}
+
+/* Reads one of spans_to_visit(`wanted`). Any half of it that is not wanted comes out clear. */
+INLINE Span load_wanted(const uint32_t *from, G_GNUC_UNUSED Spans wanted, G_GNUC_UNUSED size_t span)
+{
+#if PAINTS_ROWS
+    static const __mmask16 halves[] = {0, 0x00ff, 0xff00, 0xffff};
+    return (Span){{(Pixels)_mm512_maskz_loadu_epi32(halves[wanted >> span & 3], from)}};
+#else
+    return load_span(from);
+#endif
+}
+
+INLINE Span span_of(const Pixels parts[SPAN_VECTORS])
+{
+#ifdef __ARM_NEON
+    const uint8x16x2_t pairs = vuzpq_u8((Bytes)parts[0], (Bytes)parts[1]);
+    const uint8x8x2_t even = vuzp_u8(vget_low_u8(pairs.val[0]), vget_high_u8(pairs.val[0]));
+    const uint8x8x2_t odd = vuzp_u8(vget_low_u8(pairs.val[1]), vget_high_u8(pairs.val[1]));
+    return (Span){{even.val[0], odd.val[0], even.val[1], odd.val[1]}};
+#else
+    return load_span((const uint32_t *)parts);
+#endif
+}
+
+/* Puts sampled pixels in one of spans_to_visit(`wanted`), or blends them over it. */
+INLINE void put_sampled(Tile *tile, const Pixels parts[SPAN_VECTORS], Spans wanted, size_t span,
+                        bool blends)
+{
+    uint32_t *const to = tile_span(tile, span);
+    if (blends) {
+        const Span over =
+            PAINTS_ROWS ? load_wanted((const uint32_t *)parts, wanted, span) : span_of(parts);
+        store_span(to, blend(load_span(to), over));
+        return;
+    }
+    UNROLLED
+    for (int i = 0; i < SPAN_VECTORS; i++)
+        store(to + i * LANES, parts[i]);
+}

@@ -77,8 +77,8 @@ INLINE Words spread_high_words(Words words)
 INLINE Words clearness(Pixels over)
 {
 #ifdef __AVX2__
-    const Native order = (Native)((Pixels){0, 4, 8, 12, 0, 4, 8, 12} * 0x10001 + 0x80038003);
-    return (Words)_mm256_shuffle_epi8((Native)~over, order);
+    const Native order = (Native)(LANE_NUMBERS % 4 * 4 * 0x10001 + 0x80038003);
+    return (Words)X86(shuffle_epi8)((Native)~over, order);
 #else
     return spread_high_words((Words)~over >> 8);
 #endif
@@ -133,14 +133,14 @@ INLINE Span blend_faded_solid(Span under, Span over, uint32_t tint)
 #ifdef __AVX2__
     /* The instruction takes signed pixels, so they go in less 128, which `lost` makes up. */
     const Native weights =
-        _mm256_unpacklo_epi8((Native)((Pixels){0} + tint), _mm256_set1_epi8((char)(~tint >> 24)));
-    const Words lost = (Words)_mm256_maddubs_epi16(weights, _mm256_set1_epi8(1)) * 128 + 128;
+        X86(unpacklo_epi8)((Native)((Pixels){0} + tint), X86(set1_epi8)((char)(~tint >> 24)));
+    const Words lost = (Words)X86(maddubs_epi16)(weights, X86(set1_epi8)(1)) * 128 + 128;
     const Native top = (Native)(over.parts[0] ^ 0x80808080);
     const Native bottom = (Native)(under.parts[0] ^ 0x80808080);
-    const Words low = (Words)_mm256_maddubs_epi16(weights, _mm256_unpacklo_epi8(top, bottom));
-    const Words high = (Words)_mm256_maddubs_epi16(weights, _mm256_unpackhi_epi8(top, bottom));
+    const Words low = (Words)X86(maddubs_epi16)(weights, X86(unpacklo_epi8)(top, bottom));
+    const Words high = (Words)X86(maddubs_epi16)(weights, X86(unpackhi_epi8)(top, bottom));
     return (Span){
-        {(Pixels)_mm256_packus_epi16((Native)over_255(low + lost), (Native)over_255(high + lost))}};
+        {(Pixels)X86(packus_epi16)((Native)over_255(low + lost), (Native)over_255(high + lost))}};
 #else
     UNROLLED
     for (int i = 0; i < SPAN_VECTORS; i++)
@@ -169,10 +169,14 @@ INLINE Ints to_rgb565(Pixels pixels)
 
 INLINE void pack_rgb565(void *to, const uint32_t *from)
 {
+#if PAINTS_ROWS
+    _mm256_storeu_si256(to, _mm512_cvtepi32_epi16((Native)to_rgb565(load(from))));
+#else
     UNROLLED
     for (int i = 0; i < TILE_WIDTH; i += 2 * LANES)
         store((char *)to + 2 * i, (Pixels)narrow_to_words(to_rgb565(load(from + i)),
                                                           to_rgb565(load(from + i + LANES))));
+#endif
 }
 
 INLINE uint64_t load_pair(const char *pixels)
@@ -193,7 +197,7 @@ INLINE Words filter_down(Words top, Words bottom, Words down)
         top[i] += (uint16_t)(rise[i] * down[i] >> 15);
 #endif
 #ifdef __AVX2__
-    return (Words)_mm256_mulhrs_epi16((Native)top, _mm256_set1_epi16(1 << (15 - ACROSS_BITS)));
+    return (Words)X86(mulhrs_epi16)((Native)top, X86(set1_epi16)(1 << (15 - ACROSS_BITS)));
 #else
     return (top + (1 << (ACROSS_BITS - 1))) >> ACROSS_BITS;
 #endif
@@ -201,16 +205,25 @@ INLINE Words filter_down(Words top, Words bottom, Words down)
 
 #ifdef __AVX2__
 
-/* Pixels 0, 1, 4 and 5, each mixed with the one to its right. The gather instructions are slower.
- */
+/* The first two of each four pixels, each mixed with the one to its right. A gather is slower. */
 INLINE Words filter_across(const char *pixels, const uint32_t *offsets, Native weights)
 {
+#if PAINTS_ROWS
+    Native pairs = _mm512_set1_epi64((int64_t)load_pair(pixels + offsets[0]));
+    UNROLLED
+    for (int i = 1; i < LANES / 2; i++) {
+        const Native pair = _mm512_set1_epi64((int64_t)load_pair(pixels + offsets[2 * i - i % 2]));
+        /* Takes the bits of `pair` where the second has them set. */
+        pairs = _mm512_ternarylogic_epi64(pairs, (Native)(LANE_NUMBERS / 2 == i), pair, 0xb8);
+    }
+#else
 #define PAIR(i) _mm256_set1_epi64x((int64_t)load_pair(pixels + offsets[i]))
     const Native pairs = _mm256_blend_epi32(_mm256_blend_epi32(PAIR(0), PAIR(1), 0xcc),
                                             _mm256_blend_epi32(PAIR(4), PAIR(5), 0xcc), 0xf0);
+#endif
     const Native by_channel =
-        (Native)((Pixels){0, 2, 8, 10, 0, 2, 8, 10} * 0x01010101 + 0x05010400);
-    return (Words)_mm256_maddubs_epi16(_mm256_shuffle_epi8(pairs, by_channel), weights);
+        (Native)((LANE_NUMBERS % 2 * 2 + (LANE_NUMBERS & 2) * 4) * 0x01010101 + 0x05010400);
+    return (Words)X86(maddubs_epi16)(X86(shuffle_epi8)(pairs, by_channel), weights);
 }
 
 INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offsets[LANES],
@@ -222,32 +235,37 @@ INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offset
     Words halves[2];
     UNROLLED
     for (int i = 0; i < 2; i++, offsets += 2) {
-        const Pixels low_words =
-            ((Pixels){0, 0, 4, 4, 0, 0, 4, 4} + 8 * i) * 0x01010101 + 0x01000100;
-        const Native across =
-            _mm256_shuffle_epi8((Native)weights, (Native)(low_words + 0x02020202));
+        const Pixels low_words = ((LANE_NUMBERS & 2) * 2 + 8 * i) * 0x01010101 + 0x01000100;
+        const Native across = X86(shuffle_epi8)((Native)weights, (Native)(low_words + 0x02020202));
         halves[i] = filter_down(filter_across(upper, offsets, across),
                                 filter_across(lower, offsets, across),
-                                (Words)_mm256_shuffle_epi8((Native)down, (Native)low_words));
+                                (Words)X86(shuffle_epi8)((Native)down, (Native)low_words));
     }
-    return (Pixels)_mm256_packus_epi16((Native)halves[0], (Native)halves[1]);
+    return (Pixels)X86(packus_epi16)((Native)halves[0], (Native)halves[1]);
 }
 
-/* Each two pixels come from four that lie together, so one load and a shuffle find them. */
+/*
+ * Each two pixels come from four that lie together, and each sixteen from twenty-five. So a load or
+ * two and a shuffle find them.
+ */
 INLINE Columns columns_for(const uint32_t offsets[LANES], Pixels fractions)
 {
     Columns columns;
     const Pixels weights = ((fractions >> (32 - ACROSS_BITS)) * 255 + (1 << ACROSS_BITS)) * 0x10001;
     const Pixels own = load(offsets);
+#if PAINTS_ROWS
+    const Pixels first = (Pixels){0} + MIN(offsets[0], offsets[LANES - 1]);
+#else
     const Pixels first =
         (Pixels)_mm256_min_epu32((Native)own, _mm256_shuffle_epi32((Native)own, 0xb1));
+#endif
     const Pixels orders = (own - first) * 0x01010101;
     const Pixels by_channel = (LANE_NUMBERS & 1) * 0x02020202 + 0x05010400;
     store(columns.offsets, first);
-    columns.weights[0] = (Pixels)_mm256_unpacklo_epi32((Native)weights, (Native)weights);
-    columns.weights[1] = (Pixels)_mm256_unpackhi_epi32((Native)weights, (Native)weights);
-    columns.orders[0] = (Pixels)_mm256_unpacklo_epi32((Native)orders, (Native)orders) + by_channel;
-    columns.orders[1] = (Pixels)_mm256_unpackhi_epi32((Native)orders, (Native)orders) + by_channel;
+    columns.weights[0] = (Pixels)X86(unpacklo_epi32)((Native)weights, (Native)weights);
+    columns.weights[1] = (Pixels)X86(unpackhi_epi32)((Native)weights, (Native)weights);
+    columns.orders[0] = (Pixels)X86(unpacklo_epi32)((Native)orders, (Native)orders) + by_channel;
+    columns.orders[1] = (Pixels)X86(unpackhi_epi32)((Native)orders, (Native)orders) + by_channel;
     return columns;
 }
 
@@ -256,17 +274,24 @@ INLINE WideRow filter_row(const char *row, const Columns *columns)
     WideRow wide;
     UNROLLED
     for (int i = 0; i < 2; i++) {
+#if PAINTS_ROWS
+        const char *const first = row + columns->offsets[0];
+        const Native pairs =
+            _mm512_permutex2var_epi8((Native)load(first), (Native)columns->orders[i],
+                                     _mm512_maskz_loadu_epi32(0x1ff, first + VECTOR_BYTES));
+#else
         const Native near = _mm256_loadu2_m128i((const void *)(row + columns->offsets[2 * i + 4]),
                                                 (const void *)(row + columns->offsets[2 * i]));
-        wide.val[i] = (Words)_mm256_maddubs_epi16(
-            _mm256_shuffle_epi8(near, (Native)columns->orders[i]), (Native)columns->weights[i]);
+        const Native pairs = _mm256_shuffle_epi8(near, (Native)columns->orders[i]);
+#endif
+        wide.val[i] = (Words)X86(maddubs_epi16)(pairs, (Native)columns->weights[i]);
     }
     return wide;
 }
 
 INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t down)
 {
-    return (Pixels)_mm256_packus_epi16(
+    return (Pixels)X86(packus_epi16)(
         (Native)filter_down(upper.val[0], lower.val[0], (Words){0} + down),
         (Native)filter_down(upper.val[1], lower.val[1], (Words){0} + down));
 }

@@ -27,7 +27,7 @@ INLINE const uint32_t *source_span(PixelSource source, size_t span)
 
 INLINE void copy_spans(Tile *tile, PixelSource source, Spans spans)
 {
-    for (; spans; spans &= spans - 1)
+    for (spans = spans_to_visit(spans); spans; spans &= spans - 1)
         copy_vectors(tile_span(tile, lowest_bit(spans)), source_span(source, lowest_bit(spans)),
                      SPAN_VECTORS);
 }
@@ -66,14 +66,14 @@ INLINE Span blend_span(Span under, Span over, size_t span, Blend kind, const Ste
 INLINE void blend_spans(Tile *tile, PixelSource source, Spans spans, Blend kind,
                         const Stencil *stencil)
 {
-    while (spans) {
+    for (Spans left = spans_to_visit(spans); left;) {
         size_t two[2];
-        take_two(&spans, two);
+        take_two(&left, two);
         Span blended[2];
         UNROLLED
         for (int i = 0; i < 2; i++) {
             const Span under = load_span(tile_span(tile, two[i]));
-            const Span over = load_span(source_span(source, two[i]));
+            const Span over = load_wanted(source_span(source, two[i]), spans, two[i]);
             blended[i] = blend_span(under, over, two[i], kind, stencil);
         }
         UNROLLED
@@ -82,33 +82,52 @@ INLINE void blend_spans(Tile *tile, PixelSource source, Spans spans, Blend kind,
     }
 }
 
-/* Any stroke that is not just a raster to copy and blend. */
-static void paint_specially(Tile *tile, const Stroke *stroke, int x, int y)
+INLINE void paint_plainly(Tile *tile, const Stroke *stroke)
+{
+    Spans copied = stroke->copied, blended = stroke->blended;
+    fit_plain_spans(&copied, &blended);
+    copy_spans(tile, stroke->source, copied);
+    blend_spans(tile, stroke->source, blended, BLEND_PLAIN, NULL);
+}
+
+/* (x, y) is the tile's corner. */
+INLINE void paint_warped(Tile *tile, const Stamp *stamp, int x, int y, Spans copied, Spans blended)
+{
+    (warp_only_scales(stamp->warp) ? SIMD(kernel_scale_spans) : SIMD(kernel_warp_spans))(
+        stamp->warp, x - stamp->x, y - stamp->y, copied, blended, tile);
+}
+
+/* A stroke that is tinted or cut. */
+static void paint_through_stencil(Tile *tile, const Stroke *stroke, int x, int y)
 {
     const Stamp *stamp = stroke->stamp;
-    const Spans copied = stroke->manner & MANNER_TINTED ? 0 : stroke->copied;
-    const Spans blended = (stroke->copied | stroke->blended) & ~copied;
+    Spans solid = stroke->copied, rest = stroke->blended;
     PixelSource source = stroke->source;
     Tile warped;
     if (stroke->manner & MANNER_WARPED) {
-        SIMD(kernel_warp_spans)
-        (stamp->warp, x - stamp->x, y - stamp->y, (Spans[]){copied, blended},
-         (Tile *[]){tile, &warped});
+        paint_warped(&warped, stamp, x, y, solid | rest, 0);
         source = (PixelSource){(uintptr_t)warped.pixels, sizeof warped.pixels[0]};
-    } else {
-        copy_spans(tile, source, copied);
-    }
-    if (!(stroke->manner & (MANNER_TINTED | MANNER_CUT))) {
-        blend_spans(tile, source, blended, BLEND_PLAIN, NULL);
-        return;
     }
     const Stencil stencil = stencil_for(stamp, x);
     if (stamp->tint >> 24 == 0xff) {
-        blend_spans(tile, source, blended, BLEND_TINTED, &stencil);
+        blend_spans(tile, source, solid | rest, BLEND_TINTED, &stencil);
     } else {
-        blend_spans(tile, source, stroke->copied, BLEND_FADED_SOLID, &stencil);
-        blend_spans(tile, source, stroke->blended, BLEND_FADED, &stencil);
+        fit_spans(&solid, &rest);
+        blend_spans(tile, source, solid, BLEND_FADED_SOLID, &stencil);
+        blend_spans(tile, source, rest, BLEND_FADED, &stencil);
     }
+}
+
+/* Any stroke that is not just a raster to copy and blend. */
+INLINE void paint_specially(Tile *tile, const Stroke *stroke, int x, int y)
+{
+    if (stroke->manner & (MANNER_TINTED | MANNER_CUT)) {
+        paint_through_stencil(tile, stroke, x, y);
+        return;
+    }
+    Spans copied = stroke->copied, blended = stroke->blended;
+    fit_plain_spans(&copied, &blended);
+    paint_warped(tile, stroke->stamp, x, y, copied, blended);
 }
 
 /*
@@ -191,12 +210,10 @@ void SIMD(kernel_paint)(const Culler *culler, int index, Tile *tile, int ahead)
     for (; stroke != strokes; stroke = &strokes[stroke->next]) {
         if (fetch.spans)
             fetch_some(&fetch);
-        if (stroke->manner & ~MANNER_SOLID) {
+        if (stroke->manner & ~MANNER_SOLID)
             paint_specially(tile, stroke, culler->area.x + index * TILE_WIDTH, culler->area.y);
-        } else {
-            copy_spans(tile, stroke->source, stroke->copied);
-            blend_spans(tile, stroke->source, stroke->blended, BLEND_PLAIN, NULL);
-        }
+        else
+            paint_plainly(tile, stroke);
     }
     fetch_rest(&fetch);
 }

@@ -1,8 +1,12 @@
 /* Where in a raster a warp looks. */
 #pragma once
 
+#include <assert.h>
+
 #include "render/image_private.h"
 #include "render/simd/vector.h"
+
+static_assert(WARP_BITS == 16, "a coordinate's halves are its pixel and its fraction");
 
 /*
  * Coordinates here count from the corner of the raster's border, so that none is negative within
@@ -37,6 +41,25 @@ INLINE Sampler sampler_at(const Warp *warp, int x, int y)
                      .u = sampler_axis(warp->u, source->left, warp->filtered, x, y),
                      .v = sampler_axis(warp->v, source->top, warp->filtered, x, y),
                      .last = (Shorts)((Pixels){0} + last)};
+}
+
+/* Where LANES pixels come from. */
+typedef struct {
+    _Alignas(VECTOR_BYTES) uint32_t offsets[LANES];
+    Pixels fractions; /* as `filter` takes them */
+} Taps;
+
+INLINE void find_taps(Taps *taps, const Sampler *sampler, Pixels u, Pixels v)
+{
+    const Shorts places = (Shorts)join_high_halves(u, v);
+    store(taps->offsets, offsets_within(places, sampler->last, sampler->stride));
+    taps->fractions = join_low_halves(v, u);
+}
+
+/* The coordinates of the LANES pixels from column `x` of the first row. */
+INLINE Pixels lane_offsets(SamplerAxis axis, int x)
+{
+    return (LANE_NUMBERS + x) * axis.per_x + axis.origin;
 }
 
 /* The coordinate at which each of a tile's first LANES spans starts, from that of the first. */

@@ -14,7 +14,13 @@
 #include <arm_neon.h>
 #endif
 
-#if defined(__AVX2__)
+#if defined(__AVX512VBMI__)
+#define SIMD_NAME "avx512"
+#define VECTOR_BYTES 64
+#define X86(operation) _mm512_##operation
+#define X86_WHOLE(operation) _mm512_##operation##_si512
+typedef __m512i Native;
+#elif defined(__AVX2__)
 #define SIMD_NAME "avx2"
 #define VECTOR_BYTES 32
 #define X86(operation) _mm256_##operation
@@ -46,7 +52,9 @@ typedef __m128i Native;
 #define LANES (VECTOR_BYTES / 4)
 /* Vectors in a cache line: a row of a tile, or the masks of all its rows. */
 #define LINE_VECTORS (CACHE_LINE_BYTES / VECTOR_BYTES)
-#define SPAN_VECTORS (SPAN_WIDTH / LANES)
+/* Where a vector holds a whole row of a tile, both its spans are painted as one, the left. */
+#define PAINTS_ROWS (LANES == TILE_WIDTH)
+#define SPAN_VECTORS (PAINTS_ROWS ? 1 : SPAN_WIDTH / LANES)
 
 typedef uint8_t Bytes __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint16_t Words __attribute__((vector_size(VECTOR_BYTES)));
@@ -56,7 +64,11 @@ typedef int32_t Ints __attribute__((vector_size(VECTOR_BYTES)));
 typedef float Floats __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t Pairs __attribute__((vector_size(VECTOR_BYTES)));
 
-#if LANES == 8
+#if LANES == 16
+#define EACH_LANE(f)                                                                               \
+    f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14), \
+        f(15)
+#elif LANES == 8
 #define EACH_LANE(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)
 #else
 #define EACH_LANE(f) f(0), f(1), f(2), f(3)
@@ -68,6 +80,8 @@ typedef uint64_t Pairs __attribute__((vector_size(VECTOR_BYTES)));
 #define LANE_EVEN_FOUR(i) 8 * (i), 8 * (i) + 2, 8 * (i) + 4, 8 * (i) + 6
 #define LANE_LOW_WORDS(i) 2 * (i), 2 * (i)
 #define LANE_HIGH_WORDS(i) 2 * (i) + 1, 2 * (i) + 1
+/* Undoes the order that x86 packs in, which is 128 bits at a time. */
+#define LANE_UNPACKED(i) (i) % (LANES / 4) * 4 + (i) / (LANES / 4)
 #define LANE_NUMBERS ((Pixels){EACH_LANE(LANE_ITSELF)})
 
 INLINE Pixels load(const void *from)
@@ -116,7 +130,10 @@ INLINE void finish_streams(void)
 /* Two vectors whose lanes each fit an int16_t, as a word for each lane. */
 INLINE Words narrow_to_words(Ints first, Ints second)
 {
-#if defined(__AVX2__)
+#if LANES == 16
+    const Pairs packed = (Pairs)_mm512_packs_epi32((Native)first, (Native)second);
+    return (Words)__builtin_shufflevector(packed, packed, 0, 2, 4, 6, 1, 3, 5, 7);
+#elif defined(__AVX2__)
     return (Words)_mm256_permute4x64_epi64(_mm256_packs_epi32((Native)first, (Native)second), 0xd8);
 #elif defined(__SSE2__)
     return (Words)_mm_packs_epi32((Native)first, (Native)second);
@@ -132,11 +149,7 @@ INLINE Bytes narrow_to_bytes(const Ints lanes[4])
     const Pixels packed =
         (Pixels)X86(packs_epi16)(X86(packs_epi32)((Native)lanes[0], (Native)lanes[1]),
                                  X86(packs_epi32)((Native)lanes[2], (Native)lanes[3]));
-#if defined(__AVX2__)
-    return (Bytes)__builtin_shufflevector(packed, packed, 0, 4, 1, 5, 2, 6, 3, 7);
-#else
-    return (Bytes)packed;
-#endif
+    return (Bytes)__builtin_shufflevector(packed, packed, EACH_LANE(LANE_UNPACKED));
 #else
     return __builtin_shufflevector((Bytes)narrow_to_words(lanes[0], lanes[1]),
                                    (Bytes)narrow_to_words(lanes[2], lanes[3]),
@@ -147,7 +160,9 @@ INLINE Bytes narrow_to_bytes(const Ints lanes[4])
 /* A bit for each byte of a cache line that equals `value`. */
 INLINE uint64_t bytes_equal(const Bytes line[LINE_VECTORS], uint8_t value)
 {
-#if defined(X86)
+#if LANES == 16
+    return _mm512_cmpeq_epi8_mask((Native)line[0], _mm512_set1_epi8((char)value));
+#elif defined(X86)
     uint64_t bits = 0;
     UNROLLED
     for (int i = 0; i < LINE_VECTORS; i++)
