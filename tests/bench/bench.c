@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "against.h"
 #include "chart.h"
 #include "cli/timings.h"
 #include "race.h"
@@ -10,7 +11,8 @@
 
 /*
  * pixman and Cairo give our very bits, except where they filter: on the few walkers that are
- * leaving, and on all that spins. One walker left out would be 0.05. SDL2 rounds every blend down.
+ * leaving, and on all with an effect. One walker left out would be 0.05. SDL2 rounds every blend
+ * down.
  */
 #define MAX_ERROR 0.005
 #define MAX_FILTERED_ERROR 1.0
@@ -28,11 +30,33 @@ static const Load nine_loads[] = {
     {"2,000 at 90 degrees", LOAD_CROWD, .count = 2000, .rotation = ROTATION_90},
 };
 
+static const Load effect_loads[] = {
+    {"1,500 balls", LOAD_BALLS, .count = 1500},
+    {"500 discs", LOAD_DISCS, .count = 500, .effect = ""},
+    {"500 discs, scaled", LOAD_DISCS, .count = 500, .effect = "scale = (0.5, 1.5);"},
+    {"500 discs, spinning", LOAD_DISCS, .count = 500, .effect = "spin = (60, 240);"},
+    {"500 discs, fading", LOAD_DISCS, .count = 500,
+     .effect = "animate = { alpha = ((0, 1), (4, 0.1)); };"},
+    {"Zooming photo", LOAD_ZOOM, .count = 1},
+};
+
 static const Load other_loads[] = {
     {"500, changing score", LOAD_SCORE, .count = 500},
     {"500, cross-fade", LOAD_CROSS_FADE, .count = 500},
     {"500, 720p stage", LOAD_CROWD, .count = 500, .small_stage = true},
     {"500, RGB565", LOAD_CROWD, .count = 500, .format = PIXEL_FORMAT_RGB565},
+};
+
+typedef struct {
+    const char *title; /* of its race with the peers; NULL if they cannot draw it */
+    const Load *loads;
+    int count;
+} LoadSet;
+
+static const LoadSet load_sets[] = {
+    {"Sprites", nine_loads, G_N_ELEMENTS(nine_loads)},
+    {"Effects", effect_loads, G_N_ELEMENTS(effect_loads)},
+    {NULL, other_loads, G_N_ELEMENTS(other_loads)},
 };
 
 static const Peer *const peers[] = {&peer_pixman, &peer_cairo, &peer_sdl, &peer_sdl_rle};
@@ -55,7 +79,7 @@ typedef struct {
 
 typedef struct {
     LoadArt art;
-    char *only, *chart; /* may be NULL */
+    char *only, *chart, *against; /* may be NULL */
     int frames;
 } Options;
 
@@ -84,7 +108,9 @@ static double allowed_error(const Load *load, const Peer *peer)
         return MAX_INEXACT_ERROR;
     if (!peer)
         return 0;
-    return load->kind == LOAD_SPIN ? MAX_FILTERED_ERROR : MAX_ERROR;
+    const bool has_effect =
+        load->kind == LOAD_SPIN || load->kind == LOAD_ZOOM || (load->effect && *load->effect);
+    return has_effect ? MAX_FILTERED_ERROR : MAX_ERROR;
 }
 
 static bool pictures_agree(const Row *row)
@@ -155,18 +181,33 @@ static bool is_chosen(const Load *load, const Options *options)
     return !options->only || strstr(load->name, options->only);
 }
 
-static void print_whole_frames(const Load *loads, int count, const Options *options)
+static void print_whole_frame(const Load *load, const Options *options)
 {
-    for (const Load *load = loads; load < loads + count; load++) {
-        if (!is_chosen(load, options))
-            continue;
-        g_autoptr(Player) player = load_play(load, &options->art, 1);
-        g_auto(FrameTimings) timings =
-            frame_timings_measure(player, options->frames, LOAD_FPS, load->format);
-        const double median = timings_percentile(timings.frame, 50);
-        const double p99 = timings_percentile(timings.frame, 99);
-        printf("| %-19s | %5.3f | %5.3f | %4.2f |\n", load->name, median, p99, p99 / median);
-    }
+    g_autoptr(Player) player = load_play(load, &options->art, 1);
+    g_auto(FrameTimings) timings =
+        frame_timings_measure(player, options->frames, LOAD_FPS, load->format);
+    const double median = timings_percentile(timings.frame, 50);
+    const double p99 = timings_percentile(timings.frame, 99);
+    printf("| %-19s | %5.3f | %5.3f | %4.2f |\n", load->name, median, p99, p99 / median);
+}
+
+static void print_speed_up(const Load *load, const Options *options)
+{
+    /* The command line cannot ask for another format. */
+    if (load->format != PIXEL_FORMAT_XRGB8888)
+        return;
+    const Against times = against_run(load, &options->art, options->against);
+    printf("| %-19s | %6.3f | %6.3f | %5.2f |\n", load->name, times.other_ms, times.own_ms,
+           times.other_ms / times.own_ms);
+    fflush(stdout);
+}
+
+static void print_each(void (*print)(const Load *, const Options *), const Options *options)
+{
+    for (const LoadSet *set = load_sets; set < load_sets + G_N_ELEMENTS(load_sets); set++)
+        for (const Load *load = set->loads; load < set->loads + set->count; load++)
+            if (is_chosen(load, options))
+                print(load, options);
 }
 
 static bool write_chart(const Row *rows, int count, const char *path)
@@ -201,30 +242,46 @@ static void choose_art(char **keys, const char *own, const char *own_keys)
     *keys = g_string_free(text, false);
 }
 
-static int run(const Options *options)
+static bool race_set(const LoadSet *set, const Options *options)
 {
-    static Row rows[G_N_ELEMENTS(nine_loads)];
-    const LoadArt *art = &options->art;
+    g_autofree Row *rows = g_new0(Row, set->count);
     int count = 0;
     bool good = true;
-    for (const Load *load = nine_loads; load < nine_loads + G_N_ELEMENTS(nine_loads); load++) {
+    for (const Load *load = set->loads; load < set->loads + set->count; load++) {
         if (!is_chosen(load, options))
             continue;
         rows[count].load = load;
-        race(&rows[count], art, options->frames);
+        race(&rows[count], &options->art, options->frames);
         good &= pictures_agree(&rows[count++]);
     }
+    if (!count)
+        return true;
+    printf("\n## %s\n", set->title);
+    print_ratios(rows, count, WIDEST);
+    print_ratios(rows, count, NARROWEST);
+    print_threads(rows, count);
+    if (options->chart && set->loads == nine_loads)
+        good &= write_chart(rows, count, options->chart);
+    return good;
+}
+
+static int run(const Options *options)
+{
+    const LoadArt *art = &options->art;
     printf("Walker: %s\nPacket: %s\nBackdrop: %s\n", art->walker, art->packet, art->backdrop);
-    if (count) {
-        print_ratios(rows, count, WIDEST);
-        print_ratios(rows, count, NARROWEST);
-        print_threads(rows, count);
-        good &= !options->chart || write_chart(rows, count, options->chart);
+    if (options->against) {
+        printf("\nWhole frames on one thread, simulation included (ms)\n\n"
+               "| Load | %s | This build | Speed-up |\n|---|--:|--:|--:|\n",
+               options->against);
+        print_each(print_speed_up, options);
+        return EXIT_SUCCESS;
     }
+    bool good = true;
+    for (const LoadSet *set = load_sets; set->title; set++)
+        good &= race_set(set, options);
     puts("\nWhole frames on one thread, simulation included (ms)\n\n"
          "| Load | Median | p99 | p99 / median |\n|---|--:|--:|--:|");
-    print_whole_frames(nine_loads, G_N_ELEMENTS(nine_loads), options);
-    print_whole_frames(other_loads, G_N_ELEMENTS(other_loads), options);
+    print_each(print_whole_frame, options);
     return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -238,6 +295,9 @@ int main(int argc, char **argv)
          "PATTERN"},
         {"packet", 0, 0, G_OPTION_ARG_FILENAME, &art->packet, "What falls", "FILE"},
         {"backdrop", 0, 0, G_OPTION_ARG_FILENAME, &art->backdrop, "An opaque picture", "FILE"},
+        {"disc", 0, 0, G_OPTION_ARG_FILENAME, &art->disc, "What is scaled, spun and faded", "FILE"},
+        {"against", 0, 0, G_OPTION_ARG_FILENAME, &options.against,
+         "Compare with another diorama program, and not with the peers", "PROGRAM"},
         {"only", 0, 0, G_OPTION_ARG_STRING, &options.only, "Only loads with this in their name",
          "TEXT"},
         {"frames", 0, 0, G_OPTION_ARG_INT, &options.frames, "Time this many frames of each", "N"},
@@ -256,6 +316,8 @@ int main(int argc, char **argv)
     choose_art(&art->walker, "crowd/art/shopper.svg", " cell = (140, 230); fps = 12;");
     choose_art(&art->packet, "rain/art/packet.svg", "");
     choose_art(&art->backdrop, "crowd/art/street.svg", "");
+    if (art->disc)
+        choose_art(&art->disc, "", "");
     if (!crowd)
         return run(&options);
     g_autofree char *show = load_describe(&(Load){.kind = LOAD_CROWD, .count = crowd}, art);

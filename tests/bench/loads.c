@@ -10,6 +10,13 @@ static const char ground_tile[] =
     "<rect width='64' height='64' fill='COLOR'/><circle cx='24' cy='30' r='17' fill='#0003'/>"
     "</svg>\"; }";
 
+static const char ball[] =
+    "svg = \"<svg viewBox='0 0 2 2'><circle cx='1' cy='1' r='1' fill='gold'/></svg>\";";
+static const char soft_disc[] =
+    "svg = \"<svg viewBox='0 0 2 2'><radialGradient id='g'><stop offset='0.8' stop-color='gold'/>"
+    "<stop offset='1' stop-color='red' stop-opacity='0'/></radialGradient>"
+    "<circle cx='1' cy='1' r='1' fill='url(#g)'/></svg>\";";
+
 static void add_sprite(GString *text, const char *name, const char *source, Size size)
 {
     g_string_append_printf(text, "  %s = { size = (%d, %d); %s };\n", name, size.width, size.height,
@@ -52,9 +59,8 @@ static void add_map(GString *text)
     g_string_append(text, "); }");
 }
 
-static void add_layers(GString *text, const Load *load)
+static void add_backdrop_and_more(GString *text, const Load *load)
 {
-    g_string_append(text, "layers = (\n");
     if (load->kind == LOAD_SCROLL)
         add_map(text);
     else
@@ -62,6 +68,8 @@ static void add_layers(GString *text, const Load *load)
     g_string_append(text, ",\n");
     if (load->kind == LOAD_RAIN)
         add_rain(text, load->count, "spin = 0; scale = 1;");
+    else if (load->kind == LOAD_DISCS)
+        add_rain(text, load->count, load->effect);
     else if (load->kind == LOAD_SPIN)
         add_rain(text, load->count,
                  "spin = (60, 240); animate = { repeat = true; "
@@ -72,7 +80,31 @@ static void add_layers(GString *text, const Load *load)
     if (load->kind == LOAD_SCORE)
         g_string_append(text, ",\n{ sprite = { text = \"Score {score}\"; font = \"Sans Bold 64\"; "
                               "outline = \"black\"; }; at = (960, 80); }");
+}
+
+static void add_layers(GString *text, const Load *load)
+{
+    g_string_append(text, "layers = (\n");
+    if (load->kind == LOAD_BALLS)
+        g_string_append_printf(text, "{ actor = \"ball\"; count = %d; }", load->count);
+    else if (load->kind == LOAD_ZOOM)
+        g_string_append(text,
+                        "{ sprite = \"backdrop\"; animate = { scale = ((0, 1), (60, 2.2)); }; }");
+    else
+        add_backdrop_and_more(text, load);
     g_string_append(text, ");\n");
+}
+
+static void add_moving_sprite(GString *text, const Load *load, const LoadArt *art)
+{
+    if (load->kind == LOAD_RAIN || load->kind == LOAD_SPIN)
+        add_sprite(text, "packet", art->packet, (Size){96, 128});
+    else if (load->kind == LOAD_DISCS)
+        add_sprite(text, "packet", art->disc ?: soft_disc, (Size){128, 128});
+    else if (load->kind == LOAD_BALLS)
+        add_sprite(text, "ball", ball, (Size){64, 64});
+    else if (load->kind != LOAD_ZOOM)
+        add_sprite(text, "walker", art->walker, (Size){49, 83});
 }
 
 char *load_describe(const Load *load, const LoadArt *art)
@@ -81,11 +113,15 @@ char *load_describe(const Load *load, const LoadArt *art)
     GString *text = g_string_new(NULL);
     g_string_append_printf(text, "stage = { size = (%d, %d); detail = \"high\"; };\nsprites = {\n",
                            stage.width, stage.height);
-    if (load->kind != LOAD_RAIN && load->kind != LOAD_SPIN)
-        add_sprite(text, "walker", art->walker, (Size){49, 83});
+    add_moving_sprite(text, load, art);
+    if (load->kind == LOAD_BALLS)
+        g_string_append(
+            text,
+            "};\nactors = {\n  ball = { sprite = \"ball\"; on_collide = { ball = \"add hits 1\"; "
+            "};\n"
+            "    motion = { type = \"wander\"; directions = \"any\"; speed = (60, 200); }; };\n");
     else
-        add_sprite(text, "packet", art->packet, (Size){96, 128});
-    add_sprite(text, "backdrop", art->backdrop, stage);
+        add_sprite(text, "backdrop", art->backdrop, stage);
     g_string_append(text, "};\nscenes = {\nfirst = {\n");
     if (load->kind == LOAD_SCORE)
         g_string_append(text, "every = (0.01, \"add score 7\");\n");

@@ -11,6 +11,7 @@ typedef struct {
     char *walker;
     char *packet;
     char *backdrop;
+    char *disc; /* NULL for a soft disc of our own */
 } LoadArt;
 
 typedef enum {
@@ -20,12 +21,16 @@ typedef enum {
     LOAD_SCROLL,
     LOAD_SCORE,      /* a crowd under a score that changes every frame */
     LOAD_CROSS_FADE, /* between two crowds */
+    LOAD_BALLS,      /* that wander and collide */
+    LOAD_DISCS,      /* soft ones, raining */
+    LOAD_ZOOM,       /* into the backdrop */
 } LoadKind;
 
 typedef struct {
     const char *name;
     LoadKind kind;
     int count;
+    const char *effect; /* more keys for the layer of LOAD_DISCS */
     Rotation rotation;
     bool small_stage; /* 1280×720, scaled up to the screen */
     PixelFormat format;
