@@ -100,7 +100,7 @@ def measure(client: Client, port: int, wins: int) -> None:
 
     late = client.status()["late_frames"]
     report("Redeem", [redeem(client) for _ in range(200)])
-    report("Redeem, with a new connection", [redeem(Client(port, client.cookie)) for _ in range(50)])
+    report("Redeem, on a new connection", [redeem(Client(port, client.cookie)) for _ in range(50)])
     for path in "status", "screen", "prizes", "prizes/plays", "prizes/plays?days=366":
         report(f"GET /api/{path}", [client.time("GET", f"/api/{path}") for _ in range(5)])
     for path in "prizes/export", "prizes/backup":

@@ -3,19 +3,16 @@
 import re
 import shutil
 import socket
-import sys
 import time
 import unittest
 from pathlib import Path
 from typing import ClassVar
 
 import shows
+from browser import PHONE, Browser
 from image import HOST_RELEASE, SOURCE_DIR, output_of
 from kiosk import Kiosk
 from machine import wait_for
-
-sys.path.append(str(SOURCE_DIR / "tests/browser"))
-from browser import PHONE, Browser  # type: ignore[import-not-found,unused-ignore] # noqa: E402
 
 SHOW = shows.buttons("""prizes = { lucky = (
       { name = "coffee"; label = "A free coffee"; weight = 1; stock = 5; },
@@ -54,7 +51,8 @@ class Console(Kiosk):
     def install(cls) -> None:
         folder = Path(output_of(SOURCE_DIR / "tests/install/package").splitlines()[-1])
         for name in "diorama", "diorama-console":
-            shutil.copy(next(folder.glob(f"{name}_*_amd64.deb")), cls.machine.folder / f"{name}.deb")
+            package = next(folder.glob(f"{name}_*_amd64.deb"))
+            shutil.copy(package, cls.machine.folder / f"{name}.deb")
         # A show that stands still leaves the emulated processor to the console.
         (cls.machine.folder / "diorama.conf").write_text(SHOW)
         cls.machine.run(f"""mkdir /etc/diorama; cd /mnt
@@ -108,15 +106,20 @@ class Console(Kiosk):
         self.assertEqual(self.inside("test -r /var/lib/diorama/diorama.db"), 1)
         self.assertEqual(self.browser.script(
             "return fetch('/api/prizes/backup').then((answer) => answer.blob()).then((body) =>"
-            " fetch('/api/prizes/restore', {method: 'POST', body})).then((answer) => answer.text())"),
-            "{}")
+            " fetch('/api/prizes/restore', {method: 'POST', body}))"
+            ".then((answer) => answer.text())"), "{}")
 
     def test_4_the_clock_and_its_zone_are_set_and_nothing_else(self) -> None:
         self.machine.run("date --set '2025-06-01 12:00'; timedatectl set-ntp true")
-        self.assertEqual(self.browser.api("PUT", "/api/clock/zone", zone="Asia/Tokyo").get("zone"),
-                         "Asia/Tokyo")
-        clock = self.browser.api("PUT", "/api/clock", now=int(time.time()))
-        self.assertTrue(clock.get("trusted"), clock)
+        browser = self.browser
+        browser.go(f"{self.origin}/#settings")
+        browser.choose("Time zone", "Asia/Tokyo")
+        browser.press("Save", browser.find("section", "Clock"))
+        browser.await_text("The time zone is saved")
+        browser.press("Set the clock from this device")
+        browser.await_text("The clock is set")
+        browser.screenshot("settings")
+        self.assertTrue(self.status()["hours"]["clock_trusted"])
         self.assertAlmostEqual(int(self.machine.run("date +%s")), time.time(), delta=600)
         self.assertIn("JST", self.status()["hours"]["clock"])
         self.assertEqual(self.machine.run("timedatectl show --value --property=NTP"), "yes")
