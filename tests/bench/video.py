@@ -3,6 +3,8 @@
 
 import argparse
 import json
+import os
+import re
 import resource
 import shutil
 import statistics
@@ -49,9 +51,14 @@ def ffmpeg_cores(clip: Path, seconds: float) -> float:
     return (cpu(seconds + 0.5) - cpu(0.5)) / seconds
 
 
-def video_frames(control: Path | None) -> int:
+def video_frames(process: subprocess.Popen[str], control: Path | None) -> int:
+    """Those shown so far. The daemon is asked, and the page keeps telling."""
     if not control:
-        return 0
+        assert process.stderr
+        counts: list[bytes] = []
+        while not counts:
+            counts = re.findall(rb'"shown (\d+)"', os.read(process.stderr.fileno(), 1 << 20))
+        return int(counts[-1])
     ask: Command = [BUILD / "diorama", "ctl", "--socket", control, "status", "--json"]
     return int(json.loads(subprocess.check_output(ask))["art"]["videos"][0]["frames"])
 
@@ -60,13 +67,13 @@ def play(command: Command, seconds: float, control: Path | None) -> tuple[float,
     """The cores that it keeps busy, its megabytes, and the video's frames shown a second."""
     with running(command, seconds) as process:
         time.sleep(SETTLING_SECONDS)
-        frames = video_frames(control)
+        frames = video_frames(process, control)
         start, start_cpu = time.monotonic(), cpu_seconds(process.pid)
         time.sleep(seconds)
         if process.poll() is not None:
             sys.exit(f"{command[0]} stopped: {process.communicate()[1]}")
         cpu, elapsed = cpu_seconds(process.pid) - start_cpu, time.monotonic() - start
-        frames = video_frames(control) - frames
+        frames = video_frames(process, control) - frames
         return cpu / elapsed, pss_megabytes(process.pid), frames / elapsed
 
 
@@ -100,16 +107,18 @@ def main() -> None:
         seconds, control = options.seconds, folder / "control"
         runs = [(ffmpeg_cores(folder / "clip.mp4", seconds),
                  *play(diorama(folder, ""), seconds, control),
-                 *play(chromium(folder), seconds, None)[:2],
+                 *play(chromium(folder), seconds, None),
                  *play(diorama(folder, CROWD), seconds, control)) for _ in range(options.runs)]
-    decoding, alone, alone_mb, alone_fps, browser, browser_mb, crowd, crowd_mb, crowd_fps = (
-        statistics.median(figures) for figures in zip(*runs))
-    print("| | Peer | Its cores | Ours | Ratio | Its MB | Ours | Our video frames a second |")
-    print("|---|---|--:|--:|--:|--:|--:|--:|")
+    medians = [statistics.median(figures) for figures in zip(*runs)]
+    decoding, alone, alone_mb, alone_fps = medians[:4]
+    browser, browser_mb, browser_fps, crowd, crowd_mb, crowd_fps = medians[4:]
+    print("| | Peer | Its cores | Ours | Ratio | Its MB | Ours | Its video frames/s | Ours |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
     print(f"| Video | ffmpeg, decoding alone | {decoding:.2f} | {alone:.2f} "
-          f"| {alone / decoding:.2f} | | {alone_mb:.0f} | {alone_fps:.0f} |")
+          f"| {alone / decoding:.2f} | | {alone_mb:.0f} | | {alone_fps:.0f} |")
     print(f"| With {WALKERS} walkers | Chromium | {browser:.2f} | {crowd:.2f} "
-          f"| {crowd / browser:.2f} | {browser_mb:.0f} | {crowd_mb:.0f} | {crowd_fps:.0f} |")
+          f"| {crowd / browser:.2f} | {browser_mb:.0f} | {crowd_mb:.0f} "
+          f"| {browser_fps:.0f} | {crowd_fps:.0f} |")
 
 
 if __name__ == "__main__":
