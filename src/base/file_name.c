@@ -62,3 +62,15 @@ bool file_name_matches(const char *pattern, const char *name)
     g_autofree char *plain_pattern = plain_form(pattern), *plain_name = plain_form(name);
     return fnmatch(plain_pattern, plain_name, FNM_PERIOD) == 0;
 }
+
+bool file_name_has_ending(const char *name, const char *const *endings)
+{
+    const char *const dot = strrchr(name, '.');
+    g_autofree char *ending = dot ? g_strchomp(g_ascii_strdown(dot + 1, -1)) : NULL;
+    return ending && g_strv_contains(endings, ending);
+}
+
+bool file_name_is_video(const char *name)
+{
+    return file_name_has_ending(name, (const char *[]){"mp4", "m4v", "mov", "webm", "mkv", NULL});
+}

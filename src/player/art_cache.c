@@ -2,13 +2,13 @@
 
 #include <malloc.h>
 #include <pthread.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/helper.h"
 #include "base/log.h"
+#include "base/thread.h"
 
 /* Of art that nobody holds. */
 #define SPARE_BYTES (2 << 20)
@@ -112,14 +112,7 @@ static void wake_baker(int index)
     pthread_cond_broadcast(&cache.work_added);
     if (cache.running[index])
         return;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, run_baker, GINT_TO_POINTER(index)) != 0)
-        g_error("cannot start a thread");
-    pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    thread_start_detached(run_baker, GINT_TO_POINTER(index));
     cache.running[index] = true;
 }
 
@@ -280,23 +273,13 @@ static Art *next_job(int baker)
     return NULL;
 }
 
-/* Returns false once the deadline has passed. */
-static bool wait_until(pthread_cond_t *condition, int64_t deadline_usec)
-{
-    if (deadline_usec == USEC_NEVER)
-        return pthread_cond_wait(condition, &cache.lock) == 0;
-    const struct timespec deadline = {deadline_usec / USEC_PER_SEC,
-                                      deadline_usec % USEC_PER_SEC * 1000};
-    return pthread_cond_clockwait(condition, &cache.lock, CLOCK_MONOTONIC, &deadline) == 0;
-}
-
 static Art *wait_for_job(int baker, ArtPainter *painter)
 {
     const int64_t deadline_usec = g_get_monotonic_time() + IDLE_SECONDS * USEC_PER_SEC;
     Art *art;
     while (!(art = next_job(baker)) && !cache.dismissed[baker]) {
         g_hash_table_remove_all(art_painter_shared(painter));
-        if (!wait_until(&cache.work_added, deadline_usec))
+        if (!thread_wait_until(&cache.work_added, &cache.lock, deadline_usec))
             return next_job(baker);
     }
     /* Only the maps of one scene are baked in a row, and so share their tiles. */
@@ -361,7 +344,7 @@ ArtState art_peek(Art *art, Baked *baked)
 void art_wait(Art *art, int64_t deadline_usec)
 {
     LOCK_CACHE;
-    while (is_pending(art) && wait_until(&cache.work_done, deadline_usec))
+    while (is_pending(art) && thread_wait_until(&cache.work_done, &cache.lock, deadline_usec))
         continue;
 }
 

@@ -1,11 +1,11 @@
 #include "player/captions.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 
 #include "art/remote.h"
 #include "art/typesetter.h"
+#include "base/thread.h"
 #include "player/art_cache.h"
 #include "render/hash.h"
 
@@ -124,12 +124,8 @@ bool captions_are_ready_for(Captions *captions, const TextStyle *style, const ch
     captions->waking_style = style;
     captions->waking_text = g_strdup(text);
     captions->woken = false;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (pthread_create(&captions->waker, NULL, wake_helper, captions) == 0)
+    if (thread_start(&captions->waker, wake_helper, captions))
         captions->state = HELPER_WAKING;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return captions->state != HELPER_WAKING;
 }
 

@@ -1,8 +1,8 @@
 /* The pictures of sprites whose `file` is a formula. */
+#include "base/file_name.h"
 #include "base/limits.h"
 #include "player/baked_show_private.h"
 #include "show/live_file.h"
-#include "video/remote.h"
 #include "world/foresight.h"
 
 /* A pinched picture is baked again at twice its size, and then at four times, within this. */
@@ -46,7 +46,7 @@ static void look_again(BakedShow *baked, BakedSprite *own, Slot *slot, const cha
 /* NULL for no file, for a video, and if the budget has no room. */
 static Slot *find_slot(BakedShow *baked, BakedSprite *own, const char *written, int zoom)
 {
-    if (!written || !*written || video_is_named(written))
+    if (!written || !*written || file_name_is_video(written))
         return NULL;
     g_autofree char *zoomed = zoom > 1 ? g_strdup_printf("%d\n%s", zoom, written) : NULL;
     const char *const key = zoomed ?: written;
@@ -78,7 +78,7 @@ void live_files_need(BakedShow *baked, BakedSprite *own, const World *world, con
     char written[LIMIT_TEXT_BYTES];
     world_format_text(world, figure, written);
     videos_note_file(baked->videos, world, own->sprite, written);
-    if (video_is_named(written))
+    if (file_name_is_video(written))
         videos_need(baked->videos, world, figure, written);
     Slot *const slot = find_slot(baked, own, written, 1);
     if (!slot)
@@ -102,7 +102,7 @@ void live_files_want_next(BakedShow *baked, BakedSprite *own, const World *world
     baked->scratch = baked->scratch ?: g_malloc(FORMULA_SCRATCH_BYTES);
     for (int step = 1; step >= -1; step -= 2) {
         const char *const written = world_foresee_text(world, figure, step, baked->scratch);
-        if (step > 0 && written && video_is_named(written))
+        if (step > 0 && written && file_name_is_video(written))
             videos_foresee(baked->videos, own->sprite, written);
         Slot *const slot = find_slot(baked, own, written, 1);
         if (!slot ||
@@ -119,7 +119,7 @@ const BakedFrame *live_files_frame(BakedShow *baked, BakedSprite *own, const Wor
 {
     char written[LIMIT_TEXT_BYTES];
     world_format_text(world, figure, written);
-    if (video_is_named(written))
+    if (file_name_is_video(written))
         return videos_frame(baked->videos, world, figure, written);
     const Slot *const plain = find_slot(baked, own, written, 1);
     const int zoom = plain ? choose_zoom(figure, plain) : 1;

@@ -1,8 +1,8 @@
 #include "render/thread_pool.h"
+#include "base/thread.h"
 
 #include <glib.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 
@@ -66,17 +66,12 @@ void thread_pool_free(ThreadPool *pool)
     g_free(pool);
 }
 
-/* Helpers inherit a full signal mask. If one cannot be started, the others do its share. */
+/* If a helper cannot be started, the others do its share. */
 static void start_helpers(ThreadPool *pool, int count)
 {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     while (pool->helper_count < count &&
-           pthread_create(&pool->helpers[pool->helper_count], NULL, help, pool) == 0)
+           thread_start(&pool->helpers[pool->helper_count], help, pool))
         pthread_setname_np(pool->helpers[pool->helper_count++], "render");
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static void wait_for_helpers(ThreadPool *pool)

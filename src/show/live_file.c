@@ -9,7 +9,6 @@
 #include "show/paths.h"
 #include "show/read_tables.h"
 #include "show/walk.h"
-#include "video/remote.h"
 
 /* Stands for a value that only the playing show knows. No path holds it. */
 #define UNKNOWN "\x01"
@@ -180,7 +179,7 @@ static void try_table(Loader *loader, Finding *finding, int index, const Each *e
             const NamedFile file = {written,
                                     line ? (Origin){table->path, line} : finding->sprite->origin};
             if (written && g_hash_table_add(finding->seen, (void *)written))
-                g_array_append_val(video_is_named(written) ? finding->videos : finding->named,
+                g_array_append_val(file_name_is_video(written) ? finding->videos : finding->named,
                                    file);
         }
     }

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
+#include "base/file_name.h"
 #include "show/live_file.h"
 #include "show/paths.h"
 #include "show/read_font.h"
 #include "show/read_text.h"
 #include "show/read_video.h"
 #include "show/values.h"
-#include "video/remote.h"
 
 #define MAX_ALIASES 16
 #define DEFAULT_BOX_OUTLINE_WIDTH 4
@@ -230,7 +230,7 @@ static Sprite *open_file(Loader *loader, const SpriteSpec *spec, const Node *whe
                          const Node *group)
 {
     const char *const *const paths = spec->clip.paths;
-    if (!paths[0] || paths[1] || !video_is_named(paths[0]))
+    if (!paths[0] || paths[1] || !file_name_is_video(paths[0]))
         return open_clip(loader, spec, where);
     const Node *const cut =
         group ? node_get(group, "cell") ?: node_get(group, "frames") ?: node_get(group, "fps") : NULL;

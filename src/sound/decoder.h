@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "sound/frame.h"
+#include "base/sound_frame.h"
 
 typedef struct SoundDecoder SoundDecoder;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sound/sound.h"
-#include "sound/soundtrack.h"
+#include "video/soundtrack.h"
 
 #define MIX_BLOCK_FRAMES 480 /* 10 ms */
 #define MIX_EFFECTS 32       /* at once; one more cuts off the oldest */

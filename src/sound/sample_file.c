@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/fence.h"
+#include "base/file_name.h"
 #include "video/remote.h"
 
 #define CUT_SHORT "is cut short; copy it again"
@@ -46,6 +47,7 @@ struct SampleFile {
     int64_t aac_position, aac_frames;
 };
 
+static const char *const aac_endings[] = {"m4a", "m4b", "aac", NULL};
 /* Slow to start, so every file shares one, for as long as this process lasts. */
 static Helper *aac_helper;
 
@@ -200,7 +202,8 @@ SampleFile *sample_file_open(const char *path, SampleFormat *format, GError **er
 {
     g_autoptr(SampleFile) file = g_new0(SampleFile, 1);
     const char *fault = open_file(file, path);
-    if (fault && !file->sndfile && video_sound_is_named(path)) {
+    if (fault && !file->sndfile &&
+        (file_name_has_ending(path, aac_endings) || file_name_is_video(path))) {
         if (!open_aac(file, path, error))
             return NULL;
     } else if (fault) {

@@ -4,7 +4,7 @@
 #include <json.h>
 
 #include "sound/sound_bank.h"
-#include "sound/soundtrack.h"
+#include "video/soundtrack.h"
 
 typedef struct SoundPlayer SoundPlayer;
 

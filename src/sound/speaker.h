@@ -5,7 +5,7 @@
 #pragma once
 
 #include "sound/sound.h"
-#include "sound/soundtrack.h"
+#include "video/soundtrack.h"
 
 typedef struct Speaker Speaker;
 

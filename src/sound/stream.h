@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/helper.h"
-#include "sound/frame.h"
+#include "base/sound_frame.h"
 
 Helper *sound_helper_new(void);
 

@@ -11,23 +11,12 @@
 #include "table/builder.h"
 #include "table/read_csv.h"
 #include "table/read_json.h"
-#include "video/remote.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 
 static const char *const picture_endings[] = {"png",  "jpg",  "jpeg", "jfif", "gif",
                                               "svg",  "svgz", "webp", "heic", "heif",
                                               "avif", "tif",  "tiff", "bmp",  NULL};
-
-static bool has_ending(const char *name, const char *const *endings)
-{
-    const char *dot = strrchr(name, '.');
-    for (; dot && *endings; endings++) {
-        if (g_ascii_strcasecmp(dot + 1, *endings) == 0)
-            return true;
-    }
-    return false;
-}
 
 bool table_source_includes(const TableSource *source, const char *name)
 {
@@ -38,8 +27,8 @@ bool table_source_includes(const TableSource *source, const char *name)
     /* Folders gather Thumbs.db and half-done downloads, so "any ending" means any picture's or
      * video's. */
     return file_name_matches(source->pattern, name) &&
-           (!g_str_has_suffix(source->pattern, "*") || has_ending(name, picture_endings) ||
-            video_is_named(name));
+           (!g_str_has_suffix(source->pattern, "*") ||
+            file_name_has_ending(name, picture_endings) || file_name_is_video(name));
 }
 
 static uint64_t fingerprint_status(const struct stat *status)
@@ -141,7 +130,7 @@ Table *table_source_read(const TableSource *source, GError **error)
         return NULL;
     const char *text = g_bytes_get_data(bytes, NULL) ?: "";
     const size_t length = g_bytes_get_size(bytes);
-    return length && has_ending(source->path, (const char *[]){"json", NULL})
+    return length && file_name_has_ending(source->path, (const char *[]){"json", NULL})
                ? table_parse_json(source->path, text, length, error)
                : table_parse_csv(source->path, text, length, error);
 }

@@ -12,23 +12,6 @@
 #define PROOF_SECONDS 1800
 #define READ_SECONDS 60
 
-static bool has_extension(const char *path, const char *const *extensions)
-{
-    const char *const dot = strrchr(path, '.');
-    g_autofree char *extension = dot ? g_strchomp(g_ascii_strdown(dot + 1, -1)) : NULL;
-    return extension && g_strv_contains(extensions, extension);
-}
-
-bool video_is_named(const char *path)
-{
-    return has_extension(path, (const char *[]){"mp4", "m4v", "mov", "webm", "mkv", NULL});
-}
-
-bool video_sound_is_named(const char *path)
-{
-    return has_extension(path, (const char *[]){"m4a", "m4b", "aac", NULL}) || video_is_named(path);
-}
-
 Helper *video_helper_new(void)
 {
     return helper_new(PROGRAM);

@@ -5,12 +5,8 @@
 #pragma once
 
 #include "base/helper.h"
-#include "sound/frame.h"
+#include "base/sound_frame.h"
 #include "video/messages.h"
-
-/* Both go by the file's name. The second is for the sounds that only this helper reads. */
-bool video_is_named(const char *path);
-bool video_sound_is_named(const char *path);
 
 Helper *video_helper_new(void);
 

@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/thread.h"
 #include "video/remote.h"
 
 /* One on the screen, and enough in hand to cover a key frame or the way back to the start. */
@@ -207,16 +207,6 @@ static bool decode(VideoStream *stream, Buffer *buffer, int64_t time_usec, GErro
     return true;
 }
 
-/* Returns false once the deadline has passed. */
-static bool wait_until(VideoStream *stream, pthread_cond_t *condition, int64_t deadline_usec)
-{
-    if (deadline_usec == USEC_NEVER)
-        return pthread_cond_wait(condition, &stream->lock) == 0;
-    const struct timespec deadline = {deadline_usec / USEC_PER_SEC,
-                                      deadline_usec % USEC_PER_SEC * 1000};
-    return pthread_cond_clockwait(condition, &stream->lock, CLOCK_MONOTONIC, &deadline) == 0;
-}
-
 static Buffer *find_work(VideoStream *stream)
 {
     for (int i = 0; i < BUFFER_COUNT && stream->next_usec < USEC_NEVER; i++) {
@@ -231,9 +221,9 @@ static bool work(VideoStream *stream, GError **error)
 {
     pthread_mutex_lock(&stream->lock);
     if (!stream->ended && !find_work(stream))
-        wait_until(stream, &stream->wanted,
-                   stream->status.soundtrack ? g_get_monotonic_time() + SOUND_POLL_USEC
-                                             : USEC_NEVER);
+        thread_wait_until(&stream->wanted, &stream->lock,
+                          stream->status.soundtrack ? g_get_monotonic_time() + SOUND_POLL_USEC
+                                                    : USEC_NEVER);
     const bool ended = stream->ended;
     const int64_t asked_usec = stream->asked_usec;
     Buffer *const buffer = find_work(stream);
@@ -282,14 +272,7 @@ VideoStream *video_stream_new(const VideoSpec *spec)
                             .wanted = PTHREAD_COND_INITIALIZER,
                             .done = PTHREAD_COND_INITIALIZER};
     stream->spec.path = g_strdup(spec->path);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, run, g_atomic_rc_box_acquire(stream)) != 0)
-        g_error("cannot start a thread");
-    pthread_detach(thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    thread_start_detached(run, g_atomic_rc_box_acquire(stream));
     return stream;
 }
 
@@ -310,8 +293,9 @@ VideoFrame video_stream_take(VideoStream *stream, int64_t time_usec, int64_t dea
     for (bool waiting = true; waiting;) {
         pthread_mutex_lock(&stream->lock);
         stream->asked_usec = time_usec;
-        waiting = deadline_usec && stream->next_usec <= time_usec && !stream->status.fault &&
-                  (stream->ready_count || wait_until(stream, &stream->done, deadline_usec));
+        waiting =
+            deadline_usec && stream->next_usec <= time_usec && !stream->status.fault &&
+            (stream->ready_count || thread_wait_until(&stream->done, &stream->lock, deadline_usec));
         int count = 0;
         while (count < stream->ready_count && stream->ready[count].start_usec <= time_usec)
             count++;

@@ -6,8 +6,8 @@
 
 #include "art/painter.h"
 #include "render/image.h"
-#include "sound/soundtrack.h"
 #include "video/messages.h"
+#include "video/soundtrack.h"
 
 typedef struct {
     const char *path;

@@ -1,7 +1,7 @@
 /* A file's sound in the one format that is mixed, each frame where its time stamp puts it. */
 #pragma once
 
-#include "sound/frame.h"
+#include "base/sound_frame.h"
 #include "video/helper/track.h"
 #include "video/messages.h"
 

@@ -1,4 +1,4 @@
-#include "sound/soundtrack.h"
+#include "video/soundtrack.h"
 
 #include <pthread.h>
 

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-#include "sound/frame.h"
+#include "base/sound_frame.h"
 
 #define SOUNDTRACK_CHUNK_FRAMES (SOUND_RATE_HZ / 4)
 #define MAX_SOUNDTRACKS 8
