@@ -83,9 +83,10 @@ class Till {
     stop.focus({ preventScroll: true });
     try {
       const text = await scan(video, signal);
-      if (!text || signal.aborted) return;
+      if (signal.aborted) return;
       this.usesCamera = true;
-      this.check(text);
+      if (text) this.check(text);
+      else this.rest();
     } catch (error) {
       if (!signal.aborted) this.rest(messageOf(error));
     }

@@ -5,6 +5,8 @@ import { el } from "../lib/dom.js";
 const SIDE = 480;
 const PAUSE_MS = 150;
 const PATIENCE_MS = 10000;
+/** A phone that is put down would otherwise keep the kiosk and the network busy all day. */
+const GIVE_UP_MS = 120000;
 
 /** @type {Record<string, string>} */
 const REFUSALS = {
@@ -43,7 +45,7 @@ function grab(video, context) {
  * Shows the camera in `video` until it sees a QR code.
  * @param {HTMLVideoElement} video
  * @param {AbortSignal} signal
- * @returns {Promise<string | null>} the code's text, or null if `signal` aborts first
+ * @returns {Promise<string | null>} the code's text, or null if it gives up or `signal` aborts
  */
 export async function scan(video, signal) {
   const canvas = el("canvas", { width: SIDE, height: SIDE });
@@ -55,7 +57,8 @@ export async function scan(video, signal) {
     video.srcObject = stream;
     video.muted = true;
     if (!signal.aborted) await video.play();
-    while (!signal.aborted) {
+    const deadline = performance.now() + GIVE_UP_MS;
+    while (!signal.aborted && performance.now() < deadline) {
       if (video.videoWidth && !document.hidden) {
         const options = { signal, patience: PATIENCE_MS };
         const path = `/api/codes/scan?width=${SIDE}`;
