@@ -154,7 +154,6 @@ static bool answer_frame(void *state, GVariant *arguments, HelperReply *reply, G
         draft_view_touch(view, json_object_object_get(request, "touches"));
         if (draft_view_advance(view, step_usec) || is_fresh || flag(request, "redraw"))
             picture = player_capture(view->player);
-        player_presented(view->player, view->show_usec, false);
         draft_view_describe(view, answer);
     }
     json_add_text(answer, "content", service->content);
@@ -204,7 +203,6 @@ static bool answer_strip(void *state, GVariant *arguments, HelperReply *reply, G
                        view.show_usec);
         draft_view_advance(&view, STRIP_STEP_USEC);
         g_autoptr(Picture) frame = player_capture(view.player);
-        player_presented(view.player, view.show_usec, false);
         picture_blend(strip, frame, 0, i * size.height);
     }
     g_autoptr(json_object) answer = json_object_new_object();

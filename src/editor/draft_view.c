@@ -45,7 +45,10 @@ bool draft_view_start(DraftView *view, Show *show, const char *scene, int side, 
 bool draft_view_advance(DraftView *view, int64_t usec)
 {
     view->show_usec += usec;
-    return player_prepare(view->player, view->show_usec);
+    const bool changed = player_prepare(view->player, view->show_usec);
+    /* So that it counts as seen, and fingers land on it. */
+    player_skim(view->player, view->show_usec);
+    return changed;
 }
 
 static float coordinate(json_object *number)

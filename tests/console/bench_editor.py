@@ -1,0 +1,108 @@
+#!/usr/bin/python3
+"""Times edits until they show in the draft, and counts the running show's late frames meanwhile."""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from bench import DIORAMA, SHOW, Client, report, start, weigh
+
+EDITS = 10
+FRAME_SECONDS = 0.05
+
+
+class Editor(Client):
+    def show(self, method: str, path: str = "", **body: object) -> Any:
+        return json.loads(self.ask(method, f"/api/show{path}", **body))
+
+    def frame(self) -> Any:
+        return self.show("POST", "/frame", viewer=1, side=960, hold=True)
+
+    def edit(self, number: int) -> float:
+        """Adds words to the first scene as the page does, until the frame that has them."""
+        file = self.show("GET", "/text/diorama.conf")
+        scene = self.frame()["scene"]
+        place = ["scenes", scene, "layers", len(file["values"]["scenes"][scene]["layers"])]
+        began = time.monotonic()
+        state = self.show("POST", "/edits/diorama.conf", id=file["id"],
+                          edits=[{"path": place, "insert": {"sprite": {"text": f"No. {number}"}}}])
+        self.show("GET", "/text/diorama.conf")
+        frame = self.frame()
+        assert frame["content"] == state["content"] and frame["picture"] and not frame["mistakes"]
+        return (time.monotonic() - began) * 1000
+
+    def watch(self, seconds: float) -> None:
+        for _ in range(round(seconds / FRAME_SECONDS)):
+            time.sleep(max(0, FRAME_SECONDS - self.time("POST", "/api/show/frame", viewer=1,
+                                                        side=960, hold=True) / 1000))
+
+    def upload(self, megabytes: int) -> None:
+        piece = os.urandom(1 << 20)
+        self.connection.request("PUT", "/api/show/files/art/film.mp4", [piece] * megabytes,
+                                {"Cookie": self.cookie, "Content-Length": str(megabytes << 20)})
+        answer = self.connection.getresponse()
+        assert answer.read() and answer.status == 200
+
+    @contextmanager
+    def counting(self, what: str) -> Iterator[None]:
+        before, began = self.status(), time.monotonic()
+        yield
+        after = self.status()
+        late, frames = (after[key] - before[key] for key in ("late_frames", "frames"))
+        print(f"{what:44} {time.monotonic() - began:.1f} s, {late} of {frames} frames late")
+
+
+def measure(editor: Editor, templates: list[str], megabytes: int) -> None:
+    with editor.counting("Left alone"):
+        time.sleep(3)
+    with editor.counting(f"Uploading {megabytes} MB"):
+        editor.upload(megabytes)
+    with editor.counting("Publishing that"):
+        editor.show("POST", "/publish", revision=editor.show("GET")["revision"])
+    with editor.counting("Editing, with the draft playing"):
+        for name in templates:
+            editor.show("POST", f"/templates/{name}", revision=editor.show("GET")["revision"])
+            editor.watch(1)
+            report(f"An edit of {name}", [editor.edit(number) for number in range(EDITS)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megabytes", type=int, default=200)
+    parser.add_argument("templates", nargs="*",
+                        default=["menu", "crowd", "town", "gallery", "promo"])
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        folder = Path(tempfile.mkdtemp(dir=DIORAMA.parent))
+        stack.callback(shutil.rmtree, folder)
+        config = folder / "show/diorama.conf"
+        config.parent.mkdir()
+        config.write_text(SHOW)
+        places = "--state", folder, "--socket", folder / "control"
+        start(stack, "run", config, "--display", "headless", *places)
+        console = start(stack, "console", config, "--listen", "127.0.0.1:0", *places)
+        assert console.stdout
+        port, link = next(found for line in console.stdout
+                          if (found := re.search(r":(\d+)(/join/\w+)", line))).groups()
+        editor = Editor(int(port))
+        editor.ask("GET", link)
+        while editor.status().get("frames", 0) < 60:
+            time.sleep(0.2)
+        measure(editor, options.templates, options.megabytes)
+        weigh("The console", console)
+        children = Path(f"/proc/{console.pid}/task/{console.pid}/children")
+        with editor.counting("Until the draft's process has gone"):
+            while children.read_text():
+                time.sleep(0.2)
+
+
+if __name__ == "__main__":
+    main()
