@@ -1,0 +1,128 @@
+// Publishing, conflicts with the kiosk's own files, and the Versions tab.
+import { api } from "../lib/api.js";
+import { el } from "../lib/dom.js";
+import { ask, button, empty, field, notice, toast } from "../lib/ui.js";
+import { PATIENT, address } from "./draft.js";
+import { redraw } from "./inputs.js";
+
+/** @typedef {import("./draft.js").Draft} Draft */
+/** @typedef {{number: number, time: number, who: string | null, note: string, revision: string}} Version */
+
+const MAX_LISTED = 8;
+
+/** @param {import("./draft.js").State} state */
+function announce({ daemon }) {
+  if (daemon === null) toast("Published. It will play when Diorama is running again.");
+  else
+    toast(
+      daemon?.includes("round")
+        ? "Published. It starts when the visitor's round ends."
+        : "Published. It is on the screen now.",
+    );
+}
+
+/** @param {Draft} draft */
+export async function publish(draft) {
+  // After anything that is still being saved.
+  const { changed } = await draft.change(async () => draft.state);
+  const note = el("input", { maxlength: 200 });
+  const items = changed
+    .slice(0, MAX_LISTED)
+    .map(({ path, id }) => el("li", {}, path, !id && " (removed)"));
+  const action = async () => announce(await draft.act("publish", { note: note.value }));
+  await ask(
+    { title: "Publish to the screen?", verb: "Publish", action },
+    el(
+      "ul",
+      {},
+      items,
+      changed.length > MAX_LISTED && el("li", {}, `and ${changed.length - MAX_LISTED} more`),
+    ),
+    field("Note", note, "Optional. It helps you find this version again."),
+  );
+}
+
+/** @param {Draft} draft */
+export function drawConflicts(draft) {
+  return draft.state.conflicts.slice(0, MAX_LISTED).map(({ path, id }) => {
+    const settle = (/** @type {boolean} */ keep) => () =>
+      draft.change(() => api("POST", address("settle", path), { id, keep_draft: keep }, PATIENT));
+    return notice(
+      "warning",
+      el("b", {}, `${path} has been changed both on the kiosk and in this draft.`),
+      "Choose which to keep before you publish.",
+      el(
+        "div",
+        { class: "row" },
+        button("Keep the draft's", settle(true)),
+        button("Take the kiosk's", settle(false)),
+      ),
+    );
+  });
+}
+
+/**
+ * @param {import("../show.js").Editor} editor
+ * @param {Version} version
+ * @param {boolean} isLive
+ */
+function drawVersion({ draft, stage }, { number, time, who, note }, isLive) {
+  const restore = async () => {
+    const words = el(
+      "p",
+      {},
+      "Your draft has changes that are not published. Undo brings them back.",
+    );
+    if (
+      draft.state.changed.length &&
+      !(await ask({ title: "Replace the draft too?", verb: "Bring back" }, words))
+    )
+      return;
+    announce(await draft.act("restore", { number }));
+    stage.go("");
+  };
+  const when = new Date(time * 1000).toLocaleString([], {
+    dateStyle: "medium",
+    timeStyle: "short",
+  });
+  return el(
+    "li",
+    {},
+    el(
+      "div",
+      {},
+      el("b", {}, note || `Version ${number}`),
+      el("small", {}, [note && `Version ${number}`, when, who].filter(Boolean).join(" · ")),
+    ),
+    isLive
+      ? el("span", { class: "badge good" }, "On the screen")
+      : button("Bring back", restore, { "aria-label": `Bring back version ${number}` }),
+  );
+}
+
+/**
+ * @param {import("../show.js").Editor} editor
+ * @returns {import("../show.js").Tab}
+ */
+export function versionsTab(editor) {
+  const { draft } = editor;
+  const element = el("div", { class: "stack" });
+  const update = async () => {
+    /** @type {{versions: Version[]}} */
+    const { versions } = await api("GET", "/api/show/versions", undefined, PATIENT);
+    const live = versions.find(({ revision }) => revision === draft.state.live_content);
+    redraw(
+      element,
+      draft.state.changed.length > 0 &&
+        button("Discard the draft's changes", () => draft.act("discard")),
+      versions.length > 0
+        ? el(
+            "ul",
+            { class: "files" },
+            versions.map((version) => drawVersion(editor, version, version === live)),
+          )
+        : empty("No earlier versions yet", "Each time you publish, the show before is kept here."),
+    );
+  };
+  return { element, update };
+}
