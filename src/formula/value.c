@@ -69,6 +69,18 @@ const char *value_spell(Value value, char room[VALUE_NUMBER_BYTES])
     return first;
 }
 
+/* In any letter case, as a spreadsheet does. GLib's own folding would allocate. */
+static int compare_letters(const char *a, const char *b)
+{
+    for (; *a && *b; a = g_utf8_find_next_char(a, NULL), b = g_utf8_find_next_char(b, NULL)) {
+        const gunichar first = g_unichar_tolower(g_utf8_get_char_validated(a, -1));
+        const gunichar second = g_unichar_tolower(g_utf8_get_char_validated(b, -1));
+        if (first != second)
+            return first < second ? -1 : 1;
+    }
+    return (*a != '\0') - (*b != '\0');
+}
+
 int value_compare(Value a, Value b)
 {
     if (a.kind == VALUE_TEXT && !b.text)
@@ -77,7 +89,7 @@ int value_compare(Value a, Value b)
         b = value_written(b.text, '.');
     if (a.kind == VALUE_TEXT || b.kind == VALUE_TEXT) {
         char first[VALUE_NUMBER_BYTES], second[VALUE_NUMBER_BYTES];
-        return strcmp(value_spell(a, first), value_spell(b, second));
+        return compare_letters(value_spell(a, first), value_spell(b, second));
     }
     if (a.kind == VALUE_WHOLE && b.kind == VALUE_WHOLE)
         return (a.whole > b.whole) - (a.whole < b.whole);

@@ -62,7 +62,8 @@ Value value_written(const char *text, char point);
 /* Its text, or its number written into `room`. */
 const char *value_spell(Value value, char room[VALUE_NUMBER_BYTES]);
 
-/* Below, at or above 0. As numbers where both can be and neither is only a text; else by bytes. */
+/* Below, at or above 0. As numbers where both can be and neither is only a text; else by letters.
+ */
 int value_compare(Value a, Value b);
 /* Whether nothing could tell them apart. */
 bool value_same(Value a, Value b);
