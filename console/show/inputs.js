@@ -72,6 +72,7 @@ export function redraw(parent, ...children) {
     next.value = unsaved;
     next.dispatchEvent(new Event("input"));
   }
-  if (typeof old.selectionStart === "number")
+  if (next instanceof HTMLInputElement && next.value !== old.value) next.select();
+  else if (typeof old.selectionStart === "number")
     next.setSelectionRange(old.selectionStart, old.selectionEnd);
 }

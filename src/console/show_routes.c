@@ -90,6 +90,13 @@ static bool take_draft(Tree *tree, GError **error)
     return taken && workspace_set_draft(workspace, taken, error);
 }
 
+static bool take_other_show(Tree *tree, GError **error)
+{
+    if (tree)
+        settings_carry_over(workspace, tree);
+    return take_draft(tree, error);
+}
+
 HANDLER(get_state)
 {
     return true;
@@ -215,7 +222,7 @@ HANDLER(get_templates)
 HANDLER(post_template)
 {
     return has_seen_draft(call, error) &&
-           take_draft(templates_read(workspace, call->rest, error), error);
+           take_other_show(templates_read(workspace, call->rest, error), error);
 }
 
 HANDLER(get_zip)
@@ -239,8 +246,8 @@ HANDLER(get_zip)
 HANDLER(put_zip)
 {
     return has_seen_draft(call, error) &&
-           take_draft(zip_read(call->body_path, workspace->blobs, workspace->templates, error),
-                      error);
+           take_other_show(zip_read(call->body_path, workspace->blobs, workspace->templates, error),
+                           error);
 }
 
 typedef struct {

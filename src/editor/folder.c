@@ -65,7 +65,7 @@ static bool read_file(Reading *reading, const char *name, const char *real,
                               : blobs_add_file(folder->blobs, real, error);
     tree_set(reading->tree, path, id);
     /* A second write within one tick of the file system's clock would leave the stamp the same. */
-    if (status->st_mtim.tv_sec < g_get_real_time() / G_USEC_PER_SEC - 1)
+    if (llabs(status->st_mtim.tv_sec - g_get_real_time() / G_USEC_PER_SEC) > 1)
         tree_set(reading->ids, stamp, id);
     return id != NULL;
 }

@@ -22,15 +22,15 @@ static json_object *member(json_object *group, const char *key)
     return json_object_object_get(group, conf_spelling(group, key));
 }
 
-/* What each file of the live show says, by its path, in the order that they are read. */
-static json_object *read_files(const Workspace *workspace, GError **error)
+/* What each file of a show says, by its path, in the order that they are read. */
+static json_object *read_files(const Workspace *workspace, Tree *tree, GError **error)
 {
     g_autoptr(json_object) files = json_object_new_object();
-    g_auto(GStrv) paths = tree_paths(workspace->live);
+    g_auto(GStrv) paths = tree_paths(tree);
     for (char **path = paths; *path; path++) {
         if (!g_str_equal(tree_path_kind(*path), "show"))
             continue;
-        g_autofree char *text = blobs_read_text(workspace->blobs, workspace->live, *path, error);
+        g_autofree char *text = blobs_read_text(workspace->blobs, tree, *path, error);
         json_object *const values = text ? conf_values(*path, text, error) : NULL;
         if (!values)
             return NULL;
@@ -49,6 +49,12 @@ static const char *find_file(json_object *files, const struct Setting *setting)
             found = path;
     }
     return found;
+}
+
+static json_object *find_value(json_object *files, const struct Setting *setting)
+{
+    json_object *const values = json_object_object_get(files, find_file(files, setting));
+    return member(member(values, setting->group), setting->key);
 }
 
 static json_object *list_scenes(json_object *files)
@@ -76,8 +82,7 @@ static json_object *describe(json_object *files)
     json_object *const answer = json_object_new_object();
     FOR_EACH_SETTING(setting)
     {
-        json_object *const values = json_object_object_get(files, find_file(files, setting));
-        json_object *value = json_object_get(member(member(values, setting->group), setting->key));
+        json_object *value = json_object_get(find_value(files, setting));
         if (setting->is_list && !json_object_is_type(value, json_type_array)) {
             json_object *const list = json_object_new_array();
             if (value)
@@ -95,7 +100,7 @@ static json_object *describe(json_object *files)
 
 json_object *settings_read(const Workspace *workspace, GError **error)
 {
-    g_autoptr(json_object) files = read_files(workspace, error);
+    g_autoptr(json_object) files = read_files(workspace, workspace->live, error);
     return files ? describe(files) : NULL;
 }
 
@@ -133,7 +138,7 @@ static void add_edit(json_object *edits_by_path, const char *path, json_object *
 bool settings_change(Workspace *workspace, json_object *request, const Publisher *publisher,
                      GError **error)
 {
-    g_autoptr(json_object) files = read_files(workspace, error);
+    g_autoptr(json_object) files = read_files(workspace, workspace->live, error);
     if (!files)
         return false;
     g_autoptr(json_object) before = describe(files);
@@ -158,4 +163,28 @@ bool settings_change(Workspace *workspace, json_object *request, const Publisher
         }
     }
     return workspace_edit_live(workspace, edits, publisher, error);
+}
+
+void settings_carry_over(const Workspace *workspace, Tree *tree)
+{
+    /* Not campaigns, which name the old show's scenes. */
+    static const struct Setting of_the_kiosk[] = {
+        {"display", "connector", false}, {"display", "mode", false},
+        {"display", "rotate", false},    {"touch", "device", false},
+        {"touch", "calibration", true},  {"sound", "device", false},
+        {"sound", "volume", false},      {"hours", "open", true},
+    };
+    g_autoptr(json_object) old = read_files(workspace, workspace->live, NULL);
+    g_autoptr(json_object) new = read_files(workspace, tree, NULL);
+    g_autoptr(json_object) edits = json_object_new_object();
+    for (size_t i = 0; old && new &&i < G_N_ELEMENTS(of_the_kiosk); i++) {
+        const struct Setting *const setting = &of_the_kiosk[i];
+        json_object *const value = find_value(old, setting);
+        if (value && !find_value(new, setting))
+            add_edit(edits, SHOW_FILE, member(new, SHOW_FILE), setting, value);
+    }
+    g_autofree char *id =
+        workspace_edit(workspace, tree, SHOW_FILE, member(edits, SHOW_FILE), NULL);
+    if (id)
+        tree_set(tree, SHOW_FILE, id);
 }

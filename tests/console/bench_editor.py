@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
@@ -60,7 +61,15 @@ class Editor(Client):
         print(f"{what:44} {time.monotonic() - began:.1f} s, {late} of {frames} frames late")
 
 
-def measure(editor: Editor, templates: list[str], megabytes: int) -> None:
+def cpu_milliseconds(pid: int) -> float:
+    """Of a process and all that descend from it."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    children = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True).stdout.split()
+    return (sum(map(int, fields[11:15])) * 1000 / os.sysconf("SC_CLK_TCK")
+            + sum(cpu_milliseconds(int(child)) for child in children))
+
+
+def measure(editor: Editor, pid: int, templates: list[str], megabytes: int) -> None:
     with editor.counting("Left alone"):
         time.sleep(3)
     with editor.counting(f"Uploading {megabytes} MB"):
@@ -71,7 +80,10 @@ def measure(editor: Editor, templates: list[str], megabytes: int) -> None:
         for name in templates:
             editor.show("POST", f"/templates/{name}", revision=editor.show("GET")["revision"])
             editor.watch(1)
-            report(f"An edit of {name}", [editor.edit(number) for number in range(EDITS)])
+            used = cpu_milliseconds(pid)
+            times = [editor.edit(number) for number in range(EDITS)]
+            report(f"An edit of {name} ({(cpu_milliseconds(pid) - used) / EDITS:.0f} ms of CPU)",
+                   times)
 
 
 def main() -> None:
@@ -96,7 +108,7 @@ def main() -> None:
         editor.ask("GET", link)
         while editor.status().get("frames", 0) < 60:
             time.sleep(0.2)
-        measure(editor, options.templates, options.megabytes)
+        measure(editor, console.pid, options.templates, options.megabytes)
         weigh("The console", console)
         children = Path(f"/proc/{console.pid}/task/{console.pid}/children")
         with editor.counting("Until the draft's process has gone"):

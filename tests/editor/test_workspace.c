@@ -281,6 +281,18 @@ TEST(settings_change_the_live_show_and_publish_nothing_of_the_draft)
     assert_holds("show/shop.conf", "# draft\n" PLAIN "Display = { Rotate = 90; };\n");
 }
 
+TEST(another_show_keeps_the_kiosks_own_settings)
+{
+    begin(PLAIN "display = { rotate = 90; }; sound = { volume = 0.5; };");
+    put("show/shop.conf.d/site.conf", "hours = { open = \"09:00-17:00\"; };");
+    assert_true(workspace_refresh(workspace, NULL));
+    g_autoptr(Tree) tree = unzip("w('diorama.conf', 'sound = { volume = 1; };')");
+    settings_carry_over(workspace, tree);
+    g_autofree char *text = blobs_read_text(workspace->blobs, tree, SHOW_FILE, NULL);
+    assert_string_equal(text, "sound = { volume = 1; };\ndisplay = { rotate = 90; };\n"
+                              "hours = { open = \"09:00-17:00\"; };\n");
+}
+
 int main(void)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
@@ -293,6 +305,7 @@ int main(void)
         cmocka_unit_test(a_show_that_borrows_art_is_published_and_travels_whole),
         cmocka_unit_test(a_zip_is_taken_as_people_make_it_and_refused_if_it_reaches_out),
         cmocka_unit_test(settings_change_the_live_show_and_publish_nothing_of_the_draft),
+        cmocka_unit_test(another_show_keeps_the_kiosks_own_settings),
     };
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
     g_clear_pointer(&workspace, workspace_free);
