@@ -80,6 +80,7 @@ bool video_decode_frame(Helper *helper, const char *path, const FrameOrder *orde
 
 bool video_probe_sound(Helper *helper, const char *path, int64_t *length_usec, GError **error)
 {
+    *length_usec = 0;
     const Question question = {"probe sound", .answer = length_usec,
                                .answer_bytes = sizeof *length_usec};
     return ask(helper, path, question, error) >= 0;

@@ -36,13 +36,8 @@ static AVStream *find_stream(const AVFormatContext *format, enum AVMediaType typ
     return NULL;
 }
 
-static const char *open_format(Track *track)
+static bool open_format(Track *track)
 {
-    struct stat status;
-    if (stat(track->path, &status) < 0)
-        return g_strerror(errno);
-    if (!S_ISREG(status.st_mode))
-        return "is not a file";
     /* Other formats include playlists, which could name any file or address. */
     AVDictionary *options = NULL;
     av_dict_set(&options, "format_whitelist", "mov,matroska,aac", 0);
@@ -50,24 +45,33 @@ static const char *open_format(Track *track)
     g_autofree char *url = g_strconcat("file:", track->path, NULL);
     const int result = avformat_open_input(&track->format, url, NULL, &options);
     av_dict_free(&options);
-    return result < 0 || avformat_find_stream_info(track->format, NULL) < 0
-               ? "is cut short, or is not MP4, MOV, WebM, M4A or AAC; copy or export it again"
-               : NULL;
+    return result >= 0 && avformat_find_stream_info(track->format, NULL) >= 0;
+}
+
+static bool open_stream(Track *track, enum AVMediaType type, GError **error)
+{
+    struct stat status;
+    if (stat(track->path, &status) < 0)
+        return error_set(error, "%s: %s", track->path, g_strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return error_set(error, "%s: is not a file", track->path);
+    if (!open_format(track))
+        return error_set(
+            error,
+            "%s: is cut short, or is not MP4, MOV, WebM, M4A or AAC; copy or export it again",
+            track->path);
+    const bool is_video = type == AVMEDIA_TYPE_VIDEO;
+    return (track->stream = find_stream(track->format, type)) ||
+           error_set(error, "%s: holds no %s that can be played; export it as %s", track->path,
+                     is_video ? "picture" : "sound", is_video ? "H.264" : "AAC");
 }
 
 Track *track_open(const char *path, enum AVMediaType type, GError **error)
 {
     g_autoptr(Track) track = g_new(Track, 1);
     *track = (Track){.path = g_strdup(path), .packet = av_packet_alloc()};
-    const char *fault = open_format(track);
-    if (!fault && !(track->stream = find_stream(track->format, type)))
-        fault = type == AVMEDIA_TYPE_VIDEO
-                    ? "holds no picture that can be played; export it as H.264"
-                    : "holds no sound that can be played; export it as AAC";
-    if (fault) {
-        error_set(error, "%s: %s", path, fault);
+    if (!open_stream(track, type, error) || !track->stream)
         return NULL;
-    }
     const AVStream *const leader = find_stream(track->format, AVMEDIA_TYPE_VIDEO) ?: track->stream;
     if (leader->start_time != AV_NOPTS_VALUE)
         track->origin_usec =
