@@ -26,35 +26,51 @@ static uint32_t pixel_at(const Look *look, int x, int y)
 }
 
 /* Paints the columns of `part` in a row that is `width` long. */
-static void paint_row(const Look *look, int y, int margin, int width, Rect part, uint32_t *row)
-{
-    const uint32_t middle = pixel_at(look, margin, y);
-    for (int i = 0; i < part.width; i++) {
-        const int x = MIN(part.x + i, width - 1 - part.x - i);
-        row[i] = x < margin ? pixel_at(look, x, y) : middle;
-    }
-}
-
-Picture *box_paint_part(const BoxStyle *style, Size size, float scale, Rect part)
+static Look look_of(const BoxStyle *style, Size size, float scale)
 {
     const bool outlined = style->outline >> 24 && style->outline_width > 0;
-    const Look look = {
+    return (Look){
         .fill = pixel_premultiply(style->color),
         .outline = pixel_premultiply(style->outline),
         .outline_width = outlined ? MAX(1, roundf(style->outline_width * scale)) : 0,
         .radius = MIN(style->radius * scale, (float)MIN(size.width, size.height) / 2),
     };
-    /* Further in than this, each row and column is like the one before. */
-    const int margin = (int)ceilf(MAX(look.radius, look.outline_width));
+}
+
+int box_margin(const BoxStyle *style, Size size, float scale)
+{
+    const Look look = look_of(style, size, scale);
+    return (int)ceilf(MAX(look.radius, look.outline_width));
+}
+
+/* Of the rows or columns from `first`, the earliest that is known to be like the one `at`. */
+static int first_alike(int at, int first, int length, int margin)
+{
+    const int inset = MIN(at, length - 1 - at);
+    if (inset >= margin)
+        return MAX(margin, first);
+    return inset >= first ? inset : at;
+}
+
+Picture *box_paint_part(const BoxStyle *style, Size size, float scale, Rect part)
+{
+    const Look look = look_of(style, size, scale);
+    const int margin = box_margin(style, size, scale);
     Picture *picture = picture_new(part.width, part.height);
-    for (int i = 0, above = -1; i < part.height; i++) {
-        const int like = MIN(MIN(part.y + i, size.height - 1 - part.y - i), margin);
-        uint32_t *row = picture_at(picture, 0, i);
-        if (like == above)
-            memcpy(row, row - part.width, part.width * sizeof *row);
-        else
-            paint_row(&look, like, margin, size.width, part, row);
-        above = like;
+    for (int y = part.y; y < part.y + part.height; y++) {
+        uint32_t *row = picture_at(picture, 0, y - part.y);
+        const int like_y = first_alike(y, part.y, size.height, margin);
+        if (like_y < y) {
+            memcpy(row, picture_at(picture, 0, like_y - part.y), part.width * sizeof *row);
+            continue;
+        }
+        const int down = MIN(MIN(y, size.height - 1 - y), margin);
+        for (int x = part.x; x < part.x + part.width; x++) {
+            const int like_x = first_alike(x, part.x, size.width, margin);
+            row[x - part.x] = like_x < x
+                                  ? row[like_x - part.x]
+                                  : pixel_at(&look, MIN(MIN(x, size.width - 1 - x), margin), down);
+        }
     }
     return picture;
 }

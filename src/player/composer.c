@@ -195,6 +195,30 @@ static void add_tiles(DrawList *list, DrawItem item, const Caption *caption)
     }
 }
 
+/* It has no image, and no size if it is too thin to see. */
+static BakedFrame box_frame(const Placing *placing, const Figure *figure)
+{
+    const Extent on_stage = figure_size(figure);
+    const Extent size = {roundf(MIN(on_stage.width * placing->scale.x, LIMIT_PICTURE_SIDE)),
+                         roundf(MIN(on_stage.height * placing->scale.y, LIMIT_PICTURE_SIDE))};
+    if (!(size.width >= 1 && size.height >= 1))
+        return (BakedFrame){0};
+    return (BakedFrame){.size = size, .enlargement = 1};
+}
+
+static BoxLooks box_looks(const Placing *placing, const Figure *figure, Extent size)
+{
+    BoxLooks looks = {figure->state->sprite->box,
+                      {(int)size.width, (int)size.height},
+                      MIN(placing->scale.x, placing->scale.y),
+                      placing->rotation};
+    if (figure->is_live_box) {
+        looks.style.color = figure->box_color;
+        looks.style.outline = figure->box_outline;
+    }
+    return looks;
+}
+
 static void add_item(Composer *composer, const World *world, const Placing *placing,
                      const Figure *figure, const Figure *whole, const BakedFrame *frame, Point at)
 {
@@ -207,7 +231,7 @@ static void add_item(Composer *composer, const World *world, const Placing *plac
     at = scale_point(at, placing->scale);
     if (placing->pinned)
         at = round_point(at);
-    const DrawItem item = {
+    DrawItem item = {
         .image = frame->image,
         .at = {at.x + placing->screen_offset.x, at.y + placing->screen_offset.y},
         .pivot = {figure->state->anchor.x * frame->size.width,
@@ -221,6 +245,14 @@ static void add_item(Composer *composer, const World *world, const Placing *plac
         add_tiles(&composer->list, item, frame->tiled);
         return;
     }
+    if (figure->state->sprite && figure->state->sprite->kind == SPRITE_BOX) {
+        const BoxLooks looks = box_looks(placing, figure, frame->size);
+        if (!figure->scratched) {
+            boxes_add(composer->boxes, &composer->list, &looks, item);
+            return;
+        }
+        item.image = boxes_image(composer->boxes, &looks);
+    }
     if (!figure->scratched) {
         draw_list_add(&composer->list, item);
         return;
@@ -229,26 +261,6 @@ static void add_item(Composer *composer, const World *world, const Placing *plac
     scratch_tiles_add(
         composer->scratch_tiles, &composer->list, item,
         &(Scratched){figure->id, world_scratches_of(world, figure), outline, placing->rotation});
-}
-
-/* Its image is NULL if it is too thin to see. */
-static BakedFrame box_frame(Composer *composer, const Placing *placing, const Figure *figure)
-{
-    const Extent on_stage = figure_size(figure);
-    BoxStyle style = figure->state->sprite->box;
-    if (figure->is_live_box) {
-        style.color = figure->box_color;
-        style.outline = figure->box_outline;
-    }
-    const Extent size = {roundf(MIN(on_stage.width * placing->scale.x, LIMIT_PICTURE_SIDE)),
-                         roundf(MIN(on_stage.height * placing->scale.y, LIMIT_PICTURE_SIDE))};
-    if (!(size.width >= 1 && size.height >= 1))
-        return (BakedFrame){0};
-    return (BakedFrame){
-        .image = boxes_image(composer->boxes, &style, (Size){(int)size.width, (int)size.height},
-                             MIN(placing->scale.x, placing->scale.y), placing->rotation),
-        .size = size,
-        .enlargement = 1};
 }
 
 static void add_figures(Composer *composer, BakedShow *baked, const World *world,
@@ -264,7 +276,7 @@ static void add_figures(Composer *composer, BakedShow *baked, const World *world
         const BakedFrame *frame = NULL;
         BakedFrame box;
         if (sprite && sprite->kind == SPRITE_BOX)
-            frame = (box = box_frame(composer, placing, figure)).image ? &box : NULL;
+            frame = (box = box_frame(placing, figure)).size.width > 0 ? &box : NULL;
         else
             frame = baked_show_frame(baked, world, figure);
 
