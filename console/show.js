@@ -5,7 +5,7 @@ import { button, notice } from "./lib/ui.js";
 import { addLayer, designTab } from "./show/design.js";
 import { Draft, PATIENT, locate } from "./show/draft.js";
 import { addFiles, filesTab } from "./show/files.js";
-import { attempt, redraw, unsavedBox } from "./show/inputs.js";
+import { attempt, isInEagerBox, redraw, unsavedBox } from "./show/inputs.js";
 import { drawConflicts, publish, versionsTab } from "./show/publishing.js";
 import { Stage } from "./show/stage.js";
 import { tablesTab } from "./show/tables.js";
@@ -197,6 +197,7 @@ export async function open(view, { signal }) {
     if (text.isUnsaved || editor.progress.hasChildNodes()) event.preventDefault();
   };
   draft.isHeld = () =>
+    isInEagerBox() ||
     Boolean(unsavedBox() || stage.isDragging || document.querySelector("dialog[open]"));
   draft.addEventListener("change", draw);
   draft.addEventListener("mistakes", draw);

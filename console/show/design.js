@@ -4,7 +4,7 @@ import { ask, button, empty, field } from "../lib/ui.js";
 import { MAIN_FILE, inside } from "./draft.js";
 import { chooseFiles } from "./files.js";
 import { Forms } from "./form.js";
-import { redraw } from "./inputs.js";
+import { isInEagerBox, redraw } from "./inputs.js";
 import { inWords, isGroup, member } from "./values.js";
 
 /** @typedef {import("../show.js").Editor} Editor */
@@ -178,7 +178,7 @@ export function designTab(editor) {
   const { draft, stage } = editor;
   const forms = new Forms(draft, editor.schema);
   const element = el("div", { class: "stack" });
-  const update = () => {
+  const draw = () => {
     const scene = draft.named("scenes").get(stage.scene);
     const layer = draft.layers(stage.scene)[stage.selected];
     const unread = [...draft.sources].find(([, { values }]) => !values)?.[0];
@@ -191,5 +191,6 @@ export function designTab(editor) {
     } else if (layer) redraw(element, drawLayer(editor, forms, layer));
     else redraw(element, scene ? drawScene(editor, forms, scene) : empty("Starting the draft…"));
   };
-  return { element, update };
+  element.addEventListener("refused", draw);
+  return { element, update: () => isInEagerBox() || draw() };
 }

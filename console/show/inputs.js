@@ -4,7 +4,7 @@ import { messageOf, toast } from "../lib/ui.js";
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement} Box */
 
-const PAUSE_MS = 400;
+const PAUSE_MS = 200;
 let isRedrawing = false;
 
 /** @param {() => unknown} action */
@@ -14,6 +14,11 @@ export async function attempt(action) {
   } catch (error) {
     toast(messageOf(error), "error");
   }
+}
+
+/** Such a box is not replaced as it saves, which would upset a phone's keyboard. */
+export function isInEagerBox() {
+  return document.activeElement?.hasAttribute("data-eager") ?? false;
 }
 
 /** @returns {Box | undefined} the one with the focus, if it has unsaved words */
@@ -39,7 +44,14 @@ export function textBox(value, save, attributes) {
   const commit = () => {
     if (isRedrawing || !box.isConnected || box.value === box.dataset.saved) return;
     box.dataset.saved = box.value;
-    attempt(() => save(box.value));
+    attempt(async () => {
+      try {
+        await save(box.value);
+      } catch (error) {
+        box.dispatchEvent(new Event("refused", { bubbles: true }));
+        throw error;
+      }
+    });
   };
   let timer = 0;
   box.onblur = commit;

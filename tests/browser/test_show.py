@@ -48,6 +48,18 @@ class ShowPage(Shop):
                                   clickCount=1, x=box["x"] + x * box["width"],
                                   y=box["y"] + y * box["height"])
 
+    def retype(self, label: str, keys: str) -> None:
+        """Without leaving the box in between, which would save it empty."""
+        def select() -> bool:
+            self.browser.script("arguments[0].focus(); arguments[0].select()",
+                                self.browser.find("input, textarea", label))
+            return True
+        wait_for(label, select)
+        for key in keys:
+            self.browser.devtools("Input.dispatchKeyEvent", type="keyDown",
+                                  text="\r" if key == Keys.ENTER else key,
+                                  key="Enter" if key == Keys.ENTER else key)
+
     def send(self, button: str, file: Path) -> None:
         self.browser.script("document.querySelector('[type=file]').click = () => {}")
         self.browser.press(button)
@@ -71,12 +83,13 @@ class Menu(ShowPage):
             self.slide((0.33, 0.16), (0.35, 0.17), (0.38, 0.16))
             wait_for("the move", lambda: "at = (625, 172)" not in self.draft())
             self.assertRegex(self.draft(), r"at = \(7[12]\d, 17\d\)")
-            browser.type("Words", f'Joe\'s "{size.name}" bar')
+            self.await_picture()
+            self.retype("Words", f'Joe\'s "{size.name}" bar')
             self.await_draft(rf'''text = "Joe's \"{size.name}\" bar";''')
             self.await_picture()
             browser.screenshot("show-form")
             browser.press("Tables")
-            browser.type("Price (£), row 1", "9.5" + Keys.ENTER)
+            self.retype("Price (£), row 1", "9.5" + Keys.ENTER)
             self.await_draft("roast\",9.5,", "menu.csv")
             browser.screenshot("show-table")
             self.assertEqual(self.config.read_text(), original)
@@ -144,6 +157,25 @@ scenes = {
         wait_for("the picture", lambda: self.colour(0.5, 0.5) == [1, 0, 1])
         self.assertNotEqual(browser.driver.title, "ran")
 
+    def test_a_key_that_the_file_lacks_is_set_in_a_form(self) -> None:
+        browser = self.browser
+        self.open()
+        browser.press("Add panel")
+        browser.press("More settings")
+        self.retype("Count", "3" + Keys.ENTER)
+        wait_for("the count", lambda: browser.script(
+            "return document.querySelector('[aria-label=Count]').closest('details') === null"))
+        self.await_draft("count = 3;")
+        browser.press("Motion")
+        browser.choose("Type", "Wander", browser.find("details details[open]"))
+        self.await_draft('motion = { type = "wander"; };')
+        browser.press("Done")
+        for section in "The whole show", "Prizes", "lucky", "mug":
+            browser.press(section, browser.find(".card"))
+        self.retype("Stock", "7" + Keys.ENTER)
+        self.await_draft('name = "mug"; stock = 7; scene')
+        browser.screenshot("show-whole")
+
     def test_a_mistake_is_marked_at_its_line_and_stops_publishing(self) -> None:
         browser = self.browser
         self.open()
@@ -188,7 +220,7 @@ scenes = {
         self.open()
         browser.press("Templates")
         look = "return document.querySelector('canvas.ready[data-name=ball]')?.toDataURL()"
-        first = wait_for("the template", lambda: browser.script(look))
+        first: str = wait_for("the template", lambda: browser.script(look))
         wait_for("it to move", lambda: browser.script(look) != first)
         for _ in self.sizes():
             browser.screenshot("show-templates")
