@@ -125,7 +125,7 @@ bool tree_check_path(const char *path, GError **error)
                           "empty, start with a dot or hold a \\.",
                           path);
     }
-    if (g_str_equal(parts[0], TEMPLATES_LINK))
+    if (g_str_has_prefix(path, TEMPLATES_LINK "/"))
         return refuse(error, REFUSAL_INVALID,
                       "The folder \"" TEMPLATES_LINK "\" is Diorama's own. Use another name.");
     return tree_path_kind(path) ||
