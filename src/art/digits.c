@@ -9,6 +9,7 @@
 /* The characters on each side of a number that it may be kerned or joined with. */
 #define NEIGHBOURS 2
 #define MAX_VERDICTS 1024
+#define UNKNOWN_UNITS INT_MIN
 
 /* Under a name of our own, in case Pango comes to define it. */
 typedef PangoGlyphString Shaped;
@@ -31,15 +32,19 @@ int digits_find(const PangoGlyphItem *run, int glyph, const char *text)
                : -1;
 }
 
-static Rect ink_of_all_digits(PangoFont *font)
+/* Its left side counts from a digit's origin, and its right side from the end of its advance. */
+static PangoRectangle ink_of_all_digits(PangoFont *font)
 {
-    Rect all = {0};
+    int left = INT_MAX, top = INT_MAX, right = INT_MIN, bottom = INT_MIN;
     for (const char *digit = DIGITS; *digit; digit++) {
-        PangoRectangle ink;
-        pango_font_get_glyph_extents(font, digits_glyph(font, *digit), &ink, NULL);
-        all = rect_union(all, (Rect){ink.x, ink.y, ink.width, ink.height});
+        PangoRectangle ink, cell;
+        pango_font_get_glyph_extents(font, digits_glyph(font, *digit), &ink, &cell);
+        left = MIN(left, ink.x);
+        top = MIN(top, ink.y);
+        right = MAX(right, ink.x + ink.width - cell.width);
+        bottom = MAX(bottom, ink.y + ink.height);
     }
-    return all;
+    return (PangoRectangle){left, top, right - left, bottom - top};
 }
 
 void digits_widen_ink(PangoLayout *layout, PangoRectangle *ink)
@@ -51,25 +56,18 @@ void digits_widen_ink(PangoLayout *layout, PangoRectangle *ink)
     g_autoptr(PangoLayoutIter) iter = pango_layout_get_iter(layout);
     do {
         const PangoLayoutRun *const run = pango_layout_iter_get_run_readonly(iter);
-        Rect any = {0};
-        PangoRectangle place = {0};
+        PangoRectangle any = {0}, place = {0};
         for (int i = 0, pen = 0; run && i < run->glyphs->num_glyphs;
              pen += run->glyphs->glyphs[i++].geometry.width) {
             if (digits_find(run, i, text) < 0)
                 continue;
-            if (rect_is_empty(any)) {
+            if (!any.height) {
                 any = ink_of_all_digits(run->item->analysis.font);
                 pango_layout_iter_get_run_extents(iter, NULL, &place);
             }
-            /* A narrow digit is not taken to be as wide as the others. */
-            const int advance = run->glyphs->glyphs[i].geometry.width;
-            const int narrower =
-                MAX(0, hb_font_get_glyph_h_advance(pango_font_get_hb_font(run->item->analysis.font),
-                                                   digits_glyph(run->item->analysis.font, '0')) -
-                           advance);
-            all = rect_union(all, (Rect){place.x + pen + any.x,
-                                         pango_layout_iter_get_run_baseline(iter) + any.y,
-                                         any.width - narrower, any.height});
+            all = rect_union(
+                all, (Rect){place.x + pen + any.x, pango_layout_iter_get_run_baseline(iter) + any.y,
+                            any.width + run->glyphs->glyphs[i].geometry.width, any.height});
         }
     } while (pango_layout_iter_next_run(iter));
     *ink = (PangoRectangle){all.x, all.y, all.width, all.height};
@@ -82,6 +80,7 @@ static void alternate(char *number, char first, char second)
         *number = count++ % 2 ? second : first;
 }
 
+/* Advances aside. */
 static bool differs_only_in_digits(const PangoGlyphString *model, const PangoGlyphString *other,
                                    const char *number, PangoFont *font)
 {
@@ -91,26 +90,70 @@ static bool differs_only_in_digits(const PangoGlyphString *model, const PangoGly
         const PangoGlyphInfo *const a = &model->glyphs[i], *const b = &other->glyphs[i];
         const char character = number[other->log_clusters[i]];
         if (model->log_clusters[i] != other->log_clusters[i] ||
-            memcmp(&a->geometry, &b->geometry, sizeof a->geometry) != 0 ||
+            a->geometry.x_offset != b->geometry.x_offset ||
+            a->geometry.y_offset != b->geometry.y_offset ||
             b->glyph != (g_ascii_isdigit(character) ? digits_glyph(font, character) : a->glyph))
             return false;
     }
     return true;
 }
 
-static bool try_all_pairs(char *number, const PangoAnalysis *analysis)
+static uint16_t find_digit_at(const PangoGlyphString *glyphs, int glyph, const char *number)
+{
+    return glyph < glyphs->num_glyphs && g_ascii_isdigit(number[glyphs->log_clusters[glyph]])
+               ? (uint16_t)glyphs->log_clusters[glyph]
+               : NO_DIGIT;
+}
+
+/* Returns false if an advance depends on more than its own digit and the next. */
+static bool note_advances(const PangoGlyphString *model, const PangoGlyphString *other,
+                          const char *number, DigitShift *shifts)
+{
+    for (int i = 0; i < model->num_glyphs; i++) {
+        const int units = other->glyphs[i].geometry.width - model->glyphs[i].geometry.width;
+        int *const known = &shifts[i].units[digit_value(number, shifts[i].left_at)]
+                                           [digit_value(number, shifts[i].right_at)];
+        if (*known != UNKNOWN_UNITS && *known != units)
+            return false;
+        *known = units;
+    }
+    return true;
+}
+
+/* A shift for each glyph of `number`, which it spoils; NULL if shifts cannot describe it. */
+static GArray *try_all_pairs(char *number, const PangoAnalysis *analysis)
 {
     g_autoptr(Shaped) model = pango_glyph_string_new();
     g_autoptr(Shaped) other = pango_glyph_string_new();
     const int length = (int)strlen(number);
     pango_shape_with_flags(number, length, NULL, 0, analysis, model, PANGO_SHAPE_NONE);
+    g_autoptr(GArray) shifts = g_array_new(false, false, sizeof(DigitShift));
+    for (int i = 0; i < model->num_glyphs; i++) {
+        DigitShift shift = {.first_glyph = i + 1,
+                            .left_at = find_digit_at(model, i, number),
+                            .right_at = find_digit_at(model, i + 1, number)};
+        for (int pair = 0; pair < 100; pair++)
+            shift.units[pair / 10][pair % 10] = UNKNOWN_UNITS;
+        g_array_append_val(shifts, shift);
+    }
     for (int pair = 0; pair < 100; pair++) {
         alternate(number, DIGITS[pair / 10], DIGITS[pair % 10]);
         pango_shape_with_flags(number, length, NULL, 0, analysis, other, PANGO_SHAPE_NONE);
-        if (!differs_only_in_digits(model, other, number, analysis->font))
-            return false;
+        if (!differs_only_in_digits(model, other, number, analysis->font) ||
+            !note_advances(model, other, number, (void *)shifts->data))
+            return NULL;
     }
-    return true;
+    return g_steal_pointer(&shifts);
+}
+
+static bool moves_anything(const DigitShift *shift)
+{
+    for (int pair = 0; pair < 100; pair++) {
+        const int units = shift->units[pair / 10][pair % 10];
+        if (units != 0 && units != UNKNOWN_UNITS)
+            return true;
+    }
+    return false;
 }
 
 /* A font that was cut down to a few characters may have only some of the digits. */
@@ -133,20 +176,28 @@ static bool judge_number(const char *start, const char *end, const PangoAnalysis
     void *known;
     if (g_hash_table_lookup_extended(verdicts, key, NULL, &known))
         return known;
-    const bool verdict = try_all_pairs(number, analysis);
+    g_autoptr(GArray) shifts = try_all_pairs(number, analysis);
+    bool verdict = shifts;
+    for (guint i = 0; verdict && i < shifts->len; i++)
+        verdict = !moves_anything(&g_array_index(shifts, DigitShift, i));
     if (g_hash_table_size(verdicts) == MAX_VERDICTS)
         g_hash_table_remove_all(verdicts);
     g_hash_table_insert(verdicts, g_steal_pointer(&key), GINT_TO_POINTER(verdict));
     return verdict;
 }
 
-static bool judge_run(const PangoGlyphItem *run, const char *text, GHashTable *verdicts)
+static bool has_only_plain_digits(const PangoGlyphItem *run, const char *text)
 {
     for (int i = 0; i < run->glyphs->num_glyphs; i++) {
         if (g_ascii_isdigit(text[run->item->offset + run->glyphs->log_clusters[i]]) &&
             digits_find(run, i, text) < 0)
             return false;
     }
+    return run->item->analysis.font;
+}
+
+static bool judge_run(const PangoGlyphItem *run, const char *text, GHashTable *verdicts)
+{
     const char *const first = text + run->item->offset, *const last = first + run->item->length;
     for (const char *end = first; (end = strpbrk(end, DIGITS)) && end < last;) {
         const char *start = end;
@@ -166,9 +217,42 @@ bool digits_are_interchangeable(PangoLayout *layout, GHashTable *verdicts)
     for (GSList *line = pango_layout_get_lines_readonly(layout); line; line = line->next) {
         for (GSList *item = ((PangoLayoutLine *)line->data)->runs; item; item = item->next) {
             const PangoGlyphItem *const run = item->data;
-            if (!run->item->analysis.font || !judge_run(run, text, verdicts))
+            if (!has_only_plain_digits(run, text) || !judge_run(run, text, verdicts))
                 return false;
         }
     }
     return !strpbrk(text, DIGITS) || come_from_one_font(layout);
+}
+
+static bool add_shifts(const PangoGlyphItem *run, const char *text, int glyphs_before, GArray *all)
+{
+    const int offset = run->item->offset;
+    g_autofree char *words = g_strndup(text + offset, run->item->length);
+    if (!strpbrk(words, DIGITS))
+        return true;
+    g_autoptr(GArray) shifts = try_all_pairs(words, &run->item->analysis);
+    if (!shifts || (int)shifts->len != run->glyphs->num_glyphs)
+        return false;
+    for (guint i = 0; i < shifts->len; i++) {
+        DigitShift shift = g_array_index(shifts, DigitShift, i);
+        shift.first_glyph += glyphs_before;
+        shift.left_at += shift.left_at == NO_DIGIT ? 0 : offset;
+        shift.right_at += shift.right_at == NO_DIGIT ? 0 : offset;
+        if (moves_anything(&shift))
+            g_array_append_val(all, shift);
+    }
+    return true;
+}
+
+bool digits_find_shifts(PangoLayout *layout, GArray *shifts)
+{
+    const char *const text = pango_layout_get_text(layout);
+    int glyphs = 0;
+    for (GSList *item = pango_layout_get_line_readonly(layout, 0)->runs; item; item = item->next) {
+        const PangoGlyphItem *const run = item->data;
+        if (!has_only_plain_digits(run, text) || !add_shifts(run, text, glyphs, shifts))
+            return false;
+        glyphs += run->glyphs->num_glyphs;
+    }
+    return come_from_one_font(layout);
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <pango/pango.h>
-#include <stdbool.h>
+
+#include "art/typeset.h"
 
 /* 0 if the font lacks it. */
 PangoGlyph digits_glyph(PangoFont *font, char digit);
@@ -15,3 +16,9 @@ void digits_widen_ink(PangoLayout *layout, PangoRectangle *ink);
  * each number. `verdicts` is a table by strings from g_malloc, in which it keeps what it has found.
  */
 bool digits_are_interchangeable(PangoLayout *layout, GHashTable *verdicts);
+/*
+ * For where it does not hold. Appends a DigitShift for each glyph of one line whose advance may
+ * depend on a digit, with `first_glyph` counting the line's glyphs from the left. Returns false if
+ * more than that depends on them.
+ */
+bool digits_find_shifts(PangoLayout *layout, GArray *shifts);

@@ -10,6 +10,11 @@
 #define MAX_IMAGE_BYTES (2 << 20)
 /* Past this many pixels to the em, ten digits take too much room to keep for the sake of one. */
 #define MAX_ANY_DIGITS_SIZE 1000
+/* A line that its digits cannot stretch to the limits of a picture, and that is quick to shape. */
+#define MAX_SHIFTED_LINE ((Size){4096, 1024})
+#define MAX_SHIFTED_CHARACTERS 80
+
+G_STATIC_ASSERT(TYPESET_UNITS == PANGO_SCALE);
 
 struct Glyphs {
     ArtScale scale;
@@ -22,6 +27,7 @@ struct Glyphs {
 typedef struct {
     Glyphs *glyphs;
     GArray *placed;
+    GArray *firsts; /* for each of the layout's glyphs so far, its index in `placed` */
     Rect bounds;
     ArtScale scale; /* with the zoom */
     float outline_width;
@@ -156,7 +162,9 @@ static void put_run(Pen *pen, PangoLayoutIter *iter, Point origin, bool any_digi
         const double x = pango_units_to_double(place.x + info.geometry.x_offset) - origin.x;
         const double y = pango_units_to_double(baseline + info.geometry.y_offset) - origin.y;
         PlacedGlyph placed = {.x = lround(x * pen->scale.x), .y = lround(y * pen->scale.y)};
+        placed.pen = place.x + info.geometry.x_offset;
         place.x += info.geometry.width;
+        g_array_append_val(pen->firsts, pen->placed->len);
         const int digit_at = any_digits ? digits_find(run, i, text) : -1;
         if (digit_at < 0) {
             put(pen, info, placed);
@@ -170,6 +178,30 @@ static void put_run(Pen *pen, PangoLayoutIter *iter, Point origin, bool any_digi
     }
 }
 
+static bool may_shift(PangoLayout *layout, const GlyphPaint *paint, Size size)
+{
+    return paint->zoom == 1 && pango_layout_get_width(layout) < 0 &&
+           pango_layout_get_line_count(layout) == 1 &&
+           pango_layout_get_character_count(layout) <= MAX_SHIFTED_CHARACTERS &&
+           size.width <= MAX_SHIFTED_LINE.width && size.height <= MAX_SHIFTED_LINE.height;
+}
+
+static Typeset *join_parts(Typeset head, const Pen *pen, const GArray *shifts)
+{
+    head.glyph_count = (int)pen->placed->len;
+    head.shift_count = head.any_digits ? (int)shifts->len : 0;
+    Typeset *const typeset = g_malloc(typeset_bytes(&head));
+    memcpy(typeset, &head, sizeof head);
+    for (int i = 0; i < head.glyph_count; i++)
+        typeset->glyphs[i] = g_array_index(pen->placed, PlacedGlyph, i);
+    DigitShift *const own = (void *)(typeset->glyphs + head.glyph_count);
+    for (int i = 0; i < head.shift_count; i++) {
+        own[i] = g_array_index(shifts, DigitShift, i);
+        own[i].first_glyph = g_array_index(pen->firsts, int, own[i].first_glyph);
+    }
+    return typeset;
+}
+
 Typeset *glyphs_typeset(Glyphs *glyphs, PangoLayout *layout, const GlyphPaint *paint,
                         const Typeset *head)
 {
@@ -178,25 +210,30 @@ Typeset *glyphs_typeset(Glyphs *glyphs, PangoLayout *layout, const GlyphPaint *p
         glyphs->image_bytes = 0;
     }
     g_autoptr(GArray) placed = g_array_new(false, false, sizeof(PlacedGlyph));
-    Pen pen = {.glyphs = glyphs,
+    g_autoptr(GArray) firsts = g_array_new(false, false, sizeof(int));
+    g_autoptr(GArray) shifts = g_array_new(false, false, sizeof(DigitShift));
+    Pen pen = {.firsts = firsts,
+               .glyphs = glyphs,
                .placed = placed,
                .bounds = {0, 0, head->size.width, head->size.height},
                .scale = {.x = glyphs->scale.x * paint->zoom, .y = glyphs->scale.y * paint->zoom},
                .outline_width = paint->outline_width};
     const double em = pango_units_to_double(
         pango_font_description_get_size(pango_layout_get_font_description(layout)));
-    const bool any_digits = head->any_digits && em * pen.scale.y <= MAX_ANY_DIGITS_SIZE &&
-                            digits_are_interchangeable(layout, glyphs->digit_verdicts);
+    const bool any_digits =
+        head->any_digits && em * pen.scale.y <= MAX_ANY_DIGITS_SIZE &&
+        (digits_are_interchangeable(layout, glyphs->digit_verdicts) ||
+         (may_shift(layout, paint, head->size) && digits_find_shifts(layout, shifts)));
     g_autoptr(PangoLayoutIter) iter = pango_layout_get_iter(layout);
     do
         put_run(&pen, iter, paint->origin, any_digits);
     while (pango_layout_iter_next_run(iter));
+    g_array_append_val(firsts, placed->len);
 
-    Typeset *const typeset = g_malloc(sizeof *typeset + placed->len * sizeof(PlacedGlyph));
-    memcpy(typeset, head, sizeof *head);
-    typeset->any_digits = any_digits;
-    typeset->glyph_count = (int)placed->len;
-    for (guint i = 0; i < placed->len; i++)
-        typeset->glyphs[i] = g_array_index(placed, PlacedGlyph, i);
-    return typeset;
+    Typeset whole = *head;
+    whole.any_digits = any_digits;
+    whole.margin = -paint->origin.x;
+    whole.scale = pen.scale.x;
+    pango_layout_get_size(layout, &whole.line_units, NULL);
+    return join_parts(whole, &pen, shifts);
 }

@@ -118,11 +118,18 @@ static bool is_size_of_picture(int width, int height)
 static bool is_whole_typeset(const Typeset *typeset, size_t bytes, const char *string)
 {
     if (bytes < sizeof *typeset || !is_size_of_picture(typeset->size.width, typeset->size.height) ||
-        (size_t)typeset->glyph_count > (bytes - sizeof *typeset) / sizeof *typeset->glyphs)
+        (size_t)typeset->glyph_count > (bytes - sizeof *typeset) / sizeof *typeset->glyphs ||
+        (size_t)typeset->shift_count > LIMIT_TEXT_BYTES || typeset_bytes(typeset) > bytes)
         return false;
     const size_t length = strlen(string);
     for (int i = 0; i < typeset->glyph_count; i++) {
         if (typeset->glyphs[i].digit_at > length)
+            return false;
+    }
+    for (int i = 0; i < typeset->shift_count; i++) {
+        const DigitShift *const shift = &typeset_shifts(typeset)[i];
+        if ((shift->left_at != NO_DIGIT && shift->left_at > length) ||
+            (shift->right_at != NO_DIGIT && shift->right_at > length))
             return false;
     }
     return true;

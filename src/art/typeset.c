@@ -1,12 +1,18 @@
 #include "art/typeset.h"
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "art/box.h"
+#include "base/limits.h"
 
 #define LANES (GLYPH_ROW_PADDING + 1)
 
 typedef uint16_t Words __attribute__((vector_size(LANES * sizeof(uint16_t))));
+
+typedef uint8_t Bytes __attribute__((vector_size(sizeof(Words))));
 
 /* Of all the outlines and all the fills in a part, laid out as in a glyph's image. */
 typedef struct {
@@ -31,7 +37,11 @@ static inline Words load(const void *from)
 static inline Words divide_by_255(Words product)
 {
     product += 0x80;
+#ifdef __SSE2__
+    return (Words)_mm_mulhi_epu16((__m128i)product, _mm_set1_epi16(0x101));
+#else
     return (product + (product >> 8)) >> 8;
+#endif
 }
 
 /* Each byte by a factor of its own, in the same place. */
@@ -52,15 +62,17 @@ static void cover(const Coverage *coverage, const PlacedGlyph *glyph)
         coverage->words + (shown.y - coverage->part.y) * to_stride + (shown.x - coverage->part.x);
     for (int y = 0; y < shown.height; y++) {
         for (int x = 0; x < shown.width; x += LANES) {
-            const Words over = load(from + y * from_stride + x);
-            const Words sum = over + multiply_bytes(load(to + y * to_stride + x), ~over);
+            /* Added, so that letters which join show no seam. */
+            const Bytes own = (Bytes)load(from + y * from_stride + x);
+            Bytes sum = own + (Bytes)load(to + y * to_stride + x);
+            sum |= (Bytes)(sum < own);
             memcpy(to + y * to_stride + x, &sum, sizeof sum);
         }
     }
 }
 
 /* Up to LANES pixels, which hold the plate if there is one. */
-static inline void color_span(const Inks *inks, Words covered, Words pixels[2])
+G_ALWAYS_INLINE static inline void color_span(const Inks *inks, Words covered, Words pixels[2])
 {
     const Words fill = covered >> 8;
     Words outline = divide_by_255((covered & 0xff) * (0xff - fill));
@@ -85,6 +97,20 @@ static inline void color_span(const Inks *inks, Words covered, Words pixels[2])
     pixels[1] = second;
 }
 
+static void color_any_span(const Inks *inks, Words covered, uint32_t *row, int count)
+{
+    Words pixels[2] = {0};
+    if (count == LANES)
+        memcpy(pixels, row, sizeof pixels);
+    else if (inks->plated)
+        memcpy(pixels, row, count * sizeof *row);
+    color_span(inks, covered, pixels);
+    if (count == LANES)
+        memcpy(row, pixels, sizeof pixels);
+    else
+        memcpy(row, pixels, count * sizeof *row);
+}
+
 static void color_all(const Typeset *typeset, const Coverage *coverage, Picture *picture)
 {
     Inks inks = {.translucent = typeset->color >> 24 < 0xff, .plated = typeset->plate >> 24};
@@ -101,15 +127,13 @@ static void color_all(const Typeset *typeset, const Coverage *coverage, Picture 
             memcpy(halves, covered + x, sizeof halves);
             if (!(halves[0] | halves[1]))
                 continue;
-            if (x + LANES <= width) {
-                Words pixels[2] = {load(row + x), load(row + x + LANES / 2)};
-                color_span(&inks, load(covered + x), pixels);
-                memcpy(row + x, pixels, sizeof pixels);
-            } else {
+            if (G_LIKELY(x + LANES <= width && !inks.plated)) {
                 Words pixels[2] = {0};
-                memcpy(pixels, row + x, (width - x) * sizeof *row);
                 color_span(&inks, load(covered + x), pixels);
-                memcpy(row + x, pixels, (width - x) * sizeof *row);
+                memcpy(row + x, &pixels[0], sizeof *pixels);
+                memcpy(row + x + LANES / 2, &pixels[1], sizeof *pixels);
+            } else {
+                color_any_span(&inks, load(covered + x), row + x, MIN(LANES, width - x));
             }
         }
     }
@@ -140,4 +164,27 @@ Picture *typeset_paint(const Typeset *typeset, const char *text, Rect part)
                           at.x - part.x, at.y - part.y);
     }
     return picture;
+}
+
+Typeset *typeset_shift(const Typeset *typeset, const char *text)
+{
+    Typeset *const own = g_malloc(sizeof *own + typeset->glyph_count * sizeof *own->glyphs);
+    memcpy(own, typeset, sizeof *own);
+    own->glyph_count = own->shift_count = 0;
+    const DigitShift *shift = typeset_shifts(typeset), *const end = shift + typeset->shift_count;
+    int units = 0;
+    for (int i = 0; i <= typeset->glyph_count; i++) {
+        for (; shift < end && shift->first_glyph == i; shift++)
+            units +=
+                shift->units[digit_value(text, shift->left_at)][digit_value(text, shift->right_at)];
+        if (i == typeset->glyph_count || !glyph_is_in(&typeset->glyphs[i], text))
+            continue;
+        PlacedGlyph glyph = typeset->glyphs[i];
+        glyph.x =
+            (int)lround(((double)(glyph.pen + units) / TYPESET_UNITS + own->margin) * own->scale);
+        own->glyphs[own->glyph_count++] = glyph;
+    }
+    const float width = ceilf((float)(own->line_units + units) / TYPESET_UNITS) + 2 * own->margin;
+    own->size.width = (int)lroundf(CLAMP(width * own->scale, 1, LIMIT_PICTURE_SIDE));
+    return own;
 }

@@ -35,7 +35,18 @@ typedef struct {
     /* Unless `digit` is 0, it belongs only to a text that has that character at this byte. */
     uint16_t digit_at;
     char digit;
+    int pen; /* what `x` is rounded from, in TYPESET_UNITS */
 } PlacedGlyph;
+
+#define TYPESET_UNITS 1024 /* to a stage pixel */
+#define NO_DIGIT UINT16_MAX
+
+/* Where digits differ in width or are kerned: how far two neighbours move all that follows. */
+typedef struct {
+    int first_glyph;
+    uint16_t left_at, right_at; /* bytes of the text; or NO_DIGIT, which counts as a 0 */
+    int units[10][10];
+} DigitShift;
 
 typedef struct {
     Size size;
@@ -43,13 +54,30 @@ typedef struct {
     float plate_radius;
     int shrink_steps; /* by which it was made to fit */
     bool any_digits;  /* it serves for every text that differs only in its digits */
+    /* With shifts it is one line, which typeset_shift must first set for the digits in hand. */
+    int shift_count, line_units;
+    float margin, scale; /* on each side in stage pixels; screen pixels to one of those */
     int glyph_count;
-    PlacedGlyph glyphs[];
+    PlacedGlyph glyphs[]; /* and then the shifts */
 } Typeset;
 
 static inline size_t typeset_bytes(const Typeset *typeset)
 {
-    return sizeof *typeset + typeset->glyph_count * sizeof *typeset->glyphs;
+    return sizeof *typeset + typeset->glyph_count * sizeof *typeset->glyphs +
+           typeset->shift_count * sizeof(DigitShift);
+}
+
+static inline const DigitShift *typeset_shifts(const Typeset *typeset)
+{
+    return (const void *)(typeset->glyphs + typeset->glyph_count);
+}
+
+/* A copy with no shifts that serves for just this text. For g_free. */
+Typeset *typeset_shift(const Typeset *typeset, const char *text);
+
+static inline int digit_value(const char *text, int at)
+{
+    return at != NO_DIGIT && g_ascii_isdigit(text[at]) ? text[at] - '0' : 0;
 }
 
 static inline bool glyph_is_in(const PlacedGlyph *glyph, const char *text)

@@ -15,8 +15,10 @@ typedef struct {
 } Shelf;
 
 struct Typesetter {
-    GHashTable *shelves; /* by style */
-    GHashTable *images;  /* by key */
+    GHashTable *shelves;    /* by a style's content, so that like texts share one */
+    GHashTable *by_address; /* the same, for speed */
+    Typeset *shifted;       /* the latest result, if it is a copy */
+    GHashTable *images;     /* by key */
     size_t image_bytes, max_image_bytes, typeset_bytes;
 };
 
@@ -31,7 +33,9 @@ static void shelf_free(void *data)
 Typesetter *typesetter_new(size_t max_bytes)
 {
     const Typesetter typesetter = {
-        .shelves = g_hash_table_new_full(NULL, NULL, NULL, shelf_free),
+        .shelves = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+                                         shelf_free),
+        .by_address = g_hash_table_new(NULL, NULL),
         .images = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         .max_image_bytes = max_bytes};
     return g_memdup2(&typesetter, sizeof typesetter);
@@ -43,14 +47,23 @@ void typesetter_free(Typesetter *typesetter)
         return;
     g_hash_table_unref(typesetter->shelves);
     g_hash_table_unref(typesetter->images);
+    g_hash_table_unref(typesetter->by_address);
+    g_free(typesetter->shifted);
     g_free(typesetter);
+}
+
+static void forget_typesets(Typesetter *typesetter)
+{
+    g_hash_table_remove_all(typesetter->shelves);
+    g_hash_table_remove_all(typesetter->by_address);
+    typesetter->typeset_bytes = 0;
 }
 
 void typesetter_forget(Typesetter *typesetter)
 {
-    g_hash_table_remove_all(typesetter->shelves);
+    forget_typesets(typesetter);
     g_hash_table_remove_all(typesetter->images);
-    typesetter->image_bytes = typesetter->typeset_bytes = 0;
+    typesetter->image_bytes = 0;
 }
 
 size_t typesetter_bytes(const Typesetter *typesetter)
@@ -66,27 +79,35 @@ static void find_pattern(const char *text, char pattern[LIMIT_TEXT_BYTES])
     pattern[length] = '\0';
 }
 
-const Typeset *typesetter_find(Typesetter *typesetter, const TextStyle *style, const char *text)
-{
-    const Shelf *const shelf = g_hash_table_lookup(typesetter->shelves, style);
-    if (!shelf)
-        return NULL;
-    char pattern[LIMIT_TEXT_BYTES];
-    find_pattern(text, pattern);
-    return g_hash_table_lookup(shelf->by_pattern, pattern)
-               ?: g_hash_table_lookup(shelf->by_text, text);
-}
-
 static Shelf *find_shelf(Typesetter *typesetter, const TextStyle *style)
 {
-    Shelf *shelf = g_hash_table_lookup(typesetter->shelves, style);
+    Shelf *shelf = g_hash_table_lookup(typesetter->by_address, style);
     if (shelf)
         return shelf;
-    shelf = g_new0(Shelf, 1);
-    shelf->by_pattern = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    shelf->by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_hash_table_insert(typesetter->shelves, (void *)style, shelf);
+    g_autoptr(GVariant) order = remote_order_text(style, "");
+    g_autoptr(GBytes) content = g_variant_get_data_as_bytes(order);
+    shelf = g_hash_table_lookup(typesetter->shelves, content);
+    if (!shelf) {
+        shelf = g_new0(Shelf, 1);
+        shelf->by_pattern = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        shelf->by_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+        g_hash_table_insert(typesetter->shelves, g_steal_pointer(&content), shelf);
+    }
+    g_hash_table_insert(typesetter->by_address, (void *)style, shelf);
     return shelf;
+}
+
+const Typeset *typesetter_find(Typesetter *typesetter, const TextStyle *style, const char *text)
+{
+    const Shelf *const shelf = find_shelf(typesetter, style);
+    char pattern[LIMIT_TEXT_BYTES];
+    find_pattern(text, pattern);
+    const Typeset *const typeset = g_hash_table_lookup(shelf->by_pattern, pattern)
+                                       ?: g_hash_table_lookup(shelf->by_text, text);
+    if (!typeset || !typeset->shift_count)
+        return typeset;
+    g_free(typesetter->shifted);
+    return typesetter->shifted = typeset_shift(typeset, text);
 }
 
 static void keep_image(void *data, const GlyphImage *image)
@@ -129,10 +150,8 @@ const Typeset *typesetter_ask(Typesetter *typesetter, const TextStyle *style, co
 {
     if (typesetter->image_bytes > typesetter->max_image_bytes)
         typesetter_forget(typesetter);
-    if (typesetter->typeset_bytes > MAX_TYPESET_BYTES) {
-        g_hash_table_remove_all(typesetter->shelves);
-        typesetter->typeset_bytes = 0;
-    }
+    if (typesetter->typeset_bytes > MAX_TYPESET_BYTES)
+        forget_typesets(typesetter);
     char pattern[LIMIT_TEXT_BYTES];
     find_pattern(text, pattern);
     Shelf *const shelf = find_shelf(typesetter, style);
@@ -147,5 +166,5 @@ const Typeset *typesetter_ask(Typesetter *typesetter, const TextStyle *style, co
     if (!typeset->any_digits)
         g_hash_table_insert(shelf->by_text, g_strdup(text), typeset);
     typesetter->typeset_bytes += typeset_bytes(typeset) + 2 * strlen(text);
-    return typeset;
+    return typesetter_find(typesetter, style, text);
 }

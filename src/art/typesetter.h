@@ -17,7 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Typesetter, typesetter_free)
 void typesetter_forget(Typesetter *typesetter);
 size_t typesetter_bytes(const Typesetter *typesetter);
 
-/* Styles are known by their addresses. Both results last until the next typesetter_ask. */
+/* Styles are known by their addresses. A result lasts until either is next called. */
 const Typeset *typesetter_find(Typesetter *typesetter, const TextStyle *style, const char *text);
 /* NULL if the helper fails, or if the glyphs are too large to keep. */
 const Typeset *typesetter_ask(Typesetter *typesetter, const TextStyle *style, const char *text,

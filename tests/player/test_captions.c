@@ -11,7 +11,9 @@ static const char *const fonts[] = {"Sans 30",
                                     "Noto Sans 52",
                                     "Noto Serif Italic 36",
                                     "Noto Naskh Arabic 40",
-                                    "Noto Serif Display 33"};
+                                    "Noto Serif Display 33",
+                                    "League Spartan Italic 47",
+                                    "League Spartan Bold 40"};
 static const char *const phrases[] = {"#",
                                       "Score #",
                                       "#:#",
