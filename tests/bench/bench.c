@@ -6,6 +6,7 @@
 #include "against.h"
 #include "chart.h"
 #include "cli/timings.h"
+#include "peer_pango.h"
 #include "race.h"
 #include "render/kernels.h"
 
@@ -17,6 +18,8 @@
 #define MAX_ERROR 0.005
 #define MAX_FILTERED_ERROR 1.0
 #define MAX_INEXACT_ERROR 6.0
+/* Each takes it tens of milliseconds. */
+#define MAX_PANGO_FRAMES 30
 
 static const Load nine_loads[] = {
     {"50 walkers", LOAD_CROWD, .count = 50},
@@ -40,6 +43,11 @@ static const Load effect_loads[] = {
     {"Zooming photo", LOAD_ZOOM, .count = 1},
 };
 
+static const Load text_loads[] = {
+    {"Caption in a box", LOAD_CAPTION, .count = 1},
+    {"100 live labels", LOAD_LABELS, .count = 100},
+};
+
 static const Load other_loads[] = {
     {"500, changing score", LOAD_SCORE, .count = 500},
     {"500, cross-fade", LOAD_CROSS_FADE, .count = 500},
@@ -56,6 +64,7 @@ typedef struct {
 static const LoadSet load_sets[] = {
     {"Sprites", nine_loads, G_N_ELEMENTS(nine_loads)},
     {"Effects", effect_loads, G_N_ELEMENTS(effect_loads)},
+    {NULL, text_loads, G_N_ELEMENTS(text_loads)},
     {NULL, other_loads, G_N_ELEMENTS(other_loads)},
 };
 
@@ -191,6 +200,23 @@ static void print_whole_frame(const Load *load, const Options *options)
     printf("| %-19s | %5.3f | %5.3f | %4.2f |\n", load->name, median, p99, p99 / median);
 }
 
+static void print_texts(const Options *options)
+{
+    puts("\nChanging text, on one thread (median ms a frame)\n\n"
+         "| Load | Pango with Cairo | Diorama | Ratio |\n|---|--:|--:|--:|");
+    for (const Load *load = text_loads; load < text_loads + G_N_ELEMENTS(text_loads); load++) {
+        if (!is_chosen(load, options))
+            continue;
+        g_autoptr(Player) player = load_play(load, &options->art, 1);
+        g_auto(FrameTimings) timings =
+            frame_timings_measure(player, options->frames, LOAD_FPS, load->format);
+        const double own_ms = timings_percentile(timings.frame, 50);
+        const double peer_ms = peer_pango_frame_ms(load, MIN(options->frames, MAX_PANGO_FRAMES));
+        printf("| %-19s | %7.3f | %6.3f | %5.1f |\n", load->name, peer_ms, own_ms,
+               peer_ms / own_ms);
+    }
+}
+
 static void print_speed_up(const Load *load, const Options *options)
 {
     /* The command line cannot ask for another format. */
@@ -279,6 +305,7 @@ static int run(const Options *options)
     bool good = true;
     for (const LoadSet *set = load_sets; set->title; set++)
         good &= race_set(set, options);
+    print_texts(options);
     puts("\nWhole frames on one thread, simulation included (ms)\n\n"
          "| Load | Median | p99 | p99 / median |\n|---|--:|--:|--:|");
     print_each(print_whole_frame, options);

@@ -82,6 +82,27 @@ static void add_backdrop_and_more(GString *text, const Load *load)
                               "outline = \"black\"; }; at = (960, 80); }");
 }
 
+static void add_texts(GString *text, const Load *load)
+{
+    g_string_append(text, "{ sprite = \"backdrop\"; }");
+    if (load->kind == LOAD_CAPTION)
+        g_string_append_printf(text,
+                               ",\n{ sprite = { text = \"%s{score}%s\"; font = \"Sans %d\"; "
+                               "outline = \"black\"; size = (%d, %d); }; }",
+                               CAPTION_BEFORE, CAPTION_AFTER, CAPTION_FONT_SIZE, CAPTION_BOX.width,
+                               CAPTION_BOX.height);
+    for (int i = 0; load->kind == LOAD_LABELS && i < load->count; i++)
+        g_string_append_printf(text,
+                               ",\n{ sprite = { text = \"%d: {score}\"; font = \"Sans %d\"; "
+                               "outline = \"black\"; }; at = (%g, %g); }",
+                               i, LABEL_FONT_SIZE, label_place(i).x, label_place(i).y);
+}
+
+static bool is_of_texts(const Load *load)
+{
+    return load->kind == LOAD_CAPTION || load->kind == LOAD_LABELS;
+}
+
 static void add_layers(GString *text, const Load *load)
 {
     g_string_append(text, "layers = (\n");
@@ -90,6 +111,8 @@ static void add_layers(GString *text, const Load *load)
     else if (load->kind == LOAD_ZOOM)
         g_string_append(text,
                         "{ sprite = \"backdrop\"; animate = { scale = ((0, 1), (60, 2.2)); }; }");
+    else if (is_of_texts(load))
+        add_texts(text, load);
     else
         add_backdrop_and_more(text, load);
     g_string_append(text, ");\n");
@@ -103,7 +126,7 @@ static void add_moving_sprite(GString *text, const Load *load, const LoadArt *ar
         add_sprite(text, "packet", art->disc ?: soft_disc, (Size){128, 128});
     else if (load->kind == LOAD_BALLS)
         add_sprite(text, "ball", ball, (Size){64, 64});
-    else if (load->kind != LOAD_ZOOM)
+    else if (load->kind != LOAD_ZOOM && !is_of_texts(load))
         add_sprite(text, "walker", art->walker, (Size){49, 83});
 }
 
@@ -123,7 +146,7 @@ char *load_describe(const Load *load, const LoadArt *art)
     else
         add_sprite(text, "backdrop", art->backdrop, stage);
     g_string_append(text, "};\nscenes = {\nfirst = {\n");
-    if (load->kind == LOAD_SCORE)
+    if (load->kind == LOAD_SCORE || is_of_texts(load))
         g_string_append(text, "every = (0.01, \"add score 7\");\n");
     if (load->kind == LOAD_CROSS_FADE) {
         g_string_append(text, "duration = 0.1;\n");
