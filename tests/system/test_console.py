@@ -72,7 +72,7 @@ class Console(Kiosk):
             f"--regid diorama-console --groups diorama {command}")[0]
 
     def test_1_nothing_runs_until_the_link_on_the_screen_is_followed(self) -> None:
-        self.assertEqual(self.machine.attempt("grep -qx diorama-console /proc/*/comm")[0], 1)
+        self.assertNotIn("diorama-console", self.machine.run("cat /proc/*/comm || true"))
         self.assertEqual(self.status()["state"], "playing")
         self.machine.run("systemctl start diorama-console-welcome")
 
