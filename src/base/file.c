@@ -61,27 +61,31 @@ uint64_t file_version(const char *path)
     return version | 1;
 }
 
-/* In a build folder it lies beside the running program. The tests say where that is. */
-char *file_find_program(const char *name)
+/* A build tree has things beside the program, and a staged or moved install keeps its layout. */
+static char *find_near_program(const char *const *places, const char *name, const char *installed)
 {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ?: PKGLIBEXECDIR "/");
-    g_autofree char *beside =
-        g_build_filename(g_getenv("DIORAMA_HELPER_DIR") ?: folder, name, NULL);
-    return access(beside, X_OK) == 0 ? g_steal_pointer(&beside)
-                                     : g_build_filename(PKGLIBEXECDIR, name, NULL);
-}
-
-/* A build tree has a link beside the program, and a staged or moved install keeps its layout. */
-char *file_find_data(const char *name)
-{
-    static const char *const places[] = {".", "../share/" PACKAGE, "../../share/" PACKAGE};
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = program ? g_path_get_dirname(program) : NULL;
-    for (size_t i = 0; folder && i < G_N_ELEMENTS(places); i++) {
-        g_autofree char *path = g_build_filename(folder, places[i], name, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_DIR))
+    for (; folder && *places; places++) {
+        g_autofree char *path = g_build_filename(folder, *places, name, NULL);
+        if (access(path, X_OK) == 0)
             return g_canonicalize_filename(path, NULL);
     }
-    return g_build_filename(PKGDATADIR, name, NULL);
+    return g_build_filename(installed, name, NULL);
+}
+
+char *file_find_program(const char *name)
+{
+    /* A test program lies elsewhere, and says where the build is. */
+    const char *const told = g_getenv("DIORAMA_HELPER_DIR");
+    if (told)
+        return g_build_filename(told, name, NULL);
+    return find_near_program((const char *[]){".", "../libexec/" PACKAGE, NULL}, name,
+                             PKGLIBEXECDIR);
+}
+
+char *file_find_data(const char *name)
+{
+    return find_near_program(
+        (const char *[]){".", "../share/" PACKAGE, "../../share/" PACKAGE, NULL}, name, PKGDATADIR);
 }
