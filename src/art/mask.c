@@ -35,7 +35,7 @@ static void measure_radii(Mask *mask)
 Mask *mask_new(const Picture *picture)
 {
     const int words_per_row = (picture->width + 63) / 64;
-    Mask *mask = g_malloc(sizeof(Mask) + sizeof(uint64_t) * words_per_row * picture->height);
+    Mask *mask = g_malloc0(sizeof(Mask) + sizeof(uint64_t) * words_per_row * picture->height);
     mask->width = picture->width;
     mask->height = picture->height;
     mask->words_per_row = words_per_row;

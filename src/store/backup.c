@@ -15,6 +15,21 @@ static bool fail_system(GError **error, const char *path)
     return error_set(error, "%s: %s", path, g_strerror(errno));
 }
 
+static bool is_whole(Store *store, GError **error)
+{
+    database_begin(store, TRANSACTION_READ);
+    database_check_whole(store);
+    return database_end(store, error);
+}
+
+/* Checking takes longer than copying, and to do it on the store would hold up draws and tills. */
+static bool check_copy(Store *store, const char *path, GError **error)
+{
+    g_autoptr(Store) copy = store_new_at(path, STORE_READ);
+    /* The store is the likelier to be at fault. */
+    return is_whole(copy, NULL) || (is_whole(store, error) && is_whole(copy, error));
+}
+
 /* A checked copy beside `path`, for the caller to rename; or NULL. */
 static char *copy_beside(Store *store, const char *path, int mode, GError **error)
 {
@@ -26,9 +41,8 @@ static char *copy_beside(Store *store, const char *path, int mode, GError **erro
     }
     close(fd);
     database_begin(store, TRANSACTION_READ);
-    database_check_whole(store);
     database_copy_to(store, copy);
-    if (database_end(store, error))
+    if (database_end(store, error) && check_copy(store, copy, error))
         return g_steal_pointer(&copy);
     unlink(copy);
     return NULL;
