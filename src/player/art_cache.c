@@ -232,7 +232,8 @@ static void bake(Art *art, ArtPainter *painter)
     g_autoptr(GError) error = NULL;
     Baked baked = {0};
     pthread_mutex_lock(&cache.lock);
-    if (shares_last_failure(art, version)) {
+    const bool shared = shares_last_failure(art, version);
+    if (shared) {
         error = g_error_copy(cache.last_failure.error);
     } else {
         pthread_mutex_unlock(&cache.lock);
@@ -245,7 +246,9 @@ static void bake(Art *art, ArtPainter *painter)
     art->proved = !error;
     if (error) {
         record_fault(art, error);
-        note_last_failure(art, error);
+        /* A failure that renewed itself by being shared would outlast its cause. */
+        if (!shared)
+            note_last_failure(art, error);
     } else {
         g_clear_pointer(&art->fault, g_free);
         art->failures = 0;

@@ -66,10 +66,10 @@ scenes = { usual = {}; new_year = {}; };
             self.visit("settings")
             browser.press("Add a till")
             browser.type("Name", name + Keys.ENTER)
-            picture = browser.find("img").screenshot_as_png
+            link = wait_for("the QR code", lambda: subprocess.run(
+                ["zbarimg", "-q", "--raw", "--nodbus", "png:-"], stdout=subprocess.PIPE,
+                input=browser.find("img").screenshot_as_png).stdout.decode().strip())
             browser.screenshot("settings-invitation")
-            link = subprocess.check_output(["zbarimg", "-q", "--raw", "--nodbus", "png:-"],
-                                           input=picture).decode().strip()
             manager = self.swap_cookies([])
             browser.go(link)
             browser.find("button", "Scan with the camera")
