@@ -209,7 +209,7 @@ Object *layer_oldest(const LayerState *layer);
 
 /* object.c */
 void object_begin(World *world, Object *object, const State *state, Point at);
-void object_enter_state(World *world, Object *object, const State *state);
+void object_enter_state(World *world, Object *object, const State *written);
 /* Makes it as it would be had it begun that long ago, without acting on what it missed. */
 void object_backdate(World *world, Object *object, int64_t age_usec);
 void object_keep_appointment(World *world, Object *object);

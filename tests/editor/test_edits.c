@@ -115,7 +115,7 @@ static void write_messy(Writing *writing, int depth, bool is_group)
     const int count = g_rand_int_range(writing->random, 0, 4);
     for (int i = 0; i < count; i++) {
         if (is_group) {
-            write_word(writing, (const char *[]){" a", " A", " k"}[i]);
+            write_word(writing, i == 0 ? " a" : i == 1 ? " A" : " k");
             write_word(writing, PICK(writing->random, "=", ":"));
         }
         const int kind = g_rand_int_range(writing->random, 0, depth ? 4 : 1);

@@ -12,7 +12,7 @@ static Value read_name(Evaluation *evaluation G_GNUC_UNUSED, const Lookup *looku
 {
     static char long_text[2 * LIMIT_TEXT_BYTES];
     for (size_t i = 0; !long_text[i] && i + 2 < sizeof long_text; i += 2)
-        memcpy(&long_text[i], "é", 2);
+        g_strlcpy(&long_text[i], "é", sizeof "é");
     const Value values[] = {
         value_whole(row),          value_whole(INT64_MIN), value_whole(INT64_MAX),
         value_number(1e308),       value_number(-1e-308),  value_text(""),
