@@ -125,23 +125,21 @@ TEST(a_file_cut_at_any_byte_for_a_second_is_never_seen)
     }
 }
 
-static void assert_matches(const char *before_text, const char *now_text, const char *expected)
+static void assert_matches(const char *before_text, const char *now_text, const int *expected)
 {
     g_autoptr(Table) before = tables_parse("a.csv", before_text);
     g_autoptr(Table) now = tables_parse("a.csv", now_text);
     g_autofree int *matches = table_match_rows(before, now);
-    g_autoptr(GString) found = g_string_new(NULL);
-    for (int row = 0; row < now->row_count; row++)
-        g_string_append_printf(found, "%s%d", row ? ", " : "", matches[row]);
-    assert_string_equal(found->str, expected);
+    assert_memory_equal(matches, expected, now->row_count * sizeof *matches);
 }
 
 TEST(a_row_is_known_by_its_cells_or_its_key)
 {
-    assert_matches(MENU, "name,price\nPie,2.50\nSoup,9\nTea,2.50\n", "-1, 2, 0");
-    assert_matches("no,kind,name\n1,hot,Tea\n2,hot,Soup\n", "no,kind,name\n1,hot,Soup\n", "1");
-    assert_matches("name,id\nTea,1\nPie,2\n", "name,id\nTart,2\nTea,3\n", "1, -1");
-    assert_matches("face\ncat\ndog\ncat\n", "face\ndog\ncat\ncat\ncat\n", "1, 0, 2, -1");
+    assert_matches(MENU, "name,price\nPie,2.50\nSoup,9\nTea,2.50\n", (int[]){-1, 2, 0});
+    assert_matches("no,kind,name\n1,hot,Tea\n2,hot,Soup\n", "no,kind,name\n1,hot,Soup\n",
+                   (int[]){1});
+    assert_matches("name,id\nTea,1\nPie,2\n", "name,id\nTart,2\nTea,3\n", (int[]){1, -1});
+    assert_matches("face\ncat\ndog\ncat\n", "face\ndog\ncat\ncat\ncat\n", (int[]){1, 0, 2, -1});
 }
 
 TEST(rows_are_known_again_however_they_are_moved_and_repriced)
