@@ -27,9 +27,10 @@ TEST(a_touch_is_one_vote_and_the_bar_grows)
 TEST(votes_outlast_a_restart_and_follow_their_answers)
 {
     const char *const folder = scratch_path("mine"), *const till = scratch_path("till");
-    assert_int_equal(
-        run_program((const char *[]){"cp", "-r", source_path("conf/poll"), folder, NULL}).status,
-        0);
+    assert_int_equal(run_program((const char *[]){"cp", "-r", "--no-preserve=mode",
+                                                  source_path("conf/poll"), folder, NULL})
+                         .status,
+                     0);
     const char *const show = scratch_path("mine/diorama.conf");
     take_play(show, THREE_VOTES "--at 6 --size 160x90 --state '%s'", till);
 
