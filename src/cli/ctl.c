@@ -19,7 +19,7 @@ typedef struct {
     RequestKind kind;
     const char *file; /* for a screenshot */
     bool as_json;
-} Errand;
+} CtlOptions;
 
 /* Names come from shows and devices, and must not steer the terminal. */
 static void print_lines(FILE *stream, const char *text, int indent)
@@ -98,7 +98,7 @@ static bool follow_events(FILE *stream, const char *socket, GError **error)
            error_set(error, "the events were cut off: Diorama died, or they were not read in time");
 }
 
-static int present(const Errand *errand, FILE *stream, json_object *answer)
+static int present(const CtlOptions *options, FILE *stream, json_object *answer)
 {
     const char *problem = json_object_get_string(json_object_object_get(answer, "error"));
     const char *message = json_object_get_string(json_object_object_get(answer, "message"));
@@ -106,52 +106,52 @@ static int present(const Errand *errand, FILE *stream, json_object *answer)
     g_autoptr(GError) error = NULL;
     if (problem) {
         /* A reload's problems begin with file and line, as those from "check" do. */
-        fputs(errand->kind == REQUEST_RELOAD ? "" : "diorama: ", stderr);
+        fputs(options->kind == REQUEST_RELOAD ? "" : "diorama: ", stderr);
         print_lines(stderr, problem, 0);
         return EXIT_FAILURE;
     }
     if (message)
         print_lines(stdout, message, 0);
-    else if (status && errand->as_json)
+    else if (status && options->as_json)
         puts(json_line(status));
     else if (json_object_is_type(status, json_type_object))
         print_status(status);
-    else if (errand->kind == REQUEST_SCREENSHOT)
-        save_screenshot(stream, answer, errand->file, &error);
-    else if (errand->kind == REQUEST_EVENTS)
-        follow_events(stream, errand->socket, &error);
+    else if (options->kind == REQUEST_SCREENSHOT)
+        save_screenshot(stream, answer, options->file, &error);
+    else if (options->kind == REQUEST_EVENTS)
+        follow_events(stream, options->socket, &error);
     return error ? command_fail(error) : EXIT_SUCCESS;
 }
 
-static int run_errand(const Errand *errand, const char *request)
+static int run_request(const CtlOptions *options, const char *request)
 {
     g_autoptr(GError) error = NULL;
-    const bool waits = errand->kind == REQUEST_RELOAD || errand->kind == REQUEST_EVENTS ||
-                       errand->kind == REQUEST_CALIBRATE || errand->kind == REQUEST_SHOW_LINK;
+    const bool waits = options->kind == REQUEST_RELOAD || options->kind == REQUEST_EVENTS ||
+                       options->kind == REQUEST_CALIBRATE || options->kind == REQUEST_SHOW_LINK;
     g_autoptr(FILE) stream =
-        asking_send(errand->socket, request, -1, waits ? 0 : ANSWER_SECONDS, &error);
+        asking_send(options->socket, request, -1, waits ? 0 : ANSWER_SECONDS, &error);
     if (!stream)
         return command_fail(error);
-    if (errand->kind == REQUEST_CALIBRATE && isatty(STDERR_FILENO))
+    if (options->kind == REQUEST_CALIBRATE && isatty(STDERR_FILENO))
         fputs("Touch each target on the screen. Ctrl-C cancels.\n", stderr);
     g_autofree char *line = asking_read_line(stream);
     json_object *answer = line ? json_tokener_parse(line) : NULL;
     if (!answer) {
-        error_set(&error, "%s: Diorama did not answer", errand->socket);
+        error_set(&error, "%s: Diorama did not answer", options->socket);
         return command_fail(error);
     }
-    const int status = present(errand, stream, answer);
+    const int status = present(options, stream, answer);
     json_object_put(answer);
     return status;
 }
 
 /* Returns the line to send, having checked it as the daemon will. */
-static char *make_request(Errand *errand, char **words, GError **error)
+static char *make_request(CtlOptions *options, char **words, GError **error)
 {
-    if (!request_kind_parse(words[0], &errand->kind, error))
+    if (!request_kind_parse(words[0], &options->kind, error))
         return NULL;
-    if (errand->kind == REQUEST_SCREENSHOT) {
-        errand->file = words[1];
+    if (options->kind == REQUEST_SCREENSHOT) {
+        options->file = words[1];
         if (g_strv_length(words) == 2)
             return g_strdup(words[0]);
         error_set(error, "screenshot needs one FILE, such as: screenshot now.png");
@@ -212,8 +212,8 @@ int command_ctl(int argc, char **argv)
         return EXIT_USAGE;
     words[argc] = NULL;
 
-    Errand errand = {.socket = socket ?: DEFAULT_SOCKET, .as_json = as_json};
+    CtlOptions options = {.socket = socket ?: DEFAULT_SOCKET, .as_json = as_json};
     g_autoptr(GError) error = NULL;
-    g_autofree char *request = make_request(&errand, words + 1, &error);
-    return request ? run_errand(&errand, request) : command_misuse("%s", error->message);
+    g_autofree char *request = make_request(&options, words + 1, &error);
+    return request ? run_request(&options, request) : command_misuse("%s", error->message);
 }
