@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "cli/command.h"
+#include "cli/metrics.h"
 #include "daemon/asking.h"
 #include "daemon/request.h"
 
@@ -17,7 +18,7 @@
 typedef struct {
     const char *socket;
     RequestKind kind;
-    const char *file; /* for a screenshot */
+    const char *file; /* for a screenshot or the metrics */
     bool as_json;
 } CtlOptions;
 
@@ -134,8 +135,7 @@ static int run_request(const CtlOptions *options, const char *request)
         return command_fail(error);
     if (options->kind == REQUEST_CALIBRATE && isatty(STDERR_FILENO))
         fputs("Touch each target on the screen. Ctrl-C cancels.\n", stderr);
-    g_autofree char *line = asking_read_line(stream);
-    json_object *answer = line ? json_tokener_parse(line) : NULL;
+    json_object *answer = asking_read_answer(stream);
     if (!answer) {
         error_set(&error, "%s: Diorama did not answer", options->socket);
         return command_fail(error);
@@ -156,6 +156,10 @@ static char *make_request(CtlOptions *options, char **words, GError **error)
             return g_strdup(words[0]);
         error_set(error, "screenshot needs one FILE, such as: screenshot now.png");
         return NULL;
+    }
+    if (options->kind == REQUEST_METRICS && g_strv_length(words) == 2) {
+        options->file = words[1];
+        return g_strdup(words[0]);
     }
     g_autofree char *line = g_strdelimit(g_strjoinv(" ", words), "\r\n", ' ');
     g_autofree char *copy = g_strdup(line);
@@ -189,6 +193,7 @@ int command_ctl(int argc, char **argv)
         .parameters = "VERB",
         .summary = "Talks to the running show. The verbs:\n"
                    "  status           Scene, counters, frame times, devices, last reload error\n"
+                   "  metrics [FILE]   The status and the stock, in Prometheus's text format\n"
                    "  reload           Read the show again, and report its mistakes\n"
                    "  screenshot FILE  Save what is on the screen as a PNG\n"
                    "  send ACTION      Run an action, as a show would\n"
@@ -215,5 +220,8 @@ int command_ctl(int argc, char **argv)
     CtlOptions options = {.socket = socket ?: DEFAULT_SOCKET, .as_json = as_json};
     g_autoptr(GError) error = NULL;
     g_autofree char *request = make_request(&options, words + 1, &error);
-    return request ? run_request(&options, request) : command_misuse("%s", error->message);
+    if (!request)
+        return command_misuse("%s", error->message);
+    return options.kind == REQUEST_METRICS ? metrics_report(options.socket, options.file)
+                                           : run_request(&options, request);
 }

@@ -16,8 +16,7 @@ json_object *daemon_exchange(Call *call, const char *request, int file_fd, FILE 
     g_autoptr(FILE) stream =
         asking_send(call->console->socket, request, file_fd,
                     may_take_long(request, file_fd) ? LONG_SECONDS : SHORT_SECONDS, NULL);
-    g_autofree char *line = stream ? asking_read_line(stream) : NULL;
-    json_object *answer = line ? json_tokener_parse(line) : NULL;
+    json_object *answer = stream ? asking_read_answer(stream) : NULL;
     if (!answer)
         call_fail(call, SOUP_STATUS_SERVICE_UNAVAILABLE, "%s",
                   stream ? "The kiosk did not answer. Check whether that was done, then try again."

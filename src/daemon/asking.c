@@ -59,3 +59,9 @@ char *asking_read_line(FILE *stream)
     const ssize_t length = getline(&line, &capacity, stream);
     return length > 0 && line[length - 1] == '\n' ? g_steal_pointer(&line) : NULL;
 }
+
+json_object *asking_read_answer(FILE *stream)
+{
+    g_autofree char *line = asking_read_line(stream);
+    return line ? json_tokener_parse(line) : NULL;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <json.h>
 #include <stdio.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
@@ -13,3 +14,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 FILE *asking_send(const char *path, const char *request, int file_fd, int seconds, GError **error);
 /* NULL if no whole line comes. */
 char *asking_read_line(FILE *stream);
+/* That line as JSON, or NULL. */
+json_object *asking_read_answer(FILE *stream);

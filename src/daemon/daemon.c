@@ -12,6 +12,7 @@
 #include "base/log.h"
 #include "base/wall_clock.h"
 #include "daemon/listener.h"
+#include "daemon/status.h"
 #include "daemon/verbs.h"
 
 /* One for the frame thread, and one that keeps the loader's short-lived blocks away from it. */
@@ -42,9 +43,9 @@ void daemon_block_signals(void)
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
 }
 
-static void log_status(Machine *machine)
+static void log_status(const Machine *machine)
 {
-    json_object *status = machine_status(machine);
+    json_object *status = status_describe(machine);
     log_write(LOG_INFO, "status: %s", json_line(status));
     json_object_put(status);
 }

@@ -13,12 +13,10 @@
 #include "daemon/calibrator.h"
 #include "daemon/notices.h"
 #include "daemon/patience.h"
-#include "daemon/reloader.h"
 #include "daemon/schedule.h"
 #include "daemon/volume.h"
 #include "table/source.h"
 
-#define MAX_FLAWS_LISTED 20
 /* For a screenshot of a notice while there is no screen. */
 #define NOTICE_PANEL ((Panel){.size = {1280, 720}})
 /* While waiting for what announces nothing, such as a client that has gone. */
@@ -525,29 +523,14 @@ Playback *machine_playback(const Machine *machine)
     return machine->playback;
 }
 
-static json_object *list_flaws(const Show *show)
+MachineView machine_view(const Machine *machine)
 {
-    json_object *list = json_object_new_array();
-    for (guint i = 0; show && i < MIN(show->flaws->len, MAX_FLAWS_LISTED); i++)
-        json_object_array_add(list, json_object_new_string(show->flaws->pdata[i]));
-    return list;
-}
-
-json_object *machine_status(Machine *machine)
-{
-    json_object *status = playback_status(machine->playback);
-    g_autofree char *config = g_utf8_make_valid(machine->options->config, -1);
-    const int64_t uptime = (g_get_monotonic_time() - machine->started_usec) / USEC_PER_SEC;
-    const bool open = machine->plan.open || machine->state == STATE_CLOSING;
-    json_object_object_add(status, "state", json_object_new_string(state_name(machine->state)));
-    json_object_object_add(status, "config", json_object_new_string(config));
-    json_object_object_add(status, "uptime_seconds", json_object_new_int64(uptime));
-    json_object_object_add(status, "devices", input_status(machine->input));
-    json_object *hours = schedule_status(open, machine->campaign);
-    json_object_object_add(hours, "clock_doubted", json_object_new_boolean(machine->doubts_clock));
-    json_object_object_add(status, "hours", hours);
-    json_object_object_add(status, "volume", json_object_new_int(machine->volume_percent));
-    json_object_object_add(status, "flaws", list_flaws(playback_show(machine->playback)));
-    reloader_describe(machine->reloader, status);
-    return status;
+    return (MachineView){.config = machine->options->config,
+                         .started_usec = machine->started_usec,
+                         .input = machine->input,
+                         .reloader = machine->reloader,
+                         .volume_percent = machine->volume_percent,
+                         .open = machine->plan.open || machine->state == STATE_CLOSING,
+                         .doubts_clock = machine->doubts_clock,
+                         .campaign = machine->campaign};
 }

@@ -6,7 +6,12 @@
 
 #include "daemon/control.h"
 #include "daemon/playback.h"
+#include "daemon/reloader.h"
 #include "daemon/state.h"
+#include "input/input.h"
+
+/* In the log and in the status. */
+#define MAX_FLAWS_LISTED 20
 
 typedef struct {
     void (*on_step)(void *data); /* as in PlaybackHandlers */
@@ -14,6 +19,18 @@ typedef struct {
     void (*on_key)(void *data, int code, bool pressed); /* whether or not the show takes it */
     void *data;
 } MachineHandlers;
+
+/* What the status tells of it. All is borrowed, until the event loop next runs. */
+typedef struct {
+    const char *config;
+    int64_t started_usec;
+    const Input *input;
+    const Reloader *reloader;
+    int volume_percent;
+    bool open;
+    bool doubts_clock;
+    const char *campaign; /* its scene, or NULL */
+} MachineView;
 
 typedef struct Machine Machine;
 
@@ -24,7 +41,7 @@ void machine_free(Machine *machine);
 
 DaemonState machine_state(const Machine *machine);
 Playback *machine_playback(const Machine *machine);
-json_object *machine_status(Machine *machine);
+MachineView machine_view(const Machine *machine);
 
 /* Each answers `client` when it is over. For a reload, that may be NULL. */
 void machine_reload(Machine *machine, Client *client);

@@ -15,6 +15,7 @@ bool request_kind_parse(const char *word, RequestKind *kind, GError **error)
 {
     static const char *const words[] = {
         [REQUEST_STATUS] = "status",
+        [REQUEST_METRICS] = "metrics",
         [REQUEST_RELOAD] = "reload",
         [REQUEST_SCREENSHOT] = "screenshot",
         [REQUEST_SEND] = "send",

@@ -37,15 +37,3 @@ bool schedule_needs_clock(const Show *show)
     }
     return has_hours(&show->hours);
 }
-
-json_object *schedule_status(bool open, const char *campaign)
-{
-    g_autofree char *clock = wall_clock_describe();
-    json_object *status = json_object_new_object();
-    json_object_object_add(status, "open", json_object_new_boolean(open));
-    json_object_object_add(status, "campaign", campaign ? json_object_new_string(campaign) : NULL);
-    json_object_object_add(status, "clock", json_object_new_string(clock));
-    json_object_object_add(status, "clock_trusted",
-                           json_object_new_boolean(wall_clock_is_trusted()));
-    return status;
-}

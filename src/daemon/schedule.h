@@ -1,7 +1,6 @@
 /* What a show's opening hours and campaigns call for, by the wall clock. */
 #pragma once
 
-#include <json.h>
 #include <time.h>
 
 #include "show/show.h"
@@ -19,6 +18,3 @@ const char *schedule_campaign(const Show *show, Plan plan);
 
 /* Whether the show has hours, campaigns or daily limits. */
 bool schedule_needs_clock(const Show *show);
-
-/* `open`, `campaign`, `clock` and `clock_trusted`. `campaign` may be NULL. */
-json_object *schedule_status(bool open, const char *campaign);

@@ -3,6 +3,7 @@
 #include "base/alarm.h"
 #include "base/wall_clock.h"
 #include "daemon/prize_desk.h"
+#include "daemon/status.h"
 
 /* A capture costs a whole frame. The client encodes it, and can have only so many a second. */
 #define CAPTURE_GAP_USEC (200 * USEC_PER_MSEC)
@@ -21,10 +22,10 @@ struct Verbs {
     int64_t next_capture_usec;
 };
 
-static void send_status(Machine *machine, Client *client)
+static void send_status(const Machine *machine, Client *client)
 {
     json_object *answer = json_object_new_object();
-    json_object_object_add(answer, "status", machine_status(machine));
+    json_object_object_add(answer, "status", status_describe(machine));
     client_answer(client, answer, NULL);
 }
 
@@ -135,6 +136,7 @@ void verbs_handle(Verbs *verbs, Client *client, const Request *request)
     Show *show = playback_show(machine_playback(verbs->machine));
     switch (request->kind) {
     case REQUEST_STATUS:
+    case REQUEST_METRICS: /* which the client makes from the status */
         send_status(verbs->machine, client);
         break;
     case REQUEST_RELOAD:
