@@ -25,7 +25,7 @@ bin_PROGRAMS = diorama
 diorama_SOURCES = src/cli/main.c
 diorama_LDADD = $(DIORAMA_LIBS)
 EXTRA_PROGRAMS =
-EXTRA_DIST = CHANGELOG.md README.md dev
+EXTRA_DIST = CHANGELOG.md README.md dev fleet
 CLEANFILES = $(EXTRA_PROGRAMS)
 
 # Each folder lists its own sources, and the tests of them.

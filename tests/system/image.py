@@ -48,6 +48,7 @@ def prepare(build_dir: Path, release: str) -> Path:
     if release.removesuffix("-backports") == HOST_RELEASE:
         packages += packages_holding(linked_libraries(build_dir))
         packages += declared_dependencies("diorama-console") + ["systemd-timesyncd", "tzdata"]
+        packages += declared_dependencies("diorama-metrics") + ["openssh-server", "python3", "sudo"]
     else:
         # Another release has other versions, so the program takes the host's along.
         packages += LIBRARY_DATA

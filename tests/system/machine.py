@@ -14,6 +14,9 @@ from PIL import Image
 PATIENCE_SECONDS = 180.0
 POLL_SECONDS = 0.15
 KERNEL_OPTIONS = "root=/dev/vda rw console=ttyS0 quiet mitigations=off cryptomgr.notests"
+NETWORK = """printf '[Match]\\nName=e*\\n[Network]\\nAddress=10.0.2.15/24\\n' \\
+                 >/etc/systemd/network/guest.network
+             systemctl start systemd-networkd"""
 
 T = TypeVar("T")
 
@@ -26,6 +29,11 @@ def wait_for(what: str, probe: Callable[[], T | None]) -> T:
             raise AssertionError(f"gave up waiting for {what}")
         time.sleep(POLL_SECONDS)
     return value
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return int(server.getsockname()[1])
 
 
 class Machine:
@@ -102,6 +110,16 @@ class Machine:
         if status != 0:
             raise AssertionError(f"`{script}` gave status {status}:\n{output}")
         return output
+
+    def forward(self, *guest_ports: int) -> list[int]:
+        """Plugs in a network that leads only inwards. Returns the host's port for each."""
+        ports = [free_port() for _ in guest_ports]
+        self.monitor("netdev_add", type="user", id="net", restrict=True,
+                     hostfwd=[{"str": f"tcp:127.0.0.1:{host}-:{guest}"}
+                              for host, guest in zip(ports, guest_ports)])
+        self.monitor("device_add", driver="virtio-net-pci", netdev="net", romfile="")
+        self.run(NETWORK)
+        return ports
 
     def reboot(self) -> None:
         self.run("systemd-run --quiet --on-active=1ms systemctl reboot")

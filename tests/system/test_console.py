@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import socket
 import time
 import unittest
 from pathlib import Path
@@ -17,14 +16,6 @@ from machine import wait_for
 SHOW = shows.buttons("""prizes = { lucky = (
       { name = "coffee"; label = "A free coffee"; weight = 1; stock = 5; },
       { name = "nothing"; weight = 0; }); };""")
-NETWORK = """printf '[Match]\\nName=e*\\n[Network]\\nAddress=10.0.2.15/24\\n' \\
-                 >/etc/systemd/network/guest.network
-             systemctl start systemd-networkd avahi-daemon"""
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return int(server.getsockname()[1])
 
 
 class Console(Kiosk):
@@ -36,13 +27,8 @@ class Console(Kiosk):
         if not cls.setting.guest.parent.name.startswith(HOST_RELEASE):
             raise unittest.SkipTest(f"the package is built for {HOST_RELEASE}")
         super().setUpClass()
-        port = free_port()
-        cls.origin = f"https://127.0.0.1:{port}"
-        # The guest can reach nothing: the one way through is inwards.
-        cls.machine.monitor("netdev_add", type="user", id="net", restrict=True,
-                            hostfwd=[{"str": f"tcp:127.0.0.1:{port}-:443"}])
-        cls.machine.monitor("device_add", driver="virtio-net-pci", netdev="net", romfile="")
-        cls.machine.run(NETWORK)
+        cls.origin = f"https://127.0.0.1:{cls.machine.forward(443)[0]}"
+        cls.machine.run("systemctl start avahi-daemon")
         cls.browser = Browser(cls.machine.folder)
         cls.addClassCleanup(cls.browser.close)
         cls.browser.resize(PHONE)
