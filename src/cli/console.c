@@ -5,18 +5,6 @@
 #include "daemon/request.h"
 
 #define DEFAULT_STATE "/var/lib/diorama-console"
-#define DEFAULT_LISTEN "0.0.0.0:443"
-
-static GSocketAddress *parse_address(const char *text)
-{
-    g_autoptr(GSocketConnectable) parsed = g_network_address_parse(text, 443, NULL);
-    if (!parsed)
-        return NULL;
-    const char *host = g_network_address_get_hostname(G_NETWORK_ADDRESS(parsed));
-    return g_inet_socket_address_new_from_string(
-        g_ascii_strcasecmp(host, "localhost") == 0 ? "127.0.0.1" : host,
-        g_network_address_get_port(G_NETWORK_ADDRESS(parsed)));
-}
 
 bool console_parse(ConsoleOptions *options, int argc, char **argv)
 {
@@ -54,11 +42,7 @@ bool console_parse(ConsoleOptions *options, int argc, char **argv)
     options->config = g_canonicalize_filename(argc > 1 ? words[1] : DEFAULT_CONFIG, NULL);
     options->state_dir = options->state_dir ?: g_strdup(DEFAULT_STATE);
     options->socket = options->socket ?: g_strdup(DEFAULT_SOCKET);
-    options->address = parse_address(options->listen ?: DEFAULT_LISTEN);
-    if (!options->address)
-        command_misuse("--listen takes an address and a port, such as 0.0.0.0:8443, not \"%s\"",
-                       options->listen);
-    return options->address != NULL;
+    return true;
 }
 
 void console_options_finish(ConsoleOptions *options)
@@ -67,7 +51,6 @@ void console_options_finish(ConsoleOptions *options)
     g_free(options->state_dir);
     g_free(options->socket);
     g_free(options->listen);
-    g_clear_object(&options->address);
     g_strfreev(options->names);
 }
 

@@ -1,15 +1,16 @@
 /* The command line of `diorama console`, which both it and the console's own program read. */
 #pragma once
 
-#include <gio/gio.h>
+#include <glib.h>
 #include <stdbool.h>
+
+#define DEFAULT_LISTEN "0.0.0.0:443"
 
 typedef struct {
     bool invites;
     gboolean on_screen;
     char *config, *state_dir, *socket;
     char *listen; /* NULL if it was not given */
-    GSocketAddress *address;
     char **names;
 } ConsoleOptions;
 

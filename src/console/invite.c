@@ -120,7 +120,7 @@ static bool become_owner(const char *folder, GError **error)
            error_set(error, "%s: cannot act as its owner: %s", folder, g_strerror(errno));
 }
 
-bool invite_run(const ConsoleOptions *options, GError **error)
+bool invite_run(const ConsoleOptions *options, GSocketAddress *address, GError **error)
 {
     if (!become_owner(options->state_dir, error))
         return false;
@@ -129,7 +129,7 @@ bool invite_run(const ConsoleOptions *options, GError **error)
         return false;
     g_autofree char *origin = options->listen ? NULL : people_origin(people);
     if (!origin)
-        origin = invite_origin(G_INET_SOCKET_ADDRESS(options->address));
+        origin = invite_origin(G_INET_SOCKET_ADDRESS(address));
     return options->on_screen ? show_on_screen(people, origin, options->socket, error)
                               : print_link(people, origin, false, error);
 }

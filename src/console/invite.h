@@ -11,4 +11,4 @@ char *invite_origin(GInetSocketAddress *address);
 /* Prints the link that a console with no manager starts with. */
 bool invite_print_first(People *people, const char *origin, GError **error);
 /* `diorama console invite` */
-bool invite_run(const ConsoleOptions *options, GError **error);
+bool invite_run(const ConsoleOptions *options, GSocketAddress *address, GError **error);

@@ -79,7 +79,18 @@ static bool serve(const Console *console, GError **error)
     return started;
 }
 
-static bool run(const ConsoleOptions *options, GError **error)
+static GSocketAddress *parse_address(const char *text)
+{
+    g_autoptr(GSocketConnectable) parsed = g_network_address_parse(text, 443, NULL);
+    if (!parsed)
+        return NULL;
+    const char *host = g_network_address_get_hostname(G_NETWORK_ADDRESS(parsed));
+    return g_inet_socket_address_new_from_string(
+        g_ascii_strcasecmp(host, "localhost") == 0 ? "127.0.0.1" : host,
+        g_network_address_get_port(G_NETWORK_ADDRESS(parsed)));
+}
+
+static bool run(const ConsoleOptions *options, GSocketAddress *address, GError **error)
 {
     g_autoptr(People) people = people_open(options->state_dir, error);
     g_autoptr(GTlsCertificate) certificate =
@@ -88,7 +99,7 @@ static bool run(const ConsoleOptions *options, GError **error)
         return false;
     const Console console = {options->config, options->state_dir, options->socket, options->names,
                              people};
-    if (connections_start(&console, certificate, options->address, error))
+    if (connections_start(&console, certificate, address, error))
         return serve(&console, error);
     g_prefix_error(error, "cannot listen; try another --listen, such as 0.0.0.0:8443: ");
     return false;
@@ -105,7 +116,12 @@ int main(int argc, char **argv)
     g_auto(ConsoleOptions) options = {0};
     if (!console_parse(&options, argc, argv))
         return EXIT_USAGE;
+    g_autoptr(GSocketAddress) address = parse_address(options.listen ?: DEFAULT_LISTEN);
+    if (!address)
+        return command_misuse(
+            "--listen takes an address and a port, such as 0.0.0.0:8443, not \"%s\"",
+            options.listen);
     g_autoptr(GError) error = NULL;
-    return (options.invites ? invite_run : run)(&options, &error) ? EXIT_SUCCESS
-                                                                  : command_fail(error);
+    return (options.invites ? invite_run : run)(&options, address, &error) ? EXIT_SUCCESS
+                                                                           : command_fail(error);
 }
