@@ -35,7 +35,7 @@ class Console(Kiosk):
 
     @classmethod
     def install(cls) -> None:
-        folder = Path(output_of(SOURCE_DIR / "tests/install/package").splitlines()[-1])
+        folder = Path(output_of(SOURCE_DIR / "tools/package").splitlines()[-1])
         for name in "diorama", "diorama-console":
             package = next(folder.glob(f"{name}_*_amd64.deb"))
             shutil.copy(package, cls.machine.folder / f"{name}.deb")

@@ -27,7 +27,7 @@ class Package(Kiosk):
 
     @classmethod
     def install(cls) -> None:
-        folder = Path(output_of(SOURCE_DIR / "tests/install/package").splitlines()[-1])
+        folder = Path(output_of(SOURCE_DIR / "tools/package").splitlines()[-1])
         shutil.copy(next(folder.glob("diorama_*_amd64.deb")), cls.machine.folder / "diorama.deb")
         cls.machine.run("apt-get install --yes /mnt/diorama.deb")
 
