@@ -25,7 +25,6 @@ static uint32_t pixel_at(const Look *look, int x, int y)
     return pixel_multiply(look->fill, inner) + pixel_multiply(look->outline, ring);
 }
 
-/* Paints the columns of `part` in a row that is `width` long. */
 static Look look_of(const BoxStyle *style, Size size, float scale)
 {
     const bool outlined = style->outline >> 24 && style->outline_width > 0;
@@ -73,9 +72,4 @@ Picture *box_paint_part(const BoxStyle *style, Size size, float scale, Rect part
         }
     }
     return picture;
-}
-
-Picture *box_paint(const BoxStyle *style, Size size, float scale)
-{
-    return box_paint_part(style, size, scale, (Rect){0, 0, size.width, size.height});
 }

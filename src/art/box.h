@@ -13,7 +13,6 @@ typedef struct {
 } BoxStyle;
 
 /* `scale` is the pixels to one of the style's units. */
-Picture *box_paint(const BoxStyle *style, Size size, float scale);
 Picture *box_paint_part(const BoxStyle *style, Size size, float scale, Rect part);
 /* Further in from an edge than this, each row and column is like the one before. */
 int box_margin(const BoxStyle *style, Size size, float scale);

@@ -89,3 +89,11 @@ bool color_parse(const char *text, Color *color)
     *color = named ? named->rgb | COLOR_BLACK : COLOR_CLEAR;
     return true;
 }
+
+Color color_multiply(Color a, Color b)
+{
+    Color product = 0;
+    for (int shift = 0; shift < 32; shift += 8)
+        product |= ((a >> shift & 0xff) * (b >> shift & 0xff) + 127) / 255 << shift;
+    return product;
+}

@@ -12,3 +12,5 @@ typedef uint32_t Color;
 
 /* "#rgb", "#rgba", "#rrggbb", "#rrggbbaa" or a CSS name, in any letter case. */
 bool color_parse(const char *text, Color *color);
+/* Channel by channel, as a tint does. */
+Color color_multiply(Color a, Color b);

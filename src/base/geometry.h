@@ -98,6 +98,11 @@ static inline float point_length(Point point)
     return sqrtf(point_dot(point, point));
 }
 
+static inline float point_distance(Point a, Point b)
+{
+    return hypotf(a.x - b.x, a.y - b.y);
+}
+
 static inline Point point_between(Point from, Point to, float fraction)
 {
     return (Point){from.x + (to.x - from.x) * fraction, from.y + (to.y - from.y) * fraction};

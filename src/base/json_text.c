@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/strings.h"
 
 #define MAX_DEPTH 100
 
@@ -25,8 +26,7 @@ json_object *json_text_parse(const char *path, const char *text, size_t length, 
                   path);
         return NULL;
     }
-    if (g_str_has_prefix(text, "\ufeff"))
-        text = g_utf8_next_char(text);
+    text = string_skip_mark(text);
 
     g_autoptr(json_tokener) tokener = json_tokener_new_ex(MAX_DEPTH);
     g_autoptr(json_object) root = json_tokener_parse_ex(tokener, text, -1);

@@ -17,8 +17,3 @@ typedef struct {
 } Touch;
 
 typedef void TouchHandler(void *data, const Touch *touch);
-
-static inline float touch_distance(Point a, Point b)
-{
-    return hypotf(a.x - b.x, a.y - b.y);
-}

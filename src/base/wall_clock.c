@@ -47,20 +47,13 @@ uint32_t wall_clock_boot(void)
     return g_str_hash(boot);
 }
 
-static int64_t uptime_usec(void)
-{
-    struct timespec uptime;
-    clock_gettime(CLOCK_BOOTTIME, &uptime);
-    return uptime.tv_sec * USEC_PER_SEC + uptime.tv_nsec / 1000;
-}
-
 /* Read again if the thread was held up between the two clocks, which would look like a step. */
 static int64_t boot_time_usec(void)
 {
     for (;;) {
-        const int64_t before_usec = uptime_usec();
+        const int64_t before_usec = clock_read_usec(CLOCK_BOOTTIME);
         const int64_t now_usec = g_get_real_time();
-        if (uptime_usec() - before_usec < STEP_USEC / 4)
+        if (clock_read_usec(CLOCK_BOOTTIME) - before_usec < STEP_USEC / 4)
             return now_usec - before_usec;
     }
 }

@@ -7,15 +7,11 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/nearest.h"
+#include "base/strings.h"
 #include "cli/command.h"
 
 #define SHOW_FILE "diorama.conf"
 #define MAX_TEMPLATE_FILE_BYTES (64 << 20)
-
-static int compare_names(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
 
 /* In order, and ending with NULL. */
 static GStrv list_templates(const char *templates)
@@ -27,7 +23,7 @@ static GStrv list_templates(const char *templates)
         if (g_file_test(show, G_FILE_TEST_IS_REGULAR))
             g_ptr_array_add(names, g_strdup(name));
     }
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, string_compare);
     g_ptr_array_add(names, NULL);
     return (GStrv)g_ptr_array_free(names, false);
 }

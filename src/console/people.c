@@ -10,8 +10,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/json_text.h"
+#include "base/strings.h"
 
 #define FORMAT 1
 #define TOKEN_BYTES 16
@@ -153,12 +155,6 @@ const char *role_name(Role role)
     return (const char *[]){"stranger", "till", "manager"}[role];
 }
 
-char *people_name_key(const char *name)
-{
-    g_autofree char *folded = g_utf8_casefold(name, -1);
-    return g_strstrip(g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC));
-}
-
 bool people_have_manager(People *people)
 {
     begin(people, false);
@@ -227,7 +223,7 @@ bool people_remove(People *people, int64_t id, GError **error)
 
 char *people_find_password(People *people, const char *name, int64_t *id)
 {
-    g_autofree char *key = people_name_key(name);
+    g_autofree char *key = string_fold(name);
     char *hash = NULL;
     begin(people, false);
     if (query(people, "SELECT id, password FROM people WHERE name_key = ?", "t", key)) {
@@ -241,7 +237,7 @@ char *people_find_password(People *people, const char *name, int64_t *id)
 bool people_set_password(People *people, int64_t id, const char *name, const char *hash,
                          const char *token, GError **error)
 {
-    g_autofree char *key = people_name_key(name);
+    g_autofree char *key = string_fold(name);
     begin(people, true);
     if (query(people, "SELECT 1 FROM people WHERE name_key = ? AND id != ?", "ti", key, id))
         error_set(&people->failure, "Another manager is called %s. Choose another name.", name);
@@ -295,9 +291,7 @@ bool people_sign_out(People *people, const char *token, GError **error)
 
 static int64_t uptime_seconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    return now.tv_sec;
+    return clock_read_usec(CLOCK_BOOTTIME) / USEC_PER_SEC;
 }
 
 char *people_invite(People *people, const Invitation *invitation, GError **error)

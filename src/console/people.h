@@ -35,8 +35,6 @@ void people_free(People *people);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(People, people_free)
 
 const char *role_name(Role role);
-/* Names are told apart by this, which ignores letter case and outer spaces. For g_free. */
-char *people_name_key(const char *name);
 
 /* One with a password, who can therefore always get back in. */
 bool people_have_manager(People *people);

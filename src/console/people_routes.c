@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/strings.h"
 #include "console/allowance.h"
 #include "console/gate.h"
 #include "console/password.h"
@@ -62,7 +63,7 @@ static void join(Call *call)
 /* Returns whose it is. On 0 it has failed the call, with `status` if the guess was wrong. */
 static int64_t try_password(Call *call, const char *name, const char *password, unsigned status)
 {
-    g_autofree char *key = people_name_key(name);
+    g_autofree char *key = string_fold(name);
     if (!allowance_spend(&guesses_by_address, call->address, call) ||
         !allowance_spend(&guesses_by_name, key, call))
         return 0;

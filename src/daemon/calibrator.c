@@ -108,7 +108,7 @@ static Point target_on_panel(Point target, Rotation rotation)
 static void take_point(Calibrator *calibrator, Point at, Rotation rotation)
 {
     const Point last = calibrator->touched[(calibrator->step + TARGET_COUNT - 1) % TARGET_COUNT];
-    if ((calibrator->step || calibrator->is_retry) && touch_distance(at, last) < BOUNCE_DISTANCE)
+    if ((calibrator->step || calibrator->is_retry) && point_distance(at, last) < BOUNCE_DISTANCE)
         return;
     calibrator->touched[calibrator->step] = at;
     calibrator->wanted[calibrator->step] = target_on_panel(targets[calibrator->step], rotation);

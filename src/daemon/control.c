@@ -9,6 +9,7 @@
 
 #include "base/alarm.h"
 #include "base/error.h"
+#include "base/json_text.h"
 #include "base/log.h"
 
 /* Well within the usual limit of 1,024 descriptors. */
@@ -107,7 +108,7 @@ static void answer_with(Client *client, const char *key, const char *text)
 {
     json_object *answer = json_object_new_object();
     if (text)
-        json_object_object_add(answer, key, json_object_new_string(text));
+        json_add_text(answer, key, text);
     client_answer(client, answer, NULL);
 }
 

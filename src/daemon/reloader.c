@@ -5,6 +5,7 @@
 #include <systemd/sd-daemon.h>
 
 #include "base/alarm.h"
+#include "base/json_text.h"
 #include "base/log.h"
 
 #define MAX_LOGGED_PROBLEMS 20
@@ -31,21 +32,10 @@ struct Reloader {
     char *last_error;
 };
 
-static char *join_problems(const Problems *problems)
-{
-    GString *text = g_string_new(NULL);
-    for (unsigned i = 0; i < MIN(problems->len, MAX_KEPT_PROBLEMS); i++)
-        g_string_append_printf(text, "%s%s", i ? "\n" : "", (const char *)problems->pdata[i]);
-    if (problems->len > MAX_KEPT_PROBLEMS)
-        g_string_append_printf(text, "\nand %u more, which \"diorama check\" lists",
-                               problems->len - MAX_KEPT_PROBLEMS);
-    return g_string_free(text, false);
-}
-
 void reloader_report(Reloader *reloader, const Problems *problems)
 {
     g_autofree char *previous = g_steal_pointer(&reloader->last_error);
-    reloader->last_error = join_problems(problems);
+    reloader->last_error = problems_join(problems, MAX_KEPT_PROBLEMS);
     /* Somebody who is mending a show must always see what is new. Only repeats are limited. */
     const bool is_repeat = g_strcmp0(previous, reloader->last_error) == 0;
     for (unsigned i = 0; i < MIN(problems->len, MAX_LOGGED_PROBLEMS); i++) {
@@ -265,9 +255,6 @@ void reloader_describe(const Reloader *reloader, json_object *status)
 {
     json_object_object_add(status, "reloads", json_object_new_uint64(reloader->reloads));
     json_object_object_add(status, "failed_reloads", json_object_new_uint64(reloader->failures));
-    json_object_object_add(status, "reload_pending",
-                           json_object_new_boolean(reloader_is_pending(reloader)));
-    json_object_object_add(status, "last_reload_error",
-                           reloader->last_error ? json_object_new_string(reloader->last_error)
-                                                : NULL);
+    json_add_flag(status, "reload_pending", reloader_is_pending(reloader));
+    json_add_text(status, "last_reload_error", reloader->last_error);
 }

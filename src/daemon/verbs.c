@@ -1,6 +1,7 @@
 #include "daemon/verbs.h"
 
 #include "base/alarm.h"
+#include "base/json_text.h"
 #include "base/wall_clock.h"
 #include "daemon/prize_desk.h"
 #include "daemon/status.h"
@@ -71,10 +72,9 @@ static void send_capture(void *data)
         g_bytes_new_with_free_func(picture->pixels, size, on_capture_sent, verbs);
     for (unsigned i = 0; i < viewers->len; i++) {
         json_object *answer = json_object_new_object();
-        json_object_object_add(answer, "width", json_object_new_int(picture->width));
-        json_object_object_add(answer, "height", json_object_new_int(picture->height));
-        json_object_object_add(answer, "rotate",
-                               json_object_new_int(panel ? (int)panel->rotation * 90 : 0));
+        json_add_integer(answer, "width", picture->width);
+        json_add_integer(answer, "height", picture->height);
+        json_add_integer(answer, "rotate", panel ? (int)panel->rotation * 90 : 0);
         client_answer(viewers->pdata[i], answer, pixels);
     }
 }

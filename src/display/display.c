@@ -9,6 +9,7 @@
 #include "base/alarm.h"
 #include "base/error.h"
 #include "base/hotplug.h"
+#include "base/json_text.h"
 #include "base/log.h"
 #include "display/backend.h"
 #include "display/pacer.h"
@@ -454,34 +455,25 @@ bool display_is_stalled(const Display *display)
                ticks_to_usec(display, STALL_TICKS);
 }
 
-static void add_text(json_object *object, const char *key, const char *text)
-{
-    json_object_object_add(object, key, json_object_new_string(text));
-}
-
-static void add_number(json_object *object, const char *key, int64_t number)
-{
-    json_object_object_add(object, key, json_object_new_int64(number));
-}
-
 json_object *display_status(const Display *display)
 {
     json_object *status = json_object_new_object();
-    add_text(status, "state", !display->active ? "waiting" : display->on ? "on" : "off");
-    add_number(status, "frames", display->frames_shown);
+    json_add_text(status, "state", !display->active ? "waiting" : display->on ? "on" : "off");
+    json_add_integer(status, "frames", display->frames_shown);
     if (!display->active) {
-        add_text(status, "reason", display->reason);
+        json_add_text(status, "reason", display->reason);
         return status;
     }
     const Screen *screen = &display->screen;
-    add_text(status, "backend", display->active->ops->name);
-    add_text(status, "device", screen->device);
-    add_text(status, "connector", screen->connector);
-    add_number(status, "width", screen->size.width);
-    add_number(status, "height", screen->size.height);
-    add_number(status, "rotate", (int64_t)display->panel.rotation * 90);
-    add_number(status, "refresh_hz", llround(1 / usec_to_seconds(display->pacer.period_usec)));
-    add_text(status, "format", screen->format == PIXEL_FORMAT_RGB565 ? "RGB565" : "XRGB8888");
-    add_text(status, "pacing", display->pacer.by_flips ? "flips" : "timer");
+    json_add_text(status, "backend", display->active->ops->name);
+    json_add_text(status, "device", screen->device);
+    json_add_text(status, "connector", screen->connector);
+    json_add_integer(status, "width", screen->size.width);
+    json_add_integer(status, "height", screen->size.height);
+    json_add_integer(status, "rotate", (int64_t)display->panel.rotation * 90);
+    json_add_integer(status, "refresh_hz",
+                     llround(1 / usec_to_seconds(display->pacer.period_usec)));
+    json_add_text(status, "format", screen->format == PIXEL_FORMAT_RGB565 ? "RGB565" : "XRGB8888");
+    json_add_text(status, "pacing", display->pacer.by_flips ? "flips" : "timer");
     return status;
 }

@@ -3,9 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/strings.h"
 #include "show/tokens.h"
-
-#define BYTE_ORDER_MARK "\ufeff"
 
 typedef struct {
     const char *text;
@@ -67,8 +66,7 @@ Span span_parse(const char *text)
 {
     /* The tokenizer knows only LF as the end of a comment. */
     g_autofree char *plain = g_strdelimit(g_strdup(text), "\r", '\n');
-    const int first = g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    Parser parser = {plain, .tokenizer = {.next = plain + first, .line = 1}};
+    Parser parser = {plain, .tokenizer = {.next = string_skip_mark(plain), .line = 1}};
     Span file = {.bracket = '{', .value_start = -1, .value_end = (int)strlen(text) + 1};
     advance(&parser);
     parse_items(&parser, &file);

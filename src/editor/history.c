@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/json_text.h"
 #include "editor/disk.h"
 
 #define MAX_VERSIONS 50
@@ -40,12 +41,11 @@ bool history_add(const char *folder, Tree *tree, const char *who, const char *no
     if (!g_hash_table_size(tree) || g_strcmp0(json_text_of(last, "revision"), revision) == 0)
         return true;
     g_autoptr(json_object) record = json_object_new_object();
-    json_object_object_add(record, "number", json_object_new_int(newest + 1));
-    json_object_object_add(record, "time",
-                           json_object_new_int64(g_get_real_time() / G_USEC_PER_SEC));
+    json_add_integer(record, "number", newest + 1);
+    json_add_integer(record, "time", g_get_real_time() / G_USEC_PER_SEC);
     json_object_object_add(record, "who", who ? json_object_new_string(who) : NULL);
-    json_object_object_add(record, "note", json_object_new_string(note));
-    json_object_object_add(record, "revision", json_object_new_string(revision));
+    json_add_text(record, "note", note);
+    json_add_text(record, "revision", revision);
     json_object_object_add(record, "files", tree_to_json(tree));
     g_autofree char *path = path_of(folder, newest + 1);
     return (g_mkdir_with_parents(folder, 0700) == 0 || disk_fail(folder, error)) &&

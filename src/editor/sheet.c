@@ -1,14 +1,9 @@
 #include "editor/sheet.h"
 
+#include "base/json_text.h"
+#include "base/strings.h"
 #include "table/csv_layout.h"
 #include "table/table.h"
-
-#define BYTE_ORDER_MARK "\ufeff"
-
-static const char *skip_mark(const char *text)
-{
-    return text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
-}
 
 typedef struct {
     json_object *rows;
@@ -32,10 +27,11 @@ static bool take_record(void *data, const CsvRecord *record)
 
 json_object *sheet_read(const char *name, const char *text, GError **error)
 {
-    const CsvLayout layout = csv_layout_find(skip_mark(text));
+    const CsvLayout layout = csv_layout_find(string_skip_mark(text));
     g_autoptr(json_object) rows = json_object_new_array();
     Reading reading = {rows, .header_line = layout.header_line};
-    const int broken = csv_records_read(skip_mark(text), layout.separator, take_record, &reading);
+    const int broken =
+        csv_records_read(string_skip_mark(text), layout.separator, take_record, &reading);
     if (broken || reading.cells > LIMIT_SHEET_CELLS) {
         if (broken)
             g_set_error(error, REFUSAL, REFUSAL_INVALID,
@@ -48,7 +44,7 @@ json_object *sheet_read(const char *name, const char *text, GError **error)
         return NULL;
     }
     json_object *const sheet = json_object_new_object();
-    json_object_object_add(sheet, "header", json_object_new_int(reading.header));
+    json_add_integer(sheet, "header", reading.header);
     json_object_object_add(sheet, "rows", g_steal_pointer(&rows));
     return sheet;
 }
@@ -68,9 +64,9 @@ static void write_cell(GString *text, const char *cell, char separator)
 
 char *sheet_write(json_object *rows, const char *old, GError **error)
 {
-    const char separator = csv_layout_find(skip_mark(old)).separator;
+    const char separator = csv_layout_find(string_skip_mark(old)).separator;
     const char *const newline = strstr(old, "\r\n") ? "\r\n" : "\n";
-    g_autoptr(GString) text = g_string_new_len(old, skip_mark(old) - old);
+    g_autoptr(GString) text = g_string_new_len(old, string_skip_mark(old) - old);
     bool valid = json_object_is_type(rows, json_type_array);
     for (size_t i = 0; valid && i < json_object_array_length(rows); i++) {
         json_object *const row = json_object_array_get_idx(rows, i);

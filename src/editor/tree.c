@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/json_text.h"
+#include "base/strings.h"
+
 Tree *tree_new(void)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -30,16 +33,11 @@ void tree_set(Tree *tree, const char *path, const char *id)
         g_hash_table_remove(tree, path);
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GStrv tree_paths(Tree *tree)
 {
     guint count;
     g_autofree void **paths = g_hash_table_get_keys_as_array(tree, &count);
-    qsort(paths, count, sizeof *paths, compare_paths);
+    qsort(paths, count, sizeof *paths, string_compare);
     return g_strdupv((char **)paths);
 }
 
@@ -68,7 +66,7 @@ json_object *tree_to_json(Tree *tree)
     json_object *const files = json_object_new_object();
     g_auto(GStrv) paths = tree_paths(tree);
     for (char **path = paths; *path; path++)
-        json_object_object_add(files, *path, json_object_new_string(tree_get(tree, *path)));
+        json_add_text(files, *path, tree_get(tree, *path));
     return files;
 }
 

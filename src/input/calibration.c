@@ -48,7 +48,7 @@ bool calibration_solve(const Point *touched, const Point *targets, int count,
     const Calibration best = fit(touched, targets, count);
     for (int i = 0; i < count; i++) {
         const Point at = calibration_apply(best, touched[i]);
-        if (touch_distance(at, targets[i]) > MAX_MISS)
+        if (point_distance(at, targets[i]) > MAX_MISS)
             return false;
     }
     *calibration = best;

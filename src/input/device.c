@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/alarm.h"
+#include "base/json_text.h"
 #include "base/log.h"
 
 /* A few drivers stamp events themselves, from clocks of their own. */
@@ -272,16 +273,14 @@ static json_object *list_ignored(const Device *device)
 json_object *device_status(const Device *device)
 {
     json_object *status = json_object_new_object();
-    json_object_object_add(status, "name", json_object_new_string(device->name));
-    json_object_object_add(status, "path", json_object_new_string(device->path));
-    json_object_object_add(status, "use", json_object_new_string(device->use));
-    json_object_object_add(status, "grabbed", json_object_new_boolean(device->grabbed));
+    json_add_text(status, "name", device->name);
+    json_add_text(status, "path", device->path);
+    json_add_text(status, "use", device->use);
+    json_add_flag(status, "grabbed", device->grabbed);
     if (device->keyboard)
-        json_object_object_add(status, "layout",
-                               json_object_new_string(keyboard_layout(device->keyboard)));
+        json_add_text(status, "layout", keyboard_layout(device->keyboard));
     if (device_is_touch(device)) {
-        json_object_object_add(status, "calibration",
-                               json_object_new_string(device->calibration_source));
+        json_add_text(status, "calibration", device->calibration_source);
         json_object_object_add(status, "ignored", list_ignored(device));
     }
     return status;

@@ -171,12 +171,12 @@ static void finish_open_presses(TouchFilter *filter)
 
 static void on_move(TouchFilter *filter, Press *press, const Touch *contact)
 {
-    const float step = touch_distance(press->at, contact->at);
+    const float step = point_distance(press->at, contact->at);
     press->speed = step / (float)usec_to_seconds(
                               MAX(contact->time_usec - press->heard_usec, SHORTEST_SAMPLE_USEC));
     press->at = contact->at;
     press->heard_usec = contact->time_usec;
-    const bool has_left = touch_distance(press->resting_at, press->at) > STILL_RADIUS;
+    const bool has_left = point_distance(press->resting_at, press->at) > STILL_RADIUS;
     if (has_left) {
         press->has_travelled = true;
         press->resting_at = press->at;
@@ -198,7 +198,7 @@ static Press *find_bounced(TouchFilter *filter, const Touch *contact)
     for (Press *press = filter->presses; press < filter->presses + filter->press_count; press++) {
         if (press->state == PRESS_FREE || !press->is_open)
             continue;
-        const float distance = touch_distance(press->at, contact->at);
+        const float distance = point_distance(press->at, contact->at);
         /* The samples on either side of the gap add about as long again. */
         const float travel = press->speed * (float)usec_to_seconds(2 * FILTER_BOUNCE_USEC);
         if (distance < least && distance <= radius + (press->has_travelled ? travel : 0)) {

@@ -65,7 +65,7 @@ Verdict phantoms_judge(const Phantoms *phantoms, Point at, int64_t now_usec)
 {
     bool must_last = spot_is_ignored(&phantoms->everywhere, now_usec);
     for (const Spot *spot = phantoms->spots; spot < phantoms->spots + PHANTOM_SPOTS; spot++) {
-        if (!spot_is_ignored(spot, now_usec) || touch_distance(spot->at, at) > SPOT_RADIUS)
+        if (!spot_is_ignored(spot, now_usec) || point_distance(spot->at, at) > SPOT_RADIUS)
             continue;
         if (!spot->is_brief)
             return VERDICT_PHANTOM;
@@ -90,7 +90,7 @@ static Spot *find_spot(Phantoms *phantoms, Point at, bool is_brief, int64_t now_
             (spot->suspicion == spare->suspicion && spot->lifted_usec < spare->lifted_usec))
             spare = spot;
         if (spot->state != SPOT_UNUSED && spot->is_brief == is_brief &&
-            touch_distance(spot->at, at) <= SPOT_RADIUS &&
+            point_distance(spot->at, at) <= SPOT_RADIUS &&
             (!found || spot->suspicion > found->suspicion))
             found = spot;
     }
@@ -105,7 +105,7 @@ static void excuse_neighbours(Phantoms *phantoms, const Spot *pressed)
     for (Spot *spot = phantoms->spots; spot < phantoms->spots + PHANTOM_SPOTS; spot++) {
         if (spot != pressed && spot->state == SPOT_WATCHED &&
             (spot->is_brief || !pressed->is_brief) && spot->scatter > EXACT_SCATTER &&
-            touch_distance(spot->at, pressed->at) <= NEAR_MISS_RADIUS)
+            point_distance(spot->at, pressed->at) <= NEAR_MISS_RADIUS)
             spot->suspicion /= 2;
     }
 }
@@ -120,7 +120,7 @@ static void add_press(Spot *spot, Point at, int64_t pressed_usec, int64_t lifted
         spot->steady_presses = is_steady ? MIN(spot->steady_presses + 1, AVERAGED_PRESSES) : 0;
         spot->interval_usec = interval_usec;
         spot->usual_interval_usec += (interval_usec - spot->usual_interval_usec) / spot->presses;
-        spot->scatter += (touch_distance(spot->at, at) - spot->scatter) / (float)spot->presses;
+        spot->scatter += (point_distance(spot->at, at) - spot->scatter) / (float)spot->presses;
     }
     spot->presses = MIN(spot->presses + 1, AVERAGED_PRESSES);
     spot->at.x += (at.x - spot->at.x) / (float)spot->presses;

@@ -9,11 +9,11 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/strings.h"
 #include "input/decoder.h"
 
 #define MAX_RECORDING_BYTES (64 << 20)
 #define MAX_SECONDS 1e11
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SPACES " \t"
 
 typedef struct {
@@ -193,8 +193,7 @@ static char *take_line(char **text)
 
 static bool read_lines(Reader *reader, const char *path, char *text, GError **error)
 {
-    if (g_str_has_prefix(text, BYTE_ORDER_MARK))
-        text += strlen(BYTE_ORDER_MARK);
+    text = string_skip_mark(text);
     int number = 0;
     while (text) {
         char *line = take_line(&text);

@@ -69,7 +69,7 @@ static void on_landing_sample(Settler *settler, const Touch *touch)
     const Point last = settler->latest.at;
     if (++settler->samples == 2)
         settler->second = touch->at;
-    if (touch_distance(last, touch->at) <= AGREE_DISTANCE) {
+    if (point_distance(last, touch->at) <= AGREE_DISTANCE) {
         believe(settler, settler->landing, touch->at);
     } else if (settler->samples == STROKE_SAMPLES) {
         believe(settler, settler->landing, settler->second);
@@ -86,7 +86,7 @@ static void on_sample(Settler *settler, const Touch *touch)
     const Point last = settler->latest.at;
     if (settler->state == SETTLER_LANDING) {
         on_landing_sample(settler, touch);
-    } else if (touch_distance(last, touch->at) <= JUMP_DISTANCE) {
+    } else if (point_distance(last, touch->at) <= JUMP_DISTANCE) {
         believe(settler, *touch, touch->at);
     } else {
         if (settler->state == SETTLER_JUMPED)

@@ -36,21 +36,13 @@ static Point tiled_origin(const Reader *reader)
     return (Point){-floorf((float)reader->grid.height * (float)reader->map->cell.width / 2), 0};
 }
 
-static Color multiply_colors(Color a, Color b)
-{
-    Color product = 0;
-    for (int shift = 0; shift < 32; shift += 8)
-        product |= ((a >> shift & 0xff) * (b >> shift & 0xff) + 127) / 255 << shift;
-    return product;
-}
-
 static Style read_style(TiledNode node, Style outer)
 {
     return (Style){
         .offset = {outer.offset.x + tiled_pixels(node, "offsetx", 0),
                    outer.offset.y + tiled_pixels(node, "offsety", 0)},
         .opacity = outer.opacity * (float)tiled_number(node, "opacity", 1, 0, 1),
-        .tint = multiply_colors(outer.tint, tiled_color(node, "tintcolor", COLOR_WHITE)),
+        .tint = color_multiply(outer.tint, tiled_color(node, "tintcolor", COLOR_WHITE)),
         .visible = outer.visible && tiled_flag(node, "visible", true),
         .parallax = {outer.parallax.x * tiled_pixels(node, "parallaxx", 1),
                      outer.parallax.y * tiled_pixels(node, "parallaxy", 1)},

@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/json_text.h"
+#include "base/strings.h"
 #include "map/tiled_xml.h"
 
 #define BLANKS " \t\r\n"
-#define UTF8_BOM "\xef\xbb\xbf"
 /* Each JSON object brings about this many values, at most. */
 #define VALUES_PER_ELEMENT 16
 
@@ -73,7 +73,7 @@ static json_object *parse_file(const char *path, GError **error)
                        : "is empty");
         return NULL;
     }
-    char *text = data + (strncmp(data, UTF8_BOM, strlen(UTF8_BOM)) == 0 ? strlen(UTF8_BOM) : 0);
+    char *text = string_skip_mark(data);
     const char first = text[strspn(text, BLANKS)];
     if (first == '<')
         return tiled_xml_parse(path, text, error);

@@ -39,5 +39,3 @@ void player_tell_soundtracks(Player *player);
 
 /* In show_time.c. */
 void player_catch_up(Player *player, int64_t now_usec);
-/* This thread's processor time which, unlike the time of day, other programs do not use up. */
-int64_t thread_work_usec(void);

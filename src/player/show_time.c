@@ -26,13 +26,6 @@ static void advance_to(Player *player, int64_t show_usec, int64_t now_usec)
     while (!world_advance(player->world, show_usec));
 }
 
-int64_t thread_work_usec(void)
-{
-    struct timespec work;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &work);
-    return work.tv_sec * USEC_PER_SEC + work.tv_nsec / 1000;
-}
-
 /* Returns whether it got there. */
 static bool advance_within_budget(Player *player, int64_t now_usec)
 {

@@ -8,15 +8,11 @@
 
 static void set_mistakes(Draft *draft, const Problems *problems)
 {
-    GString *text = g_string_new(NULL);
-    for (guint i = 0; i < MIN(problems->len, MAX_MISTAKES_SHOWN); i++)
-        g_string_append_printf(text, "%s%s", i ? "\n" : "", (const char *)problems->pdata[i]);
-    if (problems->len > MAX_MISTAKES_SHOWN)
-        g_string_append_printf(text, "\nand %u more", problems->len - MAX_MISTAKES_SHOWN);
-    if (g_strcmp0(text->str, draft->mistakes) != 0)
+    char *text = problems_join(problems, MAX_MISTAKES_SHOWN);
+    if (g_strcmp0(text, draft->mistakes) != 0)
         problems_print(problems);
     g_free(draft->mistakes);
-    draft->mistakes = g_string_free(text, problems->len == 0);
+    draft->mistakes = text;
 }
 
 /* The drop-in folder counts before it exists, too. */

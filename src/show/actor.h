@@ -31,7 +31,7 @@ static inline void path_measure(Path *path, float *room)
     room[0] = 0;
     for (int i = 1; i <= path->point_count; i++) {
         const Point from = path->points[i - 1], to = path->points[i < path->point_count ? i : 0];
-        room[i] = room[i - 1] + hypotf(to.x - from.x, to.y - from.y);
+        room[i] = room[i - 1] + point_distance(from, to);
     }
     path->distances = room;
 }

@@ -6,6 +6,7 @@
 
 #include "base/fence.h"
 #include "base/file_name.h"
+#include "base/strings.h"
 
 #define WILDCARDS "*?["
 /* Folders that one pattern may open, as links can lead round in circles. */
@@ -40,11 +41,6 @@ static char *resolve(const Node *node)
     return paths_resolve(node->origin, node->string);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static int compare_naturally(const void *a, const void *b)
 {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
@@ -59,7 +55,7 @@ const GPtrArray *paths_list(Loader *loader, const char *folder)
     g_autoptr(GDir) dir = fence_allows(folder) ? g_dir_open(folder, 0, NULL) : NULL;
     for (const char *name; dir && (name = g_dir_read_name(dir));)
         g_ptr_array_add(names, (char *)arena_intern(loader->scratch, name));
-    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_sort(names, string_compare);
     g_hash_table_insert(loader->listings, (char *)arena_intern(loader->scratch, folder), names);
     return names;
 }

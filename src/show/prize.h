@@ -1,6 +1,7 @@
 /* What a show can give away. */
 #pragma once
 
+#include "base/strings.h"
 #include "show/scene.h"
 
 #define PRIZE_UNLIMITED (-1)
@@ -31,12 +32,10 @@ static inline bool prize_is_limited(const Prize *prize)
     return prize->stock != PRIZE_UNLIMITED || prize->per_day != PRIZE_UNLIMITED;
 }
 
-/* `text` without what a typist cannot see or does not mean: case, composition and outer spaces. */
+/* What tells prizes, and the keys of `once`, apart. The store keeps it. */
 static inline char *prize_key(const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autofree char *folded = g_utf8_casefold(valid, -1);
-    return g_strstrip(g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC));
+    return string_fold(text);
 }
 
 /* What a visitor can be shown of a win. */

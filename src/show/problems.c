@@ -63,3 +63,14 @@ void problems_print(const Problems *problems)
     for (guint i = 0; i < problems->len; i++)
         fprintf(stderr, "%s\n", (const char *)problems->pdata[i]);
 }
+
+char *problems_join(const Problems *problems, unsigned most)
+{
+    GString *text = g_string_new(NULL);
+    for (unsigned i = 0; i < MIN(problems->len, most); i++)
+        g_string_append_printf(text, "%s%s", i ? "\n" : "", (const char *)problems->pdata[i]);
+    if (problems->len > most)
+        g_string_append_printf(text, "\nand %u more, which \"diorama check\" lists",
+                               problems->len - most);
+    return g_string_free(text, problems->len == 0);
+}

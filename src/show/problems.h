@@ -17,3 +17,5 @@ Problems *problems_new(void);
 void problems_add(Problems *problems, Origin origin, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* One a line, on standard error. */
 void problems_print(const Problems *problems);
+/* The first `most`, one a line, and how many more there are. NULL if there are none. */
+char *problems_join(const Problems *problems, unsigned most);

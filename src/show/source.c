@@ -3,9 +3,8 @@
 #include <libconfig.h>
 #include <string.h>
 
+#include "base/strings.h"
 #include "show/syntax.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef struct {
     Arena *arena;

@@ -1,5 +1,6 @@
 #include "sound/sound_player.h"
 
+#include "base/json_text.h"
 #include "sound/speaker.h"
 
 struct SoundPlayer {
@@ -102,18 +103,17 @@ json_object *sound_player_describe(SoundPlayer *player)
 {
     json_object *status = json_object_new_object();
     if (!has_sounds(player)) {
-        json_object_object_add(status, "state", json_object_new_string("unused"));
+        json_add_text(status, "state", "unused");
         return status;
     }
     g_autofree char *trouble = speaker_trouble(player->speaker);
     for (int i = 0; !trouble && i < player->bank->count; i++)
         trouble = sound_fault(player->bank->sounds[i]);
     const char *state = player->muted ? "muted" : trouble ? "failing" : "ok";
-    json_object_object_add(status, "state", json_object_new_string(state));
+    json_add_text(status, "state", state);
     g_autofree char *open_device = speaker_open_device(player->speaker);
-    json_object_object_add(status, "device",
-                           json_object_new_string(open_device ?: player->bank->device));
+    json_add_text(status, "device", open_device ?: player->bank->device);
     if (trouble)
-        json_object_object_add(status, "error", json_object_new_string(trouble));
+        json_add_text(status, "error", trouble);
     return status;
 }

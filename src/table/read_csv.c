@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/strings.h"
 #include "table/builder.h"
 #include "table/csv_layout.h"
 
@@ -86,8 +87,7 @@ Table *table_parse_csv(const char *path, const char *text, size_t length, GError
     if (!check_is_text(path, text, length, error))
         return NULL;
     const bool lacks_line_end = length == 0 || !strchr("\r\n", text[length - 1]);
-    if (g_str_has_prefix(text, "\ufeff"))
-        text = g_utf8_next_char(text);
+    text = string_skip_mark(text);
 
     const CsvLayout layout = csv_layout_find(text);
     g_autofree char *folder = g_path_get_dirname(path);

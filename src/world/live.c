@@ -38,14 +38,6 @@ void object_settle_live_tracks(const World *world, Object *object, Track tracks[
     object->is_measured = false;
 }
 
-static Color multiply_colors(Color a, Color b)
-{
-    Color product = 0;
-    for (int shift = 0; shift < 32; shift += 8)
-        product |= ((a >> shift & 0xff) * (b >> shift & 0xff) + 0x7f) / 0xff << shift;
-    return product;
-}
-
 void object_pose_live_sprite(const World *world, Object *object, Figure *figure,
                              int64_t *until_usec)
 {
@@ -59,8 +51,8 @@ void object_pose_live_sprite(const World *world, Object *object, Figure *figure,
         figure->box_color = settle_color(world, object, sprite->box.color, until_usec);
         figure->box_outline = settle_color(world, object, sprite->box.outline, until_usec);
     } else {
-        figure->tint = multiply_colors(figure->tint,
-                                       settle_color(world, object, state->live_color, until_usec));
+        figure->tint = color_multiply(figure->tint,
+                                      settle_color(world, object, state->live_color, until_usec));
     }
     object->is_measured = false;
 }

@@ -126,11 +126,6 @@ static Point place_falling(Mover *mover, int64_t now_usec)
     return limits_confine(&mover->limits, at);
 }
 
-static float distance_between(Point from, Point to)
-{
-    return hypotf(to.x - from.x, to.y - from.y);
-}
-
 float path_length(const Path *path)
 {
     return path->distances[path->point_count - !path->repeat];
@@ -172,7 +167,7 @@ static Point place_on_path(Mover *mover, int64_t now_usec)
 {
     const Path *const path = &mover->motion->path;
     const double distance = mover->speed * usec_to_seconds(now_usec - mover->start_usec);
-    const float lead_in = distance_between(mover->origin, path->points[0]);
+    const float lead_in = point_distance(mover->origin, path->points[0]);
     Point heading = {path->points[0].x - mover->origin.x, 0};
     const Point at = distance < lead_in ? point_between(mover->origin, path->points[0],
                                                         (float)(distance / lead_in))
@@ -249,7 +244,7 @@ void mover_start(Mover *mover, const Motion *motion, Point at, Point turn, int64
         mover->speed = random_in(&mover->random, motion->speed);
     } else if (motion->type == MOTION_PATH) {
         const Path *const path = &motion->path;
-        const float length = distance_between(at, path->points[0]) + path_length(path);
+        const float length = point_distance(at, path->points[0]) + path_length(path);
         mover->speed = random_in(&mover->random, motion->speed);
         mover->end_usec += path->repeat ? USEC_NEVER : usec_to_cover(length, mover->speed);
     }
@@ -263,7 +258,7 @@ void mover_aim(Mover *mover, const Point *target, int64_t now_usec)
     mover->start_usec = mover->end_usec = now_usec;
     face(mover, mover->target.x - at.x);
 
-    const float distance = distance_between(at, mover->target);
+    const float distance = point_distance(at, mover->target);
     if (mover->speed > 0 && distance > 0) {
         mover->velocity = (Point){(mover->target.x - at.x) / distance * mover->speed,
                                   (mover->target.y - at.y) / distance * mover->speed};
@@ -283,7 +278,7 @@ float mover_put(Mover *mover, Point at)
     const Point from = mover->origin;
     mover->origin = limits_confine(&mover->limits, at);
     face(mover, mover->origin.x - from.x);
-    return distance_between(from, mover->origin);
+    return point_distance(from, mover->origin);
 }
 
 void mover_steer(Mover *mover, Point at, Point velocity, bool leftward, int64_t now_usec)

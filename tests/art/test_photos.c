@@ -200,7 +200,8 @@ TEST(any_box_covers_the_area_that_geometry_says)
         const Size size = {g_rand_int_range(random, 1, 60), g_rand_int_range(random, 1, 60)};
         const BoxStyle style = {ART_RED, ART_BLUE, g_rand_int_range(random, 0, 9),
                                 g_rand_int_range(random, 0, 40)};
-        g_autoptr(Picture) picture = box_paint(&style, size, 1);
+        g_autoptr(Picture) picture =
+            box_paint_part(&style, size, 1, (Rect){0, 0, size.width, size.height});
         const float radius = MIN(style.radius, MIN(size.width, size.height) / 2.0F);
         float area = 0;
         for (int i = 0; i < size.width * size.height; i++)

@@ -92,6 +92,18 @@ def start(stack: ExitStack, *words: str | Path) -> "subprocess.Popen[str]":
     return process
 
 
+def start_console(stack: ExitStack, config: Path,
+                  *places: str | Path) -> tuple["subprocess.Popen[str]", int, str]:
+    """Returns it, its port and a manager's cookie."""
+    console = start(stack, "console", config, "--listen", "127.0.0.1:0", *places)
+    assert console.stdout
+    port, link = next(found for line in console.stdout
+                      if (found := re.search(r":(\d+)(/join/\w+)", line))).groups()
+    client = Client(int(port))
+    client.ask("GET", link)
+    return console, int(port), client.cookie
+
+
 def measure(client: Client, port: int, wins: int) -> None:
     codes = (code_of(number) for number in range(0, wins, max(wins // 1000, 1)))
 
@@ -129,19 +141,15 @@ def main() -> None:
                        check=True)
         store_wins(folder / "diorama.db", wins)
         daemon = start(stack, "run", config, "--display", "headless", *places)
-        console = start(stack, "console", config, "--listen", "127.0.0.1:0", *places)
-        assert console.stdout
-        port, link = next(found for line in console.stdout
-                          if (found := re.search(r":(\d+)(/join/\w+)", line))).groups()
-        client = Client(int(port))
-        client.ask("GET", link)
+        console, port, cookie = start_console(stack, config, *places)
+        client = Client(port, cookie)
         client.ask("PUT", "/api/account", password="a few plain words")
         # The daemon checks the whole store as it starts.
         while client.status().get("frames", 0) < 180:
             time.sleep(0.2)
         print(f"With {wins:,} wins")
         weigh("The daemon, before", daemon)
-        measure(client, int(port), wins)
+        measure(client, port, wins)
         client.ask("POST", "/api/sign-in", name="Manager", password="a few plain words")
         weigh("The daemon, after", daemon)
         weigh("The console", console)

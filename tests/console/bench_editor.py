@@ -4,7 +4,6 @@
 import argparse
 import json
 import os
-import re
 import shutil
 import subprocess
 import tempfile
@@ -14,7 +13,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from bench import DIORAMA, SHOW, Client, report, start, weigh
+from bench import DIORAMA, SHOW, Client, report, start, start_console, weigh
 
 EDITS = 10
 FRAME_SECONDS = 0.05
@@ -100,12 +99,8 @@ def main() -> None:
         config.write_text(SHOW)
         places = "--state", folder, "--socket", folder / "control"
         start(stack, "run", config, "--display", "headless", *places)
-        console = start(stack, "console", config, "--listen", "127.0.0.1:0", *places)
-        assert console.stdout
-        port, link = next(found for line in console.stdout
-                          if (found := re.search(r":(\d+)(/join/\w+)", line))).groups()
-        editor = Editor(int(port))
-        editor.ask("GET", link)
+        console, port, cookie = start_console(stack, config, *places)
+        editor = Editor(port, cookie)
         while editor.status().get("frames", 0) < 60:
             time.sleep(0.2)
         measure(editor, console.pid, options.templates, options.megabytes)

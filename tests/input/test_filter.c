@@ -140,7 +140,7 @@ static void play(Trial *trial)
         const Touch *const touch = touch_at(trial, i);
         const Touch *const same = &g_array_index(recorded, Touch, i);
         assert_true(touch->phase == same->phase && touch->finger == same->finger &&
-                    touch->time_usec == same->time_usec && !touch_distance(touch->at, same->at));
+                    touch->time_usec == same->time_usec && !point_distance(touch->at, same->at));
         assert_true(i == 0 || touch->time_usec >= touch[-1].time_usec);
         assert_int_equal(down[touch->finger], touch->phase != TOUCH_DOWN);
         down[touch->finger] = touch->phase != TOUCH_UP;
@@ -160,7 +160,7 @@ static int landings(const Trial *trial, int64_t from_usec)
 static bool all_within(const Trial *trial, Point at, float reach)
 {
     for (int i = 0; i < (int)trial->touches->len; i++) {
-        if (touch_distance(touch_at(trial, i)->at, at) > reach)
+        if (point_distance(touch_at(trial, i)->at, at) > reach)
             return false;
     }
     return true;
