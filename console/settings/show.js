@@ -3,7 +3,7 @@ import { api } from "../lib/api.js";
 import { el, fill, icon } from "../lib/dom.js";
 import { button, card, field, form, messageOf, notice, toast } from "../lib/ui.js";
 import { titleOf } from "../lib/words.js";
-import { DAYS, readOpenings, writeOpening } from "./openings.js";
+import { DAYS, writeOpening } from "./openings.js";
 
 /** @typedef {{from: string, to: string, start: string}} Campaign */
 
@@ -11,6 +11,7 @@ import { DAYS, readOpenings, writeOpening } from "./openings.js";
  * @typedef {object} Settings
  * @property {string} revision
  * @property {string[]} open
+ * @property {import("./openings.js").Opening[]} openings
  * @property {Campaign[]} campaigns
  * @property {number | null} rotate
  * @property {string[]} scenes
@@ -103,7 +104,7 @@ function hoursForm(settings, save) {
   return listForm({
     noun: "hours",
     none: "Always open",
-    items: settings.open.flatMap((line) => readOpenings(`${line}`)),
+    items: settings.openings,
     fresh: { days: [0, 1, 2, 3, 4], from: "09:00", to: "18:00" },
     draw: drawOpening,
     save: (openings) => save({ open: openings.map(writeOpening) }, "The opening hours are saved."),

@@ -2,6 +2,7 @@
 
 #include "editor/conf_edit.h"
 #include "editor/conf_text.h"
+#include "show/openings.h"
 #include "show/show.h"
 
 static const struct Setting {
@@ -76,6 +77,40 @@ static json_object *list_scenes(json_object *files)
     return scenes;
 }
 
+static void add_time(json_object *row, const char *key, int minute)
+{
+    g_autofree char *text = g_strdup_printf("%02d:%02d", minute / 60 % 24, minute % 60);
+    json_add_text(row, key, text);
+}
+
+/* A row for each span of time in `line`, with all its days. */
+static void add_opening_rows(json_object *rows, const char *line)
+{
+    g_autoptr(GArray) array = g_array_new(false, false, sizeof(Opening));
+    openings_parse(line, array);
+    const Opening *const openings = (const Opening *)array->data;
+    json_object *days = NULL;
+    for (guint i = 0; i < array->len; i++) {
+        if (openings[i].weekday == openings[0].weekday) {
+            json_object *const row = json_object_new_object();
+            days = json_object_new_array();
+            json_object_object_add(row, "days", days);
+            add_time(row, "from", openings[i].open_minute);
+            add_time(row, "to", openings[i].close_minute);
+            json_object_array_add(rows, row);
+        }
+        json_object_array_add(days, json_object_new_int(openings[i].weekday - 1));
+    }
+}
+
+static json_object *list_openings(json_object *lines)
+{
+    json_object *const rows = json_object_new_array();
+    for (size_t i = 0; i < json_object_array_length(lines); i++)
+        add_opening_rows(rows, json_object_get_string(json_object_array_get_idx(lines, i)) ?: "");
+    return rows;
+}
+
 /* The revision is of these settings alone, so that no other change gets in their way. */
 static json_object *describe(json_object *files)
 {
@@ -94,6 +129,7 @@ static json_object *describe(json_object *files)
     g_autofree char *revision =
         g_compute_checksum_for_string(G_CHECKSUM_SHA256, json_object_to_json_string(answer), -1);
     json_add_text(answer, "revision", revision);
+    json_object_object_add(answer, "openings", list_openings(member(answer, "open")));
     json_object_object_add(answer, "scenes", list_scenes(files));
     return answer;
 }

@@ -281,6 +281,17 @@ TEST(settings_change_the_live_show_and_publish_nothing_of_the_draft)
     assert_holds("show/shop.conf", "# draft\n" PLAIN "Display = { Rotate = 90; };\n");
 }
 
+TEST(opening_hours_are_given_as_rows_too)
+{
+    begin(PLAIN "hours = { open = (\"Sat – mon 9:00-12:00, 20:00-02:00\", \"tue 0:00-24:00\"); };");
+    g_autoptr(json_object) settings = settings_read(workspace, NULL);
+    assert_string_equal(json_object_to_json_string_ext(json_object_object_get(settings, "openings"),
+                                                       JSON_C_TO_STRING_PLAIN),
+                        "[{\"days\":[0,5,6],\"from\":\"09:00\",\"to\":\"12:00\"},"
+                        "{\"days\":[0,5,6],\"from\":\"20:00\",\"to\":\"02:00\"},"
+                        "{\"days\":[1],\"from\":\"00:00\",\"to\":\"00:00\"}]");
+}
+
 TEST(another_show_keeps_the_kiosks_own_settings)
 {
     begin(PLAIN "display = { rotate = 90; }; sound = { volume = 0.5; };");
@@ -305,6 +316,7 @@ int main(void)
         cmocka_unit_test(a_show_that_borrows_art_is_published_and_travels_whole),
         cmocka_unit_test(a_zip_is_taken_as_people_make_it_and_refused_if_it_reaches_out),
         cmocka_unit_test(settings_change_the_live_show_and_publish_nothing_of_the_draft),
+        cmocka_unit_test(opening_hours_are_given_as_rows_too),
         cmocka_unit_test(another_show_keeps_the_kiosks_own_settings),
     };
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);
