@@ -7,7 +7,7 @@ _diorama_words() {
 
 # The commands or verbs in the help of a program or of its command.
 _diorama_listed() {
-    "$@" --help | sed -n '/^  diorama /d; s/^  \([a-z]\+\) .*/\1/p'
+    "$@" --help | sed -n '/^  diorama /d; s/^  \([a-z][a-z-]*\) .*/\1/p'
 }
 
 # With no reply, the shell offers file names.
@@ -24,7 +24,7 @@ _diorama() {
         case $previous in
         --display) _diorama_words 'auto drm fbdev headless' ;;
         --rotate) _diorama_words '0 90 180 270' ;;
-        export) _diorama_words 'days wins' ;;
+        export) _diorama_words 'days hours wins' ;;
         ctl | prizes) _diorama_words "$(_diorama_listed "$program" "$previous")" ;;
         new) _diorama_words "$("$program" new --help | sed -n 's/,//g; s/^Templates://p')" ;;
         esac

@@ -203,6 +203,7 @@ int command_ctl(int argc, char **argv)
                    "  volume PERCENT   Turn all sound down, or back up to 100\n"
                    "  events           Print each event as a line of JSON, until interrupted\n"
                    "  calibrate        Show targets to touch, and store the result\n"
+                   "  show-link LINK   Put a link on the screen as a QR code, until it is touched\n"
                    "  trust-clock      Vouch that the date and time are right, until the next boot",
         .examples = "  diorama ctl status\n"
                     "  diorama ctl send \"scene shop\"\n"

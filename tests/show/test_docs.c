@@ -1,5 +1,4 @@
-/* The manual's examples load, and its reference has exactly the actions of the language.
- */
+/* The manual's examples load, its links lead somewhere, and its reference has every action. */
 #include <unistd.h>
 
 #include "../world/rig.h"
@@ -94,15 +93,58 @@ static guint load_examples(const char *page)
     return examples->len;
 }
 
-TEST(every_example_loads)
+/* Returns the sum of what `visit` gives for each page's path. */
+static guint visit_pages(guint (*visit)(const char *path))
 {
-    guint count = load_examples(source_path("README.md"));
+    guint count = visit(source_path("README.md"));
     g_autoptr(GDir) docs = g_dir_open(source_path("docs"), 0, NULL);
     for (const char *name; (name = g_dir_read_name(docs));) {
         g_autofree char *page = g_build_filename(source_path("docs"), name, NULL);
-        count += g_str_has_suffix(name, ".md") ? load_examples(page) : 0;
+        count += g_str_has_suffix(name, ".md") ? visit(page) : 0;
     }
-    assert_true(count >= 10);
+    return count;
+}
+
+TEST(every_example_loads)
+{
+    assert_true(visit_pages(load_examples) >= 10);
+}
+
+static bool has_heading(const char *path, const char *anchor)
+{
+    g_autofree char *page = read_page(path);
+    g_autoptr(GPtrArray) headings = find_all("^#+ ([^\\n]*)", page);
+    for (guint i = 0; i < headings->len; i++) {
+        g_autoptr(GString) slug = g_string_new(NULL);
+        for (const char *letter = headings->pdata[i]; *letter; letter++) {
+            if (g_ascii_isalnum(*letter) || strchr(" -_", *letter))
+                g_string_append_c(slug, *letter == ' ' ? '-' : g_ascii_tolower(*letter));
+        }
+        if (g_str_equal(slug->str, anchor))
+            return true;
+    }
+    return false;
+}
+
+static guint follow_links(const char *path)
+{
+    g_autofree char *page = read_page(path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autoptr(GPtrArray) links = find_all("\\]\\(([\\w./#-]+)\\)", page);
+    for (guint i = 0; i < links->len; i++) {
+        g_auto(GStrv) parts = g_strsplit(links->pdata[i], "#", 2);
+        g_autofree char *target =
+            *parts[0] ? g_build_filename(folder, parts[0], NULL) : g_strdup(path);
+        if (!g_file_test(target, G_FILE_TEST_EXISTS) ||
+            (parts[1] && !has_heading(target, parts[1])))
+            fail_msg("%s: the link %s leads nowhere", path, (const char *)links->pdata[i]);
+    }
+    return links->len;
+}
+
+TEST(every_link_leads_somewhere)
+{
+    assert_true(visit_pages(follow_links) + follow_links(source_path("CHANGELOG.md")) >= 100);
 }
 
 /* The first tap starts a round, and in so many more some bubble is hit. Gives events and dump. */
@@ -180,6 +222,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_example_loads),
+        cmocka_unit_test(every_link_leads_somewhere),
         cmocka_unit_test(the_tutorial_does_what_it_says),
         cmocka_unit_test(every_action_is_in_the_reference),
     };
