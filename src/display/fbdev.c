@@ -12,8 +12,8 @@
 
 #include "base/error.h"
 #include "display/backend.h"
-#include "display/console.h"
 #include "display/nodes.h"
+#include "display/terminal.h"
 
 /* What decides where a pixel is and what it means. Has no padding, so memcmp compares it. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     const char *root;
     char *path; /* NULL while none is open */
-    int fd, console_fd;
+    int fd, terminal_fd;
     Layout layout;
     uint8_t *mapping;
     uint32_t *shadow; /* NULL if the renderer writes the layout itself */
@@ -103,10 +103,10 @@ static void close_framebuffer(Fbdev *fbdev)
         ioctl(fbdev->fd, FBIOBLANK, FB_BLANK_UNBLANK);
         close(fbdev->fd);
     }
-    console_restore(fbdev->console_fd);
+    terminal_restore(fbdev->terminal_fd);
     g_free(fbdev->shadow);
     g_free(fbdev->path);
-    *fbdev = (Fbdev){.root = fbdev->root, .fd = -1, .console_fd = -1};
+    *fbdev = (Fbdev){.root = fbdev->root, .fd = -1, .terminal_fd = -1};
 }
 
 static bool open_framebuffer(Fbdev *fbdev, const char *path, GError **error)
@@ -123,7 +123,7 @@ static bool open_framebuffer(Fbdev *fbdev, const char *path, GError **error)
     if (!layout_is_rgb565(layout) && !layout_is(layout, 4, 0xff0000, 0x00ff00, 0x0000ff))
         fbdev->shadow = g_new0(uint32_t, (size_t)layout->size.width * layout->size.height);
     fbdev->path = g_strdup(path);
-    fbdev->console_fd = console_silence(fbdev->root);
+    fbdev->terminal_fd = terminal_silence(fbdev->root);
     return true;
 }
 
@@ -261,7 +261,7 @@ static bool power_off(void *backend, G_GNUC_UNUSED GError **error)
 static void *create(const BackendHost *host)
 {
     Fbdev *fbdev = g_new(Fbdev, 1);
-    *fbdev = (Fbdev){.root = host->root, .fd = -1, .console_fd = -1};
+    *fbdev = (Fbdev){.root = host->root, .fd = -1, .terminal_fd = -1};
     return fbdev;
 }
 

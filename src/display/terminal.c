@@ -1,4 +1,4 @@
-#include "display/console.h"
+#include "display/terminal.h"
 
 #include <fcntl.h>
 #include <linux/kd.h>
@@ -24,7 +24,7 @@ static int open_console(const char *root)
     return open(in_front, O_RDWR | O_CLOEXEC | O_NOCTTY);
 }
 
-int console_silence(const char *root)
+int terminal_silence(const char *root)
 {
     const int fd = open_console(root);
     if (fd >= 0 && ioctl(fd, KDSETMODE, KD_GRAPHICS) == 0)
@@ -36,7 +36,7 @@ int console_silence(const char *root)
     return -1;
 }
 
-void console_restore(int fd)
+void terminal_restore(int fd)
 {
     if (fd < 0)
         return;
