@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import shutil
+import threading
 import unittest
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from typing import Any, ClassVar
 from PIL import Image, ImageChops
 
 import shows
-from image import output_of
+from image import HOST_RELEASE, SOURCE_DIR, output_of
 from machine import Machine, wait_for
 from touch import NAME, TouchPanel
 
@@ -197,3 +198,23 @@ class Kiosk(unittest.TestCase):
         self.ctl("send 'add kept 1'")
         self.await_picture(shows.RESTING, size, rgb565)
         self.assertEqual(self.unit("MainPID"), pid)
+
+
+class PackagedKiosk(Kiosk):
+    """One whose `install` takes the Debian packages."""
+
+    packages: ClassVar[Path]
+    _building = threading.Lock()
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        if not cls.setting.guest.parent.name.startswith(HOST_RELEASE):
+            raise unittest.SkipTest(f"the packages are built for {HOST_RELEASE}")
+        with cls._building:
+            cls.packages = Path(output_of(SOURCE_DIR / "tools/package").splitlines()[-1])
+        super().setUpClass()
+
+    @classmethod
+    def share_package(cls, name: str) -> None:
+        """As /mnt/NAME.deb."""
+        shutil.copy(next(cls.packages.glob(f"{name}_*.deb")), cls.machine.folder / f"{name}.deb")

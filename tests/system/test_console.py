@@ -1,16 +1,12 @@
 """The console's package in a guest, used from the host's Chromium through a forwarded port."""
 
 import re
-import shutil
 import time
-import unittest
-from pathlib import Path
 from typing import ClassVar
 
 import shows
 from browser import PHONE, Browser
-from image import HOST_RELEASE, SOURCE_DIR, output_of
-from kiosk import Kiosk
+from kiosk import PackagedKiosk
 from machine import wait_for
 
 SHOW = shows.buttons("""prizes = { lucky = (
@@ -18,14 +14,12 @@ SHOW = shows.buttons("""prizes = { lucky = (
       { name = "nothing"; weight = 0; }); };""")
 
 
-class Console(Kiosk):
+class Console(PackagedKiosk):
     browser: ClassVar[Browser]
     origin: ClassVar[str]
 
     @classmethod
     def setUpClass(cls) -> None:
-        if not cls.setting.guest.parent.name.startswith(HOST_RELEASE):
-            raise unittest.SkipTest(f"the package is built for {HOST_RELEASE}")
         super().setUpClass()
         cls.origin = f"https://127.0.0.1:{cls.machine.forward(443)[0]}"
         cls.machine.run("systemctl start avahi-daemon")
@@ -35,10 +29,8 @@ class Console(Kiosk):
 
     @classmethod
     def install(cls) -> None:
-        folder = Path(output_of(SOURCE_DIR / "tools/package").splitlines()[-1])
-        for name in "diorama", "diorama-console":
-            package = next(folder.glob(f"{name}_*_amd64.deb"))
-            shutil.copy(package, cls.machine.folder / f"{name}.deb")
+        cls.share_package("diorama")
+        cls.share_package("diorama-console")
         # A show that stands still leaves the emulated processor to the console.
         (cls.machine.folder / "diorama.conf").write_text(SHOW)
         cls.machine.run(f"""mkdir /etc/diorama; cd /mnt

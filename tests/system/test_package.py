@@ -1,14 +1,10 @@
 """The Debian package in a clean guest, as an operator meets it."""
 
-import shutil
-import unittest
-from pathlib import Path
-
 from PIL import ImageChops, ImageStat
 
 import shows
-from image import HOST_RELEASE, SOURCE_DIR, output_of
-from kiosk import PANEL, Kiosk
+from image import SOURCE_DIR
+from kiosk import PANEL, PackagedKiosk
 from machine import wait_for
 
 
@@ -18,17 +14,10 @@ REPACK = """dpkg-deb --raw-extract /mnt/diorama.deb /tmp/newer; cd /tmp/newer
             dpkg-deb -Znone --build . /tmp/newer.deb"""
 
 
-class Package(Kiosk):
-    @classmethod
-    def setUpClass(cls) -> None:
-        if not cls.setting.guest.parent.name.startswith(HOST_RELEASE):
-            raise unittest.SkipTest(f"the package is built for {HOST_RELEASE}")
-        super().setUpClass()
-
+class Package(PackagedKiosk):
     @classmethod
     def install(cls) -> None:
-        folder = Path(output_of(SOURCE_DIR / "tools/package").splitlines()[-1])
-        shutil.copy(next(folder.glob("diorama_*_amd64.deb")), cls.machine.folder / "diorama.deb")
+        cls.share_package("diorama")
         cls.machine.run("apt-get install --yes /mnt/diorama.deb")
 
     def resembles_the_default_show(self) -> bool:
