@@ -14,6 +14,7 @@ int command_ctl(int argc, char **argv);
 int command_new(int argc, char **argv);
 int command_preview(int argc, char **argv);
 int command_prizes(int argc, char **argv);
+int command_publish(int argc, char **argv);
 int command_render(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_schema(int argc, char **argv);

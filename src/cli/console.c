@@ -4,15 +4,13 @@
 #include "cli/command.h"
 #include "daemon/request.h"
 
-#define DEFAULT_STATE "/var/lib/diorama-console"
-
 bool console_parse(ConsoleOptions *options, int argc, char **argv)
 {
     const GOptionEntry entries[] = {
         {"listen", 0, 0, G_OPTION_ARG_STRING, &options->listen,
          "Where to listen (default: " DEFAULT_LISTEN ")", "ADDRESS:PORT"},
         {"state", 0, 0, G_OPTION_ARG_FILENAME, &options->state_dir,
-         "Where people and drafts are kept (default: " DEFAULT_STATE ")", "DIR"},
+         "Where people and drafts are kept (default: " DEFAULT_CONSOLE_STATE ")", "DIR"},
         {"socket", 0, 0, G_OPTION_ARG_FILENAME, &options->socket,
          "The daemon's socket (default: " DEFAULT_SOCKET ")", "PATH"},
         {"name", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->names,
@@ -40,7 +38,7 @@ bool console_parse(ConsoleOptions *options, int argc, char **argv)
         return false;
     }
     options->config = g_canonicalize_filename(argc > 1 ? words[1] : DEFAULT_CONFIG, NULL);
-    options->state_dir = options->state_dir ?: g_strdup(DEFAULT_STATE);
+    options->state_dir = options->state_dir ?: g_strdup(DEFAULT_CONSOLE_STATE);
     options->socket = options->socket ?: g_strdup(DEFAULT_SOCKET);
     return true;
 }
@@ -61,4 +59,10 @@ int command_console(int argc, char **argv)
         return EXIT_USAGE;
     return command_hand_over("diorama-console", argv,
                              "the console is not installed. Install the package diorama-console.");
+}
+
+int command_publish(int argc G_GNUC_UNUSED, char **argv)
+{
+    return command_hand_over("diorama-publish", argv,
+                             "publishing is the console's. Install the package diorama-console.");
 }

@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#define DEFAULT_CONSOLE_STATE "/var/lib/diorama-console"
 #define DEFAULT_LISTEN "0.0.0.0:443"
 
 typedef struct {

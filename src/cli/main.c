@@ -18,6 +18,7 @@ static const struct {
     {"bench", command_bench, "Say whether a show holds its frame rate on this machine"},
     {"schema", command_schema, "Describe every key of the language as JSON, for editors"},
     {"run", command_run, "Play a show on the screen"},
+    {"publish", command_publish, "Check a show and put it on the screen, keeping the old one"},
     {"ctl", command_ctl, "Talk to the running show"},
     {"prizes", command_prizes, "List, export, redeem and restock prizes"},
     {"console", command_console, "Serve the pages that run a kiosk from a phone"},

@@ -1,24 +1,22 @@
 #include "console/invite.h"
 
-#include <errno.h>
-#include <grp.h>
 #include <ifaddrs.h>
 #include <net/if.h>
 #include <netinet/in.h>
 #include <poll.h>
-#include <pwd.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "daemon/asking.h"
+#include "editor/owner.h"
 
 #define HTTPS_PORT 443
 #define LINK_SECONDS (24 * 3600)
 /* Any passer-by can use a link on the screen, so a kiosk that nobody sets up stops offering it. */
 #define SCREEN_SECONDS 1800
 #define HIDDEN_SECONDS 120
+/* Long enough to learn why there is no link. A kiosk may well be meant to stay offline. */
+#define OFFLINE_SECONDS 60
 
 char *invite_origin(GInetSocketAddress *address)
 {
@@ -52,77 +50,102 @@ bool invite_print_first(People *people, const char *origin, GError **error)
     return people_have_manager(people) || print_link(people, origin, true, error);
 }
 
-/* Not every phone finds a .local name. */
-static char *describe_network(void)
+/* One of this machine's IPv4 addresses; NULL if it is on no network. */
+static char *find_address(void)
 {
     struct ifaddrs *all = NULL;
-    char *words = NULL;
+    char *text = NULL;
     getifaddrs(&all);
-    for (const struct ifaddrs *one = all; one && !words; one = one->ifa_next) {
+    for (const struct ifaddrs *one = all; one && !text; one = one->ifa_next) {
         if (!one->ifa_addr || one->ifa_addr->sa_family != AF_INET || one->ifa_flags & IFF_LOOPBACK)
             continue;
         g_autoptr(GInetAddress) address = g_inet_address_new_from_bytes(
             (const guint8 *)&((const struct sockaddr_in *)one->ifa_addr)->sin_addr,
             G_SOCKET_FAMILY_IPV4);
-        g_autofree char *text = g_inet_address_to_string(address);
-        words = g_strdup_printf("Your phone must be on the same network. If the name is not found, "
-                                "put %s in its place.",
-                                text);
+        text = g_inet_address_to_string(address);
     }
     freeifaddrs(all);
-    return words ?: g_strdup("This kiosk is not on a network yet.");
+    return text;
 }
 
-/* The daemon shows it for as long as we stay connected, and answers if the screen is touched. */
+/* The daemon shows a link for as long as we stay connected, and answers if it is touched. */
+typedef struct {
+    const char *socket;
+    FILE *stream;
+    char *shown; /* the last request; NULL before the first */
+    int hidden_seconds;
+} Notice;
+
+static void notice_finish(Notice *notice)
+{
+    g_clear_pointer(&notice->stream, fclose);
+    g_free(notice->shown);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Notice, notice_finish)
+
+/* Once a second. A NULL `request` shows nothing. */
+static bool notice_keep_up(Notice *notice, const char *request, GError **error)
+{
+    if (notice->stream && poll(&(struct pollfd){fileno(notice->stream), POLLIN, 0}, 1, 0) > 0)
+        notice->hidden_seconds = HIDDEN_SECONDS;
+    if (notice->hidden_seconds || g_strcmp0(request, notice->shown) != 0)
+        g_clear_pointer(&notice->stream, fclose);
+    if (notice->hidden_seconds) {
+        notice->hidden_seconds--;
+    } else if (request && !notice->stream) {
+        /* Only at first is a missing daemon a mistake, and not one that is restarting. */
+        notice->stream = asking_send(notice->socket, request, -1, 0, notice->shown ? NULL : error);
+        if (!notice->stream && !notice->shown)
+            return false;
+        g_free(notice->shown);
+        notice->shown = g_strdup(request);
+    }
+    return true;
+}
+
+/* Nobody could use a link yet, so there is none to photograph, and its time has not begun. */
+static bool await_network(People *people, const char *origin, Notice *notice, GError **error)
+{
+    g_autofree char *request = g_strconcat(
+        "show-link ", origin,
+        " This kiosk is not on a network yet. Plug in a cable, and its link will appear here.",
+        NULL);
+    for (int64_t seconds = 0; !people_have_manager(people); seconds++, sleep(1)) {
+        g_autofree char *address = find_address();
+        if (address)
+            break;
+        if (!notice_keep_up(notice, seconds < OFFLINE_SECONDS ? request : NULL, error))
+            return false;
+    }
+    notice->hidden_seconds = 0;
+    return true;
+}
+
 static bool show_on_screen(People *people, const char *origin, const char *socket, GError **error)
 {
+    g_auto(Notice) notice = {.socket = socket};
+    if (strstr(origin, ".local") && !await_network(people, origin, &notice, error))
+        return false;
     if (people_have_manager(people)) {
         puts("There is a manager already, so nothing is shown. Leave out --screen for a link.");
         return true;
     }
     g_autofree char *token = new_token(people, true, SCREEN_SECONDS, error);
-    g_autofree char *shown = NULL;
-    g_autoptr(FILE) stream = NULL;
-    for (int hidden_seconds = 0; token && people_invitation_stands(people, token); sleep(1)) {
-        g_autofree char *network = describe_network();
-        g_autofree char *request =
-            g_strconcat("show-link ", origin, JOIN_PATH, token, " ", network, NULL);
-        if (stream && poll(&(struct pollfd){fileno(stream), POLLIN, 0}, 1, 0) > 0)
-            hidden_seconds = HIDDEN_SECONDS;
-        if (hidden_seconds || g_strcmp0(request, shown) != 0)
-            g_clear_pointer(&stream, fclose);
-        if (hidden_seconds) {
-            hidden_seconds--;
-        } else if (!stream) {
-            /* Only at first is a missing daemon a mistake, and not one that is restarting. */
-            stream = asking_send(socket, request, -1, 0, shown ? NULL : error);
-            if (!stream && !shown)
-                return false;
-            g_free(shown);
-            shown = g_steal_pointer(&request);
-        }
+    for (; token && people_invitation_stands(people, token); sleep(1)) {
+        /* Not every phone finds a .local name. */
+        g_autofree char *address = find_address();
+        g_autofree char *request = g_strconcat(
+            "show-link ", origin, JOIN_PATH, token, " Your phone must be on the same network.",
+            address ? " If the name is not found, put " : NULL, address, " in its place.", NULL);
+        if (!notice_keep_up(&notice, request, error))
+            return false;
     }
     return token != NULL;
 }
 
-/* Root must leave no file there that the service cannot write, and follow no link of its. */
-static bool become_owner(const char *folder, GError **error)
-{
-    struct stat status;
-    if (stat(folder, &status) < 0)
-        return error_set(error, "%s: %s; give the --state that the console runs with", folder,
-                         g_strerror(errno));
-    if (geteuid() != 0 || status.st_uid == 0)
-        return true;
-    const struct passwd *owner = getpwuid(status.st_uid);
-    return ((owner ? initgroups(owner->pw_name, status.st_gid) : setgroups(0, NULL)) == 0 &&
-            setgid(status.st_gid) == 0 && setuid(status.st_uid) == 0) ||
-           error_set(error, "%s: cannot act as its owner: %s", folder, g_strerror(errno));
-}
-
 bool invite_run(const ConsoleOptions *options, GSocketAddress *address, GError **error)
 {
-    if (!become_owner(options->state_dir, error))
+    if (!owner_become(options->state_dir, error))
         return false;
     g_autoptr(People) people = people_open(options->state_dir, error);
     if (!people)

@@ -15,7 +15,6 @@
 #include "editor/zip.h"
 #include "show/schema.h"
 
-#define FOLDER "console-show"
 #define NICENESS 10
 #define REST_CHECK_SECONDS 2
 #define EDITS_BYTES (64 << 10)
@@ -49,8 +48,10 @@ static void run(Call *call, Task *task)
     g_autoptr(GError) error = NULL;
     setpriority(PRIO_PROCESS, gettid(), NICENESS);
     pthread_mutex_lock(&lock);
+    workspace_lock(workspace);
     if (workspace_refresh(workspace, &error) && task(call, &error) && !call->status)
         call_answer(call, workspace_describe(workspace));
+    workspace_unlock(workspace);
     pthread_mutex_unlock(&lock);
     if (error)
         fail(call, error);
@@ -353,7 +354,7 @@ static gboolean rest(void *data G_GNUC_UNUSED)
 
 static bool start(const Console *console, GError **error G_GNUC_UNUSED)
 {
-    g_autofree char *folder = g_build_filename(console->state_dir, FOLDER, NULL);
+    g_autofree char *folder = g_build_filename(console->state_dir, WORKSPACE_FOLDER, NULL);
     g_autofree char *templates = file_find_data("templates");
     workspace = workspace_new(console->config, folder, templates);
     rest_timer = g_timeout_add_seconds(REST_CHECK_SECONDS, rest, NULL);

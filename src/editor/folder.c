@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/fence.h"
@@ -33,7 +32,6 @@ void show_folder_finish(ShowFolder *folder)
 typedef struct {
     ShowFolder *folder;
     Tree *tree, *ids;
-    int entries;
     int64_t bytes;
 } Reading;
 
@@ -46,9 +44,10 @@ static char *stamp_file(const char *path, const struct stat *status)
                            (uintmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
 }
 
-static bool read_file(Reading *reading, const char *name, const char *real,
-                      const struct stat *status, GError **error)
+static bool read_file(void *data, const char *name, const char *real, const struct stat *status,
+                      GError **error)
 {
+    Reading *const reading = data;
     const ShowFolder *const folder = reading->folder;
     g_autofree char *renamed = tree_rename_main(name, folder->main_name, SHOW_FILE);
     g_autofree char *namesake = renamed ? NULL : tree_rename_main(name, SHOW_FILE, SHOW_FILE);
@@ -70,9 +69,16 @@ static bool read_file(Reading *reading, const char *name, const char *real,
     return id != NULL;
 }
 
-static bool read_folder(Reading *reading, const char *prefix, int depth, GError **error)
+typedef struct {
+    const ShowFolder *folder;
+    FileVisitor *visit;
+    void *data;
+    int entries;
+} Walk;
+
+static bool walk_below(Walk *walk, const char *prefix, int depth, GError **error)
 {
-    const ShowFolder *const folder = reading->folder;
+    const ShowFolder *const folder = walk->folder;
     g_autofree char *path = g_build_filename(folder->path, prefix, NULL);
     g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
     for (const char *entry; dir && (entry = g_dir_read_name(dir));) {
@@ -81,25 +87,30 @@ static bool read_folder(Reading *reading, const char *prefix, int depth, GError 
         g_autofree char *written = g_build_filename(path, entry, NULL);
         char real[PATH_MAX];
         struct stat status;
-        if (!blobs_check_totals(++reading->entries > MAX_ENTRIES ? G_MAXINT : 0, 0, error))
+        if (!blobs_check_totals(++walk->entries > MAX_ENTRIES ? G_MAXINT : 0, 0, error))
             return false;
         if (*entry == '.' || !realpath(written, real) || stat(real, &status) < 0 ||
             !path_is_within(real, folder->path) || path_is_within(folder->blobs, real))
             continue;
-        if (S_ISREG(status.st_mode) && !read_file(reading, name, real, &status, error))
+        if (S_ISREG(status.st_mode) && !walk->visit(walk->data, name, real, &status, error))
             return false;
         if (S_ISDIR(status.st_mode) && depth < LIMIT_SHOW_PATH_PARTS &&
-            !path_is_within(path, real) && !read_folder(reading, inner, depth + 1, error))
+            !path_is_within(path, real) && !walk_below(walk, inner, depth + 1, error))
             return false;
     }
     return true;
+}
+
+bool show_folder_walk(const ShowFolder *folder, FileVisitor *visit, void *data, GError **error)
+{
+    return walk_below(&(Walk){folder, visit, data, 0}, "", 1, error);
 }
 
 Tree *show_folder_read(ShowFolder *folder, GError **error)
 {
     g_autoptr(Tree) tree = tree_new();
     g_autoptr(Tree) ids = tree_new();
-    if (!read_folder(&(Reading){folder, tree, ids, 0, 0}, "", 1, error))
+    if (!show_folder_walk(folder, read_file, &(Reading){folder, tree, ids, 0}, error))
         return NULL;
     g_hash_table_unref(folder->ids);
     folder->ids = g_steal_pointer(&ids);

@@ -1,6 +1,8 @@
 #include "editor/workspace.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "editor/conf_edit.h"
@@ -14,7 +16,8 @@
 #define MAX_UNDO_STEPS 100
 #define MAX_UNDO_FILES 20000
 
-Workspace *workspace_new(const char *config, const char *folder, const char *templates)
+static Workspace *create(const char *config, const char *folder, const char *templates,
+                         bool is_guest)
 {
     Workspace *const workspace = g_new(Workspace, 1);
     *workspace = (Workspace){
@@ -27,16 +30,59 @@ Workspace *workspace_new(const char *config, const char *folder, const char *tem
         .base = tree_new(),
         .draft = tree_new(),
         .laid_out = tree_new(),
+        .is_guest = is_guest,
+        .lock_fd = -1,
+        .blobs_fd = -1,
     };
     workspace->blobs = g_build_filename(workspace->folder, "blobs", NULL);
     workspace->versions = g_build_filename(workspace->folder, "versions", NULL);
-    workspace->draft_folder = g_build_filename(workspace->folder, "draft", NULL);
+    workspace->draft_folder =
+        g_build_filename(workspace->folder, is_guest ? "guest-draft" : "draft", NULL);
     workspace->link = draft_link_new(workspace->draft_folder);
     return workspace;
 }
 
+Workspace *workspace_new(const char *config, const char *folder, const char *templates)
+{
+    return create(config, folder, templates, false);
+}
+
+Workspace *workspace_new_guest(const char *config, const char *folder, const char *templates)
+{
+    return create(config, folder, templates, true);
+}
+
+static void release(int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+/* Takes a lock of flock's on a folder, until `*fd` is released. */
+static bool hold(int *fd, const char *folder, int kind)
+{
+    release(fd);
+    *fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return *fd >= 0 && TEMP_FAILURE_RETRY(flock(*fd, kind)) == 0;
+}
+
+/* If the folder cannot be made, the refresh that follows says so. */
+void workspace_lock(Workspace *workspace)
+{
+    g_mkdir_with_parents(workspace->folder, 0700);
+    hold(&workspace->lock_fd, workspace->folder, LOCK_EX);
+}
+
+void workspace_unlock(Workspace *workspace)
+{
+    release(&workspace->lock_fd);
+}
+
 void workspace_free(Workspace *workspace)
 {
+    release(&workspace->blobs_fd);
+    workspace_unlock(workspace);
     draft_link_free(workspace->link);
     show_folder_finish(&workspace->live_folder);
     g_hash_table_unref(workspace->live);
@@ -92,6 +138,8 @@ static bool lay_out(Workspace *workspace, GError **error)
 
 static bool save(Workspace *workspace, GError **error)
 {
+    if (workspace->is_guest)
+        return lay_out(workspace, error);
     g_autoptr(json_object) record = json_object_new_object();
     json_add_integer(record, "revision", workspace->revision);
     json_object_object_add(record, "base", tree_to_json(workspace->base));
@@ -111,7 +159,7 @@ static void want_all(void *tree, void *wanted)
         g_hash_table_add(wanted, g_strdup(id));
 }
 
-static void sweep(const Workspace *workspace)
+static void remove_unwanted(const Workspace *workspace)
 {
     g_autoptr(GHashTable) wanted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     want_all(workspace->live, wanted);
@@ -122,16 +170,40 @@ static void sweep(const Workspace *workspace)
     blobs_sweep(workspace->blobs, wanted);
 }
 
+static void sweep(const Workspace *workspace)
+{
+    if (!workspace->is_guest)
+        remove_unwanted(workspace);
+}
+
+static json_object *read_record(const Workspace *workspace)
+{
+    g_autofree char *path = g_build_filename(workspace->folder, RECORD, NULL);
+    return json_text_read(path, MAX_RECORD_BYTES, NULL);
+}
+
 static void read_tree(json_object *record, const char *key, Tree **place)
 {
     g_hash_table_unref(*place);
     *place = tree_from_json(json_object_object_get(record, key));
 }
 
+/* A console that is running sweeps for itself. One that is not has left its draft in the record. */
+void workspace_leave(Workspace *workspace)
+{
+    disk_remove(workspace->draft_folder);
+    if (!hold(&workspace->blobs_fd, workspace->blobs, LOCK_EX | LOCK_NB))
+        return;
+    g_autoptr(json_object) record = read_record(workspace);
+    read_tree(record, "draft", &workspace->draft);
+    g_ptr_array_set_size(workspace->undo, 0);
+    remove_unwanted(workspace);
+    release(&workspace->blobs_fd);
+}
+
 static bool open_folders(Workspace *workspace, GError **error)
 {
     g_autofree char *link = g_build_filename(workspace->draft_folder, TEMPLATES_LINK, NULL);
-    g_autofree char *path = g_build_filename(workspace->folder, RECORD, NULL);
     show_folder_finish(&workspace->live_folder);
     disk_remove(workspace->draft_folder);
     g_hash_table_remove_all(workspace->laid_out);
@@ -142,11 +214,14 @@ static bool open_folders(Workspace *workspace, GError **error)
         symlink(workspace->templates, link) < 0)
         return disk_fail(link, error);
     swap_settle(workspace->live_folder.path, NULL);
-    g_autoptr(json_object) record = json_text_read(path, MAX_RECORD_BYTES, NULL);
+    g_autoptr(json_object) record = read_record(workspace);
+    read_tree(record, "stamps", &workspace->live_folder.ids);
+    if (workspace->is_guest)
+        return true;
+    hold(&workspace->blobs_fd, workspace->blobs, LOCK_SH);
     workspace->revision = json_object_get_int64(json_object_object_get(record, "revision"));
     read_tree(record, "base", &workspace->base);
     read_tree(record, "draft", &workspace->draft);
-    read_tree(record, "stamps", &workspace->live_folder.ids);
     return true;
 }
 
@@ -297,7 +372,7 @@ bool workspace_settle(Workspace *workspace, const char *path, const char *live_i
     return (keep_draft || workspace_set_file(workspace, path, id, error)) && save(workspace, error);
 }
 
-static bool check_draft(const Workspace *workspace, GError **error)
+bool workspace_check(const Workspace *workspace, GError **error)
 {
     g_auto(GStrv) conflicts = tree_differences(workspace->base, workspace->live);
     if (*conflicts)
@@ -308,9 +383,14 @@ static bool check_draft(const Workspace *workspace, GError **error)
     if (!answer)
         return false;
     json_object *const mistakes = json_object_object_get(answer, "mistakes");
-    return !json_object_array_length(mistakes) ||
-           refuse(error, REFUSAL_INVALID, "The show has a mistake, so it was not published. %s",
-                  json_object_get_string(json_object_array_get_idx(mistakes, 0)));
+    const size_t count = json_object_array_length(mistakes);
+    /* The console lists the rest beside the text. */
+    g_autoptr(GString) listed = g_string_new(NULL);
+    for (size_t i = 0; i < (workspace->is_guest ? count : MIN(count, 1)); i++)
+        g_string_append_printf(listed, "%c%s", workspace->is_guest ? '\n' : ' ',
+                               json_object_get_string(json_object_array_get_idx(mistakes, i)));
+    return !count || refuse(error, REFUSAL_INVALID,
+                            "The show has a mistake, so it was not published.%s", listed->str);
 }
 
 /* Whatever is there under that name stays, and the daemon then has the last word. */
@@ -340,7 +420,7 @@ static bool make_live(Workspace *workspace, Tree *tree, const Publisher *publish
 
 bool workspace_publish(Workspace *workspace, const Publisher *publisher, GError **error)
 {
-    return workspace_refresh(workspace, error) && check_draft(workspace, error) &&
+    return workspace_refresh(workspace, error) && workspace_check(workspace, error) &&
            make_live(workspace, workspace->draft, publisher, error) &&
            workspace_refresh(workspace, error);
 }

@@ -12,6 +12,9 @@
 #include "editor/draft_link.h"
 #include "editor/folder.h"
 
+/* Its name, in the console's state folder. */
+#define WORKSPACE_FOLDER "console-show"
+
 typedef struct {
     char *config, *folder, *blobs, *versions, *draft_folder, *templates;
     ShowFolder live_folder;
@@ -21,12 +24,26 @@ typedef struct {
     GPtrArray *undo, *redo; /* of Tree */
     DraftLink *link;
     atomic_bool is_open;
+    bool is_guest;
+    int lock_fd;  /* of the folder, while it is this process's turn */
+    int blobs_fd; /* which the console holds a lock on, as only it knows what its undo needs */
 } Workspace;
 
 /* Touches no file. `folder` is the workspace's own. */
 Workspace *workspace_new(const char *config, const char *folder, const char *templates);
+/*
+ * For another program, beside the console or without it. It shares the versions, but its draft
+ * starts as the live show and is not saved.
+ */
+Workspace *workspace_new_guest(const char *config, const char *folder, const char *templates);
+/* Clears away a guest's draft, and whatever else no version needs. */
+void workspace_leave(Workspace *workspace);
 void workspace_free(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
+
+/* Processes take turns: these go round all that follows. */
+void workspace_lock(Workspace *workspace);
+void workspace_unlock(Workspace *workspace);
 
 /* Takes in what has changed in the live folder. All below need this to have succeeded once. */
 bool workspace_refresh(Workspace *workspace, GError **error);
@@ -56,6 +73,8 @@ typedef struct {
     void *data;
 } Publisher;
 
+/* Refuses a draft that has a mistake or a conflict. */
+bool workspace_check(const Workspace *workspace, GError **error);
 /* Checks the draft and makes it the live show. */
 bool workspace_publish(Workspace *workspace, const Publisher *publisher, GError **error);
 /* Publishes conf_edit's changes to live files, and nothing of the draft, which gains them too. */

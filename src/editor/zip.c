@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "editor/disk.h"
+#include "editor/import.h"
 
 #define CHUNK_BYTES (64 << 10)
 /* Folders, and what a Mac adds beside each file, count too. */
@@ -97,14 +98,6 @@ bool zip_write(int fd, const char *blobs, Tree *tree, const char *templates, GEr
     return archive_write_close(zip) == ARCHIVE_OK || fail_to_write(zip, error);
 }
 
-typedef struct {
-    const char *blobs, *templates;
-    char *main_file; /* the least deep file that can be a show's main one */
-    int main_rank, files;
-    int64_t bytes;
-    Tree *tree;
-} Import;
-
 typedef bool EntryHandler(Import *import, ZipReader *zip, ZipEntry *entry, const char *name,
                           GError **error);
 
@@ -136,11 +129,6 @@ static bool read_entries(const char *path, Import *import, EntryHandler *handler
     return true;
 }
 
-static bool is_hidden(const char *name)
-{
-    return *name == '.' || strstr(name, "/.") || g_str_has_prefix(name, "__MACOSX/");
-}
-
 /* Everything that can be refused is, before anything is unpacked. */
 static bool survey_entry(Import *import, ZipReader *zip G_GNUC_UNUSED, ZipEntry *entry,
                          const char *name, GError **error)
@@ -152,18 +140,7 @@ static bool survey_entry(Import *import, ZipReader *zip G_GNUC_UNUSED, ZipEntry 
         g_str_has_prefix(name, "../") || strstr(name, "/../"))
         return refuse(error, REFUSAL_INVALID,
                       "\"%s\" in the zip is a link, or leads outside the show's folder.", name);
-    if (is_hidden(name))
-        return true;
-    int rank = g_str_has_suffix(name, SHOW_FILE) ? 0 : 1;
-    for (const char *letter = name; *letter; letter++)
-        rank += 2 * (*letter == '/');
-    if (g_str_has_suffix(name, ".conf") && (!import->main_file || rank < import->main_rank)) {
-        g_free(import->main_file);
-        import->main_file = g_strdup(name);
-        import->main_rank = rank;
-    }
-    import->bytes += CLAMP(archive_entry_size(entry), 0, G_MAXUINT32);
-    return blobs_check_totals(++import->files, import->bytes, error);
+    return import_survey(import, name, CLAMP(archive_entry_size(entry), 0, G_MAXUINT32), error);
 }
 
 static char *unpack(const Import *import, ZipReader *zip, ZipEntry *entry, GError **error)
@@ -183,18 +160,8 @@ static char *unpack(const Import *import, ZipReader *zip, ZipEntry *entry, GErro
 static bool unpack_entry(Import *import, ZipReader *zip, ZipEntry *entry, const char *name,
                          GError **error)
 {
-    const char *const slash = strrchr(import->main_file, '/');
-    const size_t top = slash ? slash + 1 - import->main_file : 0;
-    if (is_hidden(name) || strncmp(name, import->main_file, top) != 0)
-        return true;
-    g_autofree char *path =
-        tree_rename_main(name, import->main_file, SHOW_FILE) ?: g_strdup(name + top);
-    if (g_str_has_prefix(path, TEMPLATES_LINK "/")) {
-        g_autofree char *installed = g_strconcat(import->templates, strchr(path, '/'), NULL);
-        if (g_file_test(installed, G_FILE_TEST_IS_REGULAR))
-            return true;
-    }
-    if (!tree_path_kind(path))
+    g_autofree char *path = import_place(import, name);
+    if (!path)
         return true;
     g_autofree char *id = tree_check_path(path, error) ? unpack(import, zip, entry, error) : NULL;
     tree_set(import->tree, path, id);
@@ -203,14 +170,10 @@ static bool unpack_entry(Import *import, ZipReader *zip, ZipEntry *entry, const 
 
 Tree *zip_read(const char *path, const char *blobs, const char *templates, GError **error)
 {
-    g_autoptr(Tree) tree = tree_new();
-    Import import = {blobs, templates, .tree = tree};
-    const bool read =
-        read_entries(path, &import, survey_entry, error) &&
-        (import.main_file ||
-         refuse(error, REFUSAL_INVALID, "The zip holds no show: it has no " SHOW_FILE ".")) &&
-        disk_check_room(blobs, import.bytes, error) &&
-        read_entries(path, &import, unpack_entry, error);
-    g_free(import.main_file);
-    return read ? g_steal_pointer(&tree) : NULL;
+    g_auto(Import) import = {blobs, templates, .tree = tree_new()};
+    return read_entries(path, &import, survey_entry, error) &&
+                   import_end_survey(&import, "zip", error) &&
+                   read_entries(path, &import, unpack_entry, error)
+               ? g_steal_pointer(&import.tree)
+               : NULL;
 }
