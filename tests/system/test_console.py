@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import shows
 from browser import PHONE, Browser
+from image import output_of
 from kiosk import PackagedKiosk
 from machine import wait_for
 
