@@ -7,8 +7,15 @@
 /* A large picture is moved in steps of this, so that its two copies never both fill memory. */
 #define MEMORY_STEP_BYTES (1 << 20)
 
-/* Gives back the whole pages in a part of a block that will not be read again before it is freed.
- */
+#define MEMORY_HUGE_PAGE_BYTES ((size_t)2 << 20)
+
+/* For pixels, each row of which would lie in another small page. `start` is on a huge one. */
+static inline void memory_prefer_huge_pages(void *start, size_t bytes)
+{
+    madvise(start, bytes - bytes % MEMORY_HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+}
+
+/* Gives back the whole pages in a part of a block whose contents are no longer needed. */
 static inline void memory_discard(void *start, size_t bytes)
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);

@@ -1,13 +1,10 @@
 #include "render/image_private.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/memory.h"
 #include "base/random.h"
 #include "render/kernels.h"
-
-#define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
 static Image *wrap(Raster raster, Rect part, GDestroyNotify release, void *memory)
 {
@@ -28,11 +25,11 @@ static Image *allocate(Rect part, bool opaque)
 {
     const Size size = {part.width, part.height};
     const size_t bytes = raster_bytes(size, opaque);
-    const bool huge = bytes >= HUGE_PAGE_BYTES;
-    void *const memory = g_aligned_alloc(1, bytes, huge ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES);
-    /* Each row of a tile lies in another small page, which makes a backdrop slow to read. */
+    const bool huge = bytes >= MEMORY_HUGE_PAGE_BYTES;
+    void *const memory =
+        g_aligned_alloc(1, bytes, huge ? MEMORY_HUGE_PAGE_BYTES : CACHE_LINE_BYTES);
     if (huge)
-        madvise(memory, bytes - bytes % HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+        memory_prefer_huge_pages(memory, bytes);
     return wrap(raster_lay_out(memory, size, opaque), part, g_aligned_free, memory);
 }
 

@@ -21,7 +21,7 @@ typedef struct {
     ptrdiff_t stride_bytes;
 } PixelSource;
 
-static inline const uint32_t *source_row(PixelSource source, unsigned y)
+static inline const uint32_t *source_row(PixelSource source, size_t y)
 {
     return (const uint32_t *)(source.corner + y * source.stride_bytes);
 }
@@ -32,7 +32,8 @@ typedef struct {
     Spans blended;      /* the rest */
     PixelSource source; /* unless it is warped */
     uint32_t next;      /* the stroke in front; 0 if none */
-    Manner manner;
+    uint16_t columns;   /* a bit for each that lies within the stamp */
+    Manner manner : 16;
     const Stamp *stamp;
 } Stroke;
 

@@ -88,32 +88,28 @@ static inline void add_raster(const Placer *placer, Stamp stamp, int left, int t
     add_stamp(placer->layout, stamp, rect_intersect(whole, placer->clip));
 }
 
+/* An opaque tint is part of a variant. One that fades is applied as the variant is painted. */
+static inline uint32_t variant_tint(uint32_t tint)
+{
+    return tint >> 24 == 0xff ? tint : TINT_NONE;
+}
+
 static inline void add_variant(const Placer *placer, Stamp stamp, const Variant *variant)
 {
     stamp.raster = &variant->raster;
-    /* An opaque tint is part of the variant. */
-    if (stamp.tint >> 24 == 0xff)
+    stamp.distant = variant->distant;
+    if (variant_tint(stamp.tint) != TINT_NONE)
         stamp.tint = TINT_NONE;
     add_raster(placer, stamp, variant->left, variant->top);
 }
 
-/* Identifies what, of a stamp with these pixels and this tint, a variant would hold. */
-static inline uint64_t variant_key(uint64_t pixels, uint32_t tint)
-{
-    return hash_add(pixels, tint >> 24 == 0xff ? tint : TINT_NONE);
-}
-
-static inline uint64_t placed_hash(uint64_t pixels, const Stamp *stamp)
-{
-    return hash_add_pair(pixels + stamp->tint, stamp->x, stamp->y);
-}
-
-/* `pixels` is their hash if that is known without the warp, or else 0. */
-static void add_warped(const Placer *placer, const DrawItem *item, Stamp stamp, uint64_t pixels)
+/* For an item that has no variant yet. */
+static void add_warped(const Placer *placer, const DrawItem *item, ItemAxis axis, Stamp stamp,
+                       uint64_t key)
 {
     Layout *layout = placer->layout;
     Warp *warp = &layout->warps[layout->warp_count];
-    if (!warp_for_item(warp, item, placer->rotation, placer->smooth))
+    if (!warp_for_item(warp, item, axis, placer->rotation, placer->smooth))
         return;
     Rect whole = warp->bounds;
     whole.x += stamp.x;
@@ -123,15 +119,10 @@ static void add_warped(const Placer *placer, const DrawItem *item, Stamp stamp, 
         return;
 
     const bool identity = warp_is_identity(warp);
-    if (!pixels)
-        pixels = identity ? item->image->name : warp_hash(warp);
-    stamp.hash = placed_hash(pixels, &stamp);
+    const uint32_t tint = variant_tint(stamp.tint);
+    const Variant *variant =
+        identity && tint == TINT_NONE ? NULL : variants_offer(placer->variants, key, warp, tint);
     stamp.raster = &warp->source->raster;
-    const uint64_t key = variant_key(pixels, stamp.tint);
-    const Variant *variant = variants_find(placer->variants, key);
-    if (!variant)
-        variant = variants_offer(placer->variants, key, warp,
-                                 stamp.tint >> 24 == 0xff ? stamp.tint : TINT_NONE);
     if (variant) {
         add_variant(placer, stamp, variant);
     } else if (identity) {
@@ -176,22 +167,22 @@ static inline void place_item(const Placer *placer, const DrawItem *item)
                    .x = frame.x,
                    .y = frame.y,
                    .tint = item->tint >> 24 == 0xff ? item->tint : premultiply(item->tint)};
-    if (item->angle != 0 || item->scale != 1) {
-        add_warped(placer, item, stamp, 0);
-        return;
-    }
-
-    const uint64_t pixels = item->mirrored ? ~image->name : image->name;
-    stamp.hash = placed_hash(pixels, &stamp);
-    if (!item->mirrored && (stamp.tint == TINT_NONE || stamp.tint >> 24 != 0xff)) {
+    const bool warped = item->angle != 0 || item->scale != 1;
+    const ItemAxis axis = warped ? warp_rounded_axis(item) : (ItemAxis){1, 0};
+    const uint64_t pixels = warped           ? warp_hash(item, axis, placer->smooth)
+                            : item->mirrored ? ~image->name
+                                             : image->name;
+    stamp.hash = hash_add_pair(pixels + stamp.tint, stamp.x, stamp.y);
+    if (!warped && !item->mirrored && variant_tint(stamp.tint) == TINT_NONE) {
         add_raster(placer, stamp, image->left, image->top);
         return;
     }
-    const Variant *variant = variants_find(placer->variants, variant_key(pixels, stamp.tint));
+    const uint64_t key = hash_add(pixels, variant_tint(stamp.tint));
+    const Variant *variant = variants_find(placer->variants, key);
     if (variant)
         add_variant(placer, stamp, variant);
     else
-        add_warped(placer, item, stamp, pixels);
+        add_warped(placer, item, axis, stamp, key);
 }
 
 static Rect clip_on_panel(const Layout *layout, Rect stage, Rect clip)

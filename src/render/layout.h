@@ -14,7 +14,8 @@ typedef enum {
     MANNER_TINTED = 1,
     MANNER_CUT = 2, /* a clip runs through some of its spans */
     MANNER_WARPED = 4,
-    MANNER_SOLID = 8, /* it has no masks, like a backdrop or a piece of a map */
+    MANNER_SOLID = 8,    /* it has no masks, like a backdrop or a piece of a map */
+    MANNER_DISTANT = 16, /* see Stamp */
 } Manner;
 
 /* An item that shows. */
@@ -25,6 +26,7 @@ typedef struct {
     int x, y;                         /* of the raster's corner, or the warp's origin */
     int16_t left, top, right, bottom; /* clipped */
     uint32_t tint;                    /* premultiplied */
+    bool distant;                     /* its raster is unlikely to be in the processor's caches */
 } Stamp;
 
 typedef struct {

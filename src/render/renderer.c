@@ -13,7 +13,7 @@
 #define HISTORY_LENGTH (MAX_AGE + 1)
 /* With less than this to do, a thread is not worth waking. */
 #define USEC_PER_THREAD 450
-#define VARIANT_BUDGET_BYTES (12 << 20)
+#define VARIANT_BUDGET_BYTES (22 << 20)
 
 typedef struct {
     bool drawn;

@@ -12,6 +12,7 @@ typedef struct Variants Variants;
 typedef struct {
     Raster raster;
     int left, top; /* as in the warp's bounds */
+    bool distant;  /* the cache had outgrown a processor's own when this was made */
 } Variant;
 
 Variants *variants_new(size_t budget_bytes);

@@ -1,5 +1,7 @@
 #include "render/warp.h"
 
+#include <string.h>
+
 #include "render/hash.h"
 #include "render/image_private.h"
 
@@ -8,6 +10,8 @@
 /* Below these scales, a halved image is sampled instead. The second only bounds the arithmetic. */
 #define MIN_SMOOTH_SCALE (2.0 / 3)
 #define MIN_CRISP_SCALE (1.0 / 16)
+/* What is larger gains nothing from sharing variants, and zooms better in small steps. */
+#define MAX_SPRITE_REACH 256
 /* In pixels of the source: more than a float's rounding can come to. */
 #define FOOTPRINT_MARGIN 0.125
 
@@ -15,19 +19,18 @@ typedef struct {
     double x, y;
 } Vector;
 
-/*
- * Where the item's x axis points, and its length. It is rounded so that no pixel moves by more than
- * a fifth of a pixel, which lets items that are nearly alike share a cached variant.
- */
-static Vector rounded_axis(const DrawItem *item)
+ItemAxis warp_rounded_axis(const DrawItem *item)
 {
     const Size size = item->image->size;
     const double reach_x = MAX(fabsf(item->pivot.x), fabsf((float)size.width - item->pivot.x));
     const double reach_y = MAX(fabsf(item->pivot.y), fabsf((float)size.height - item->pivot.y));
-    const double steps = 4 * ceil(sqrt(reach_x * reach_x + reach_y * reach_y));
+    const double reach = ceil(sqrt(reach_x * reach_x + reach_y * reach_y));
+    /* Upright, only one of the two is rounded, so wider steps move a pixel no farther. */
+    const double steps =
+        !item->angle && reach <= MAX_SPRITE_REACH ? ceil(2 * G_SQRT2 * reach) : 4 * reach;
     const double scale = CLAMP(item->scale, -MAX_SCALE, MAX_SCALE);
     const Point unit = item->angle ? point_from_angle(fmodf(item->angle, 360)) : (Point){1, 0};
-    return (Vector){rint(scale * unit.x * steps) / steps, rint(scale * unit.y * steps) / steps};
+    return (ItemAxis){rint(scale * unit.x * steps) / steps, rint(scale * unit.y * steps) / steps};
 }
 
 static Vector turn_pivot(Vector pivot, Size size, Rotation rotation)
@@ -95,9 +98,8 @@ static Rect find_bounds(const Warp *warp)
                   limit_far(floor(centre.y + reach.y) + 1) - top};
 }
 
-bool warp_for_item(Warp *warp, const DrawItem *item, Rotation rotation, bool smooth)
+bool warp_for_item(Warp *warp, const DrawItem *item, ItemAxis axis, Rotation rotation, bool smooth)
 {
-    const Vector axis = rounded_axis(item);
     const double squared = axis.x * axis.x + axis.y * axis.y;
     if (!(squared > 0))
         return false;
@@ -166,9 +168,14 @@ bool warp_is_identity(const Warp *warp)
            !warp->u.per_y && !warp->v.per_x && !warp->u.origin && !warp->v.origin;
 }
 
-uint64_t warp_hash(const Warp *warp)
+uint64_t warp_hash(const DrawItem *item, ItemAxis axis, bool smooth)
 {
-    uint64_t hash = hash_add(warp->source->name, warp->filtered);
-    hash = hash_add_pair(hash_add(hash, warp->u.origin), warp->u.per_x, warp->u.per_y);
-    return hash_add_pair(hash_add(hash, warp->v.origin), warp->v.per_x, warp->v.per_y);
+    const struct {
+        ItemAxis axis;
+        Point pivot;
+    } numbers = {axis, item->pivot};
+    uint64_t bits[3];
+    memcpy(bits, &numbers, sizeof bits);
+    const uint64_t hash = hash_add_pair(item->image->name, item->mirrored, smooth);
+    return hash_add(hash_add(hash_add(hash, bits[0]), bits[1]), bits[2]);
 }

@@ -40,13 +40,21 @@ typedef struct {
     Footprint shown, opaque;
 } Warp;
 
+/* Where an item's x axis points, and its length. */
+typedef struct {
+    double x, y;
+} ItemAxis;
+
+/* No pixel moves by more than a fifth of one, and items that are nearly alike become the same. */
+ItemAxis warp_rounded_axis(const DrawItem *item);
+/* Equal for items that give the same pixels on one panel, wherever they are. */
+uint64_t warp_hash(const DrawItem *item, ItemAxis axis, bool smooth);
 /* False if there is nothing to see. */
-bool warp_for_item(Warp *warp, const DrawItem *item, Rotation rotation, bool smooth);
+bool warp_for_item(Warp *warp, const DrawItem *item, ItemAxis axis, Rotation rotation, bool smooth);
 /* Finds its footprints, with its origin at (x, y) on the panel. */
 void warp_place(Warp *warp, int x, int y);
 /* Whether it leaves the image as it is. */
 bool warp_is_identity(const Warp *warp);
-uint64_t warp_hash(const Warp *warp);
 
 /* Smoothly, and with steps of a pixel and a half at most. That is far quicker than turning. */
 static inline bool warp_only_scales(const Warp *warp)

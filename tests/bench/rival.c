@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "render/hash.h"
 #include "render/image_private.h"
 #include "render/kernels.h"
 
@@ -103,7 +104,10 @@ static PeerItem convert_stamp(Rival *rival, const Stamp *stamp)
     const bool warped = warp && warp->filtered;
     /* With no variants, each raster is the first member of an image. */
     Image *image = (Image *)stamp->raster;
-    const uint64_t key = mirrored ? warp_hash(warp) : image->name + warped;
+    const uint64_t key =
+        mirrored ? hash_add_pair(hash_add_pair(image->name, warp->u.per_x, warp->u.per_y),
+                                 warp->v.per_x, warp->v.per_y)
+                 : image->name + warped;
     Converted *converted = g_hash_table_lookup(rival->sprites, &key);
     if (!converted) {
         converted = g_new(Converted, 1);

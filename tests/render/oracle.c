@@ -140,7 +140,7 @@ static void paint_item(Picture *screen, const DrawItem *item, Rect clip, Rotatio
     const bool warped = item->angle != 0 || item->scale != 1;
     Warp warp = {0};
     if (!(fabs(left) + fabs(top) < 1e7) ||
-        (warped && !warp_for_item(&warp, item, rotation, smooth)))
+        (warped && !warp_for_item(&warp, item, warp_rounded_axis(item), rotation, smooth)))
         return;
 
     g_autoptr(Picture) source = warped ? oracle_turn(picture, rotation) : NULL;

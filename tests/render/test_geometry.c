@@ -52,7 +52,7 @@ static void check_corners(const DrawItem *item, Rotation rotation)
 {
     const Size size = image_size(item->image);
     Warp warp;
-    assert_true(warp_for_item(&warp, item, rotation, true));
+    assert_true(warp_for_item(&warp, item, warp_rounded_axis(item), rotation, true));
     for (int i = 0; i < 4; i++) {
         const Place corner = {i & 1 ? size.width : 0, i & 2 ? size.height : 0};
         const Place drawn = turn_place(land(item, corner), size, rotation);
@@ -74,7 +74,7 @@ static void corners_land_where_they_should(G_GNUC_UNUSED void **state)
         DrawItem item = {.image = image, .mirrored = round & 4};
         item.pivot.x = random_in(&random, (Range){-10, (float)size.width + 10});
         item.pivot.y = random_in(&random, (Range){-10, (float)size.height + 10});
-        item.angle = random_in(&random, (Range){-720, 720});
+        item.angle = round & 8 ? 0 : random_in(&random, (Range){-720, 720});
         item.scale = random_in(&random, (Range){0.15F, 3});
         check_corners(&item, round % 4);
     }

@@ -88,16 +88,13 @@ INLINE void fit_plain_spans(Spans *copied, Spans *blended)
     *copied ^= moved;
 }
 
-/* Reads one of spans_to_visit(`wanted`). Any half of it that is not wanted comes out clear. */
-INLINE Span load_wanted(const uint32_t *from, G_GNUC_UNUSED Spans wanted, G_GNUC_UNUSED size_t span)
-{
 #if PAINTS_ROWS
-    static const __mmask16 halves[] = {0, 0x00ff, 0xff00, 0xffff};
-    return (Span){{(Pixels)_mm512_maskz_loadu_epi32(halves[wanted >> span & 3], from)}};
-#else
-    return load_span(from);
-#endif
+/* Those of its pixels that have no bit in `columns` come out clear. */
+INLINE Span load_columns(const uint32_t *from, uint16_t columns)
+{
+    return (Span){{(Pixels)_mm512_maskz_loadu_epi32(columns, from)}};
 }
+#endif
 
 INLINE Span span_of(const Pixels parts[SPAN_VECTORS])
 {
@@ -111,15 +108,12 @@ INLINE Span span_of(const Pixels parts[SPAN_VECTORS])
 #endif
 }
 
-/* Puts sampled pixels in one of spans_to_visit(`wanted`), or blends them over it. */
-INLINE void put_sampled(Tile *tile, const Pixels parts[SPAN_VECTORS], Spans wanted, size_t span,
-                        bool blends)
+/* Puts sampled pixels in a Span of the tile, or blends them over it. */
+INLINE void put_sampled(Tile *tile, const Pixels parts[SPAN_VECTORS], size_t span, bool blends)
 {
     uint32_t *const to = tile_span(tile, span);
     if (blends) {
-        const Span over =
-            PAINTS_ROWS ? load_wanted((const uint32_t *)parts, wanted, span) : span_of(parts);
-        store_span(to, blend(load_span(to), over));
+        store_span(to, blend(load_span(to), span_of(parts)));
         return;
     }
     UNROLLED

@@ -15,7 +15,13 @@ INLINE Channels split(Pixels pixels)
 
 INLINE Pixels join(Channels channels)
 {
+#if PAINTS_ROWS
+    const Native low_bytes = (Native)(LANE_NUMBERS % 4 * 4 * 0x01010101 + 0x02020000);
+    return (Pixels)_mm512_mask_shuffle_epi8((Native)channels.blue_red, 0xaaaaaaaaaaaaaaaa,
+                                            (Native)channels.green_alpha, low_bytes);
+#else
     return (Pixels)(channels.blue_red | channels.green_alpha << 8);
+#endif
 }
 
 /* `raised` has had 128 added, so this rounds. */
@@ -74,23 +80,27 @@ INLINE Words spread_high_words(Words words)
 }
 
 /* What each pixel lets through, in both its words. */
-INLINE Words clearness(Pixels over)
+INLINE void find_clearness(Span over, Words clear[SPAN_VECTORS])
 {
 #ifdef __AVX2__
     const Native order = (Native)(LANE_NUMBERS % 4 * 4 * 0x10001 + 0x80038003);
-    return (Words)X86(shuffle_epi8)((Native)~over, order);
+    clear[0] = (Words)X86(shuffle_epi8)((Native)~over.parts[0], order);
 #else
-    return spread_high_words((Words)~over >> 8);
+    const Words all =
+        narrow_to_words((Ints)(over.parts[0] >> 24), (Ints)(over.parts[1] >> 24)) ^ 0xff;
+    clear[0] = __builtin_shufflevector(all, all, 0, 0, 1, 1, 2, 2, 3, 3);
+    clear[1] = __builtin_shufflevector(all, all, 4, 4, 5, 5, 6, 6, 7, 7);
 #endif
 }
 
 INLINE Span blend(Span under, Span over)
 {
+    Words clear[SPAN_VECTORS];
+    find_clearness(over, clear);
     UNROLLED
     for (int i = 0; i < SPAN_VECTORS; i++) {
-        const Words clear = clearness(over.parts[i]);
         const Pixels through =
-            join(multiply_channels(split(under.parts[i]), (Channels){clear, clear}));
+            join(multiply_channels(split(under.parts[i]), (Channels){clear[i], clear[i]}));
         under.parts[i] = (Pixels)((Bytes)over.parts[i] + (Bytes)through);
     }
     return under;

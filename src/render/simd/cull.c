@@ -108,10 +108,11 @@ INLINE Manner manner_of(const Stamp *stamp, Shape shape)
     const Rect whole =
         shape == SHAPE_WARPED ? stamp->warp->bounds : (Rect){.width = stamp->raster->width};
     const bool cut =
-        ((stamp->left % SPAN_WIDTH != 0) & (stamp->left != stamp->x + whole.x)) |
-        ((stamp->right % SPAN_WIDTH != 0) & (stamp->right != stamp->x + whole.x + whole.width));
+        ((stamp->left % PAINTED_WIDTH != 0) & (stamp->left != stamp->x + whole.x)) |
+        ((stamp->right % PAINTED_WIDTH != 0) & (stamp->right != stamp->x + whole.x + whole.width));
     return (stamp->tint != TINT_NONE) * MANNER_TINTED | cut * MANNER_CUT |
-           (shape == SHAPE_WARPED) * MANNER_WARPED | (shape == SHAPE_BOX) * MANNER_SOLID;
+           (shape == SHAPE_WARPED) * MANNER_WARPED | (shape == SHAPE_BOX) * MANNER_SOLID |
+           stamp->distant * MANNER_DISTANT;
 }
 
 INLINE void cull_stamp(Culler *restrict culler, Tally *tally, const Stamp *stamp, uint64_t tiles,
@@ -143,6 +144,7 @@ INLINE void cull_stamp(Culler *restrict culler, Tally *tally, const Stamp *stamp
         const size_t tile = lowest_bit(tiles);
         const uint16_t columns =
             (first_columns | -(tile != first_tile)) & (last_columns | -(tile != last_tile));
+        stroke.columns = columns;
         stroke.source.corner = corner + tile * CACHE_LINE_BYTES;
         if (shape == SHAPE_BOX && hides && columns == UINT16_MAX) {
             add_stroke(culler, tally, tile, stroke, placed.hash, spans, spans, spans);
@@ -196,7 +198,7 @@ void SIMD(kernel_cull)(Culler *restrict culler, int first, int end)
         if (base > 0)
             fetch_stamps(&stamps[base - 64], bin[base / 64 - 1]);
         while (members && tally.open_tiles) {
-            const int bit = 63 - __builtin_clzll(members);
+            const int bit = (int)highest_bit(members);
             members ^= UINT64_C(1) << bit;
             const Stamp *stamp = &stamps[base + bit];
             const uint64_t tiles = tally.open_tiles & stamp_tiles(stamp, left);

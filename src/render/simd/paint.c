@@ -10,11 +10,11 @@ typedef struct {
     uint32_t tint;
 } Stencil;
 
-INLINE Stencil stencil_for(const Stamp *stamp, int x)
+INLINE Stencil stencil_for(const Stroke *stroke)
 {
-    Stencil stencil = {.tint = stamp->tint};
+    Stencil stencil = {.tint = stroke->stamp->tint};
     for (int i = 0; i < TILE_WIDTH; i++)
-        stencil.columns[i] = (ColumnMask) - ((x + i >= stamp->left) & (x + i < stamp->right));
+        stencil.columns[i] = (ColumnMask) - ((stroke->columns & 1 << i) != 0);
     return stencil;
 }
 
@@ -73,7 +73,7 @@ INLINE void blend_spans(Tile *tile, PixelSource source, Spans spans, Blend kind,
         UNROLLED
         for (int i = 0; i < 2; i++) {
             const Span under = load_span(tile_span(tile, two[i]));
-            const Span over = load_wanted(source_span(source, two[i]), spans, two[i]);
+            const Span over = load_span(source_span(source, two[i]));
             blended[i] = blend_span(under, over, two[i], kind, stencil);
         }
         UNROLLED
@@ -82,12 +82,32 @@ INLINE void blend_spans(Tile *tile, PixelSource source, Spans spans, Blend kind,
     }
 }
 
+#if PAINTS_ROWS
+/* A row between two that are wanted is clear or hidden, and is quicker to blend than to skip. */
+INLINE void blend_plainly(Tile *tile, const Stroke *stroke, Spans spans)
+{
+    if (!spans)
+        return;
+    const PixelSource source = stroke->source;
+    const uint16_t columns = stroke->columns;
+    const size_t last = highest_bit(spans) / 2;
+    for (size_t y = lowest_bit(spans) / 2; y <= last; y++)
+        store_span(tile->pixels[y],
+                   blend(load_span(tile->pixels[y]), load_columns(source_row(source, y), columns)));
+}
+#else
+INLINE void blend_plainly(Tile *tile, const Stroke *stroke, Spans spans)
+{
+    blend_spans(tile, stroke->source, spans, BLEND_PLAIN, NULL);
+}
+#endif
+
 INLINE void paint_plainly(Tile *tile, const Stroke *stroke)
 {
     Spans copied = stroke->copied, blended = stroke->blended;
     fit_plain_spans(&copied, &blended);
     copy_spans(tile, stroke->source, copied);
-    blend_spans(tile, stroke->source, blended, BLEND_PLAIN, NULL);
+    blend_plainly(tile, stroke, blended);
 }
 
 /* (x, y) is the tile's corner. */
@@ -108,7 +128,7 @@ static void paint_through_stencil(Tile *tile, const Stroke *stroke, int x, int y
         paint_warped(&warped, stamp, x, y, solid | rest, 0);
         source = (PixelSource){(uintptr_t)warped.pixels, sizeof warped.pixels[0]};
     }
-    const Stencil stencil = stencil_for(stamp, x);
+    const Stencil stencil = stencil_for(stroke);
     if (stamp->tint >> 24 == 0xff) {
         blend_spans(tile, source, solid | rest, BLEND_TINTED, &stencil);
     } else {
@@ -171,6 +191,14 @@ INLINE void fetch_rest(Fetch *fetch)
         fetch_some(fetch);
 }
 
+/* The same rows in the tile to the right, which is painted next. */
+INLINE void fetch_beside(const Stroke *stroke)
+{
+    Fetch fetch = {stroke->source, stroke->copied | stroke->blended};
+    fetch.source.corner += CACHE_LINE_BYTES;
+    fetch_rest(&fetch);
+}
+
 /* Leaves the last solid stroke for the caller to fetch. */
 INLINE Fetch begin_fetch(const Culler *culler, int index)
 {
@@ -210,7 +238,9 @@ void SIMD(kernel_paint)(const Culler *culler, int index, Tile *tile, int ahead)
     for (; stroke != strokes; stroke = &strokes[stroke->next]) {
         if (fetch.spans)
             fetch_some(&fetch);
-        if (stroke->manner & ~MANNER_SOLID)
+        if (stroke->manner & MANNER_DISTANT)
+            fetch_beside(stroke);
+        if (stroke->manner & (MANNER_TINTED | MANNER_CUT | MANNER_WARPED))
             paint_specially(tile, stroke, culler->area.x + index * TILE_WIDTH, culler->area.y);
         else
             paint_plainly(tile, stroke);

@@ -31,7 +31,7 @@ INLINE const Taps *sample_spans(Tile *tile, const Sampler *sampler, const Taps *
         UNROLLED
         for (int i = 0; i < SPAN_VECTORS; i++)
             pixels[i] = sample(sampler, taps++, filtered);
-        put_sampled(tile, pixels, spans, lowest_bit(left), blends);
+        put_sampled(tile, pixels, lowest_bit(left), blends);
     }
     return taps;
 }

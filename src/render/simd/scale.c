@@ -39,7 +39,7 @@ typedef struct {
 INLINE RowRange source_rows(const RowTaps *taps, Spans spans)
 {
     const int ends[] = {taps->rows[lowest_bit(spans) / 2].above,
-                        taps->rows[(63 - __builtin_clzll(spans)) / 2].above};
+                        taps->rows[highest_bit(spans) / 2].above};
     return (RowRange){MIN(ends[0], ends[1]), abs(ends[1] - ends[0]) + 2};
 }
 
@@ -80,7 +80,7 @@ INLINE void filter_spans(Tile *tile, const Across *across, Spans spans, bool ble
         for (int i = 0; i < SPAN_VECTORS; i++)
             parts[i] = filter_between(across->rows[y][first + i], across->rows[y + 1][first + i],
                                       across->taps.rows[span / 2].down);
-        put_sampled(tile, parts, spans, span, blends);
+        put_sampled(tile, parts, span, blends);
     }
 }
 

@@ -54,7 +54,8 @@ typedef __m128i Native;
 #define LINE_VECTORS (CACHE_LINE_BYTES / VECTOR_BYTES)
 /* Where a vector holds a whole row of a tile, both its spans are painted as one, the left. */
 #define PAINTS_ROWS (LANES == TILE_WIDTH)
-#define SPAN_VECTORS (PAINTS_ROWS ? 1 : SPAN_WIDTH / LANES)
+#define PAINTED_WIDTH (PAINTS_ROWS ? TILE_WIDTH : SPAN_WIDTH)
+#define SPAN_VECTORS (PAINTED_WIDTH / LANES)
 
 typedef uint8_t Bytes __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint16_t Words __attribute__((vector_size(VECTOR_BYTES)));
@@ -277,4 +278,9 @@ INLINE unsigned lowest_bit(uint64_t bits)
 #else
     return (uint32_t)bits ? __builtin_ctz((uint32_t)bits) : 32 + __builtin_ctz(bits >> 32);
 #endif
+}
+
+INLINE unsigned highest_bit(uint64_t bits)
+{
+    return 63 - __builtin_clzll(bits);
 }
