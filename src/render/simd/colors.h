@@ -100,9 +100,9 @@ INLINE Span span_of(const Pixels parts[SPAN_VECTORS])
 {
 #ifdef __ARM_NEON
     const uint8x16x2_t pairs = vuzpq_u8((Bytes)parts[0], (Bytes)parts[1]);
-    const uint8x8x2_t even = vuzp_u8(vget_low_u8(pairs.val[0]), vget_high_u8(pairs.val[0]));
-    const uint8x8x2_t odd = vuzp_u8(vget_low_u8(pairs.val[1]), vget_high_u8(pairs.val[1]));
-    return (Span){{even.val[0], odd.val[0], even.val[1], odd.val[1]}};
+    const uint8x16x2_t planes = vuzpq_u8(pairs.val[0], pairs.val[1]);
+    return (Span){{vget_low_u8(planes.val[0]), vget_high_u8(planes.val[0]),
+                   vget_low_u8(planes.val[1]), vget_high_u8(planes.val[1])}};
 #else
     return load_span((const uint32_t *)parts);
 #endif

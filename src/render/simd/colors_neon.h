@@ -80,22 +80,14 @@ INLINE Span tint_span(Span span, uint32_t tint)
     return tinted(span, tint, vdup_n_u8(0xff));
 }
 
-/* first × first_weights + second × second_weights, for the low and the high two pixels. */
-INLINE uint16x8x2_t weigh(Bytes first, Bytes first_weights, Bytes second, Bytes second_weights)
-{
-    return (uint16x8x2_t){{
-        vmlal_u8(vmull_u8(vget_low_u8(first), vget_low_u8(first_weights)), vget_low_u8(second),
-                 vget_low_u8(second_weights)),
-        vmlal_u8(vmull_u8(vget_high_u8(first), vget_high_u8(first_weights)), vget_high_u8(second),
-                 vget_high_u8(second_weights)),
-    }};
-}
-
 INLINE Pixels mix(Pixels first, Pixels second, uint8_t share)
 {
-    const uint16x8x2_t sums =
-        weigh((Bytes)first, vdupq_n_u8(-share), (Bytes)second, vdupq_n_u8(share));
-    return (Pixels)vcombine_u8(vrshrn_n_u16(sums.val[0], 8), vrshrn_n_u16(sums.val[1], 8));
+    const uint8x8_t rest = vdup_n_u8(-share), part = vdup_n_u8(share);
+    const Words low =
+        vmlal_u8(vmull_u8(vget_low_u8((Bytes)first), rest), vget_low_u8((Bytes)second), part);
+    const Words high =
+        vmlal_u8(vmull_u8(vget_high_u8((Bytes)first), rest), vget_high_u8((Bytes)second), part);
+    return (Pixels)vcombine_u8(vrshrn_n_u16(low, 8), vrshrn_n_u16(high, 8));
 }
 
 INLINE void pack_rgb565(void *to, const uint32_t *from)
@@ -110,13 +102,26 @@ INLINE void pack_rgb565(void *to, const uint32_t *from)
     }
 }
 
-/* Four pixels, each mixed with the one to its right, times 64. */
-INLINE uint16x8x2_t filter_across(const char *pixels, const uint32_t *offsets, Bytes across)
+/* Two pixels, each mixed with the one to its right, times 64. Those on the left weigh first. */
+INLINE Words filter_two(const char *pixels, const uint32_t offsets[2], Bytes weights)
 {
-#define PAIR(i) vld1_u8((const uint8_t *)pixels + offsets[i])
-    const uint32x4x2_t sides =
-        vuzpq_u32((Pixels)vcombine_u8(PAIR(0), PAIR(1)), (Pixels)vcombine_u8(PAIR(2), PAIR(3)));
-    return weigh((Bytes)sides.val[0], (1 << ACROSS_BITS) - across, (Bytes)sides.val[1], across);
+    const uint32x2_t first = vld1_u32((const uint32_t *)(pixels + offsets[0]));
+    const uint32x2_t second = vld1_u32((const uint32_t *)(pixels + offsets[1]));
+#ifdef __aarch64__
+    const uint32x2_t none = {0};
+    const Bytes sides = (Bytes)vzip1q_u32(vcombine_u32(first, none), vcombine_u32(second, none));
+    return vmlal_high_u8(vmull_u8(vget_low_u8(sides), vget_low_u8(weights)), sides, weights);
+#else
+    const uint32x2x2_t sides = vzip_u32(first, second);
+    return vmlal_u8(vmull_u8((uint8x8_t)sides.val[0], vget_low_u8(weights)),
+                    (uint8x8_t)sides.val[1], vget_high_u8(weights));
+#endif
+}
+
+INLINE WideRow filter_across(const char *pixels, const uint32_t *offsets, const Pixels weights[2])
+{
+    return (WideRow){{filter_two(pixels, offsets, (Bytes)weights[0]),
+                      filter_two(pixels, offsets + 2, (Bytes)weights[1])}};
 }
 
 INLINE Pixels filter_down(WideRow top, WideRow bottom, uint32x4x2_t downs)
@@ -131,30 +136,35 @@ INLINE Pixels filter_down(WideRow top, WideRow bottom, uint32x4x2_t downs)
     return (Pixels)vcombine_u8(halves[0], halves[1]);
 }
 
-INLINE Bytes weights_across(Pixels fractions)
+INLINE void find_weights(Pixels weights[2], Pixels fractions)
 {
-    return (Bytes)((fractions >> (32 - ACROSS_BITS)) * 0x01010101);
+    const Pairs right = (Pairs)((fractions >> (32 - ACROSS_BITS)) * 0x01010101);
+    const Pairs left = (Pairs)((1 << ACROSS_BITS) - (Bytes)right);
+    weights[0] = (Pixels)__builtin_shufflevector(left, right, 0, 2);
+    weights[1] = (Pixels)__builtin_shufflevector(left, right, 1, 3);
 }
 
 INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offsets[LANES],
                      Pixels fractions)
 {
-    const Bytes across = weights_across(fractions);
+    Pixels weights[2];
+    find_weights(weights, fractions);
     const Pixels down = (Pixels)((Words)vsliq_n_u32(fractions, fractions, 16) >> 1);
-    return filter_down(filter_across(upper, offsets, across), filter_across(lower, offsets, across),
-                       vzipq_u32(down, down));
+    return filter_down(filter_across(upper, offsets, weights),
+                       filter_across(lower, offsets, weights), vzipq_u32(down, down));
 }
 
 INLINE Columns columns_for(const uint32_t offsets[LANES], Pixels fractions)
 {
-    Columns columns = {.weights = {(Pixels)weights_across(fractions)}};
+    Columns columns;
+    find_weights(columns.weights, fractions);
     store(columns.offsets, load(offsets));
     return columns;
 }
 
 INLINE WideRow filter_row(const char *row, const Columns *columns)
 {
-    return filter_across(row, columns->offsets, (Bytes)columns->weights[0]);
+    return filter_across(row, columns->offsets, columns->weights);
 }
 
 INLINE Pixels filter_between(WideRow upper, WideRow lower, uint16_t way_down)

@@ -70,16 +70,18 @@ INLINE void filter_side(Across *across, const Sampler *sampler, unsigned side, S
 
 INLINE void filter_spans(Tile *tile, const Across *across, Spans spans, bool blends)
 {
-    const ptrdiff_t top = across->top;
+    /* Row 0 of the source lies outside the array, so this is not a pointer. */
+    const uintptr_t origin = (uintptr_t)across->rows - across->top * sizeof across->rows[0];
     for (Spans left = spans_to_visit(spans); left; left &= left - 1) {
         const size_t span = lowest_bit(left);
-        const ptrdiff_t y = across->taps.rows[span / 2].above - top;
-        const size_t first = PAINTS_ROWS ? 0 : span % 2 * SPAN_VECTORS;
+        const size_t side = PAINTS_ROWS ? 0 : span % 2;
+        const size_t above = 2 * (size_t)across->taps.rows[span / 2].above + side;
+        const WideRow *upper = (const WideRow *)(origin + above * (sizeof across->rows[0] / 2));
         Pixels parts[SPAN_VECTORS];
         UNROLLED
         for (int i = 0; i < SPAN_VECTORS; i++)
-            parts[i] = filter_between(across->rows[y][first + i], across->rows[y + 1][first + i],
-                                      across->taps.rows[span / 2].down);
+            parts[i] =
+                filter_between(upper[i], upper[LINE_VECTORS + i], across->taps.rows[span / 2].down);
         put_sampled(tile, parts, span, blends);
     }
 }
