@@ -1,7 +1,5 @@
 #include "render/renderer.h"
 
-#include <time.h>
-
 #include "base/clock.h"
 #include "render/compose.h"
 #include "render/hash.h"
@@ -105,13 +103,6 @@ typedef struct {
     ThreadScratch *const *scratches;
 } Job;
 
-static int64_t thread_cpu_usec(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * USEC_PER_SEC + used.tv_nsec / 1000;
-}
-
 /* An atomic addition waits for the last region's pixels to reach memory, so one thread avoids it.
  */
 static int take_region(const Job *job, Stretch *stretch)
@@ -127,7 +118,7 @@ static int take_region(const Job *job, Stretch *stretch)
 static void draw_regions(void *data, int member)
 {
     Job *job = data;
-    const int64_t start_usec = thread_cpu_usec();
+    const int64_t start_usec = thread_work_usec();
     int64_t pixels = 0;
     for (int i = 0; i < job->threads; i++) {
         Stretch *stretch = &job->stretches[(member + i) % job->threads];
@@ -135,7 +126,7 @@ static void draw_regions(void *data, int member)
             pixels += thread_scratch_draw(job->scratches[member], job->composition, region);
     }
     job->composition->kernels->flush();
-    job->stretches[member].effort = (Effort){thread_cpu_usec() - start_usec, pixels};
+    job->stretches[member].effort = (Effort){thread_work_usec() - start_usec, pixels};
 }
 
 static Effort compose(Renderer *renderer, const Composition *composition)

@@ -6,7 +6,7 @@
 #include "render/image_private.h"
 
 #define MAX_SCALE 4096.0
-#define FAR_PIXELS 0x1p28
+#define MAX_BOUND_PIXELS 0x1p28
 /* Below these scales, a halved image is sampled instead. The second only bounds the arithmetic. */
 #define MIN_SMOOTH_SCALE (2.0 / 3)
 #define MIN_CRISP_SCALE (1.0 / 16)
@@ -57,7 +57,7 @@ static bool is_whole(WarpAxis axis)
 
 static int limit_far(double pixels)
 {
-    return (int)CLAMP(pixels, -FAR_PIXELS, FAR_PIXELS);
+    return (int)CLAMP(pixels, -MAX_BOUND_PIXELS, MAX_BOUND_PIXELS);
 }
 
 static double inverse_area(const Warp *warp)
