@@ -36,26 +36,18 @@ def free_port() -> int:
         return int(server.getsockname()[1])
 
 
-class Machine:
-    """`folder` is the guest's /mnt. Changes to the disk last until close()."""
+class Qemu:
+    """`hardware` connects the character device "agent" to where guest/agent listens."""
 
-    def __init__(self, guest: Path, folder: Path, devices: Sequence[str], options: str) -> None:
+    def __init__(self, guest: Path, folder: Path, hardware: Sequence[str]) -> None:
         self.folder = folder
         self._monitor_socket, monitor_end = socket.socketpair()
         self._agent, agent_end = socket.socketpair()
         self._unread = b""
         command = [
-            *"qemu-system-x86_64 -accel tcg -machine pc -smp 1 -m 1024 -nodefaults".split(),
-            *"-nic none -display none -kernel vmlinuz -initrd initrd".split(),
-            *("-append", f"{KERNEL_OPTIONS} {options}"),
-            *("-drive", "file=disk.img,format=raw,if=virtio,snapshot=on"),
-            *("-serial", f"file:{folder}/console.log"),
+            *hardware, *"-display none -kernel vmlinuz -initrd initrd".split(),
             *("-chardev", f"socket,id=qmp,fd={monitor_end.fileno()}", "-mon", "qmp,mode=control"),
             *("-chardev", f"socket,id=agent,fd={agent_end.fileno()}"),
-            *"-device virtio-serial-pci -device virtserialport,chardev=agent,name=agent".split(),
-            *("-virtfs", f"local,path={folder},mount_tag=share,security_model=none"),
-            *("-audiodev", f"wav,id=speaker,path={folder}/speaker.wav"),
-            *(word for device in devices for word in ("-device", device)),
         ]
         with monitor_end, agent_end:
             self._qemu = subprocess.Popen(command, cwd=guest, stdin=subprocess.DEVNULL,
@@ -66,7 +58,7 @@ class Machine:
 
     def start(self) -> None:
         self.monitor("qmp_capabilities")
-        self._await_boot()
+        self.await_boot()
 
     def close(self) -> None:
         self._qemu.kill()
@@ -95,7 +87,7 @@ class Machine:
         output, status, self._unread = self._unread.split(b"\0", 2)
         return int(status), output.decode(errors="replace")
 
-    def _await_boot(self) -> None:
+    def await_boot(self) -> None:
         while self._read_answer() != (0, "booted"):
             pass
         self.run("systemctl is-system-running --wait || true; udevadm settle")
@@ -111,6 +103,28 @@ class Machine:
             raise AssertionError(f"`{script}` gave status {status}:\n{output}")
         return output
 
+    def screendump(self, device: str | None = None) -> Image.Image:
+        path = self.folder / "screen.ppm"
+        self.monitor("screendump", filename=str(path), **({"device": device} if device else {}))
+        with Image.open(path) as picture:
+            return picture.convert("RGB")
+
+
+class Machine(Qemu):
+    """A PC. `folder` is its /mnt. Changes to the disk last until close()."""
+
+    def __init__(self, guest: Path, folder: Path, devices: Sequence[str], options: str) -> None:
+        super().__init__(guest, folder, [
+            *"qemu-system-x86_64 -accel tcg -machine pc -smp 1 -m 1024 -nodefaults".split(),
+            *("-nic", "none", "-append", f"{KERNEL_OPTIONS} {options}"),
+            *("-drive", "file=disk.img,format=raw,if=virtio,snapshot=on"),
+            *("-serial", f"file:{folder}/console.log"),
+            *"-device virtio-serial-pci -device virtserialport,chardev=agent,name=agent".split(),
+            *("-virtfs", f"local,path={folder},mount_tag=share,security_model=none"),
+            *("-audiodev", f"wav,id=speaker,path={folder}/speaker.wav"),
+            *(word for device in devices for word in ("-device", device)),
+        ])
+
     def forward(self, *guest_ports: int) -> list[int]:
         """Plugs in a network that leads only inwards. Returns the host's port for each."""
         ports = [free_port() for _ in guest_ports]
@@ -123,15 +137,9 @@ class Machine:
 
     def reboot(self) -> None:
         self.run("systemd-run --quiet --on-active=1ms systemctl reboot")
-        self._await_boot()
+        self.await_boot()
 
     def cut_power(self) -> None:
         """Loses the guest's memory, and with it all that had not reached the disk; then boots."""
         self.monitor("system_reset")
-        self._await_boot()
-
-    def screendump(self, device: str) -> Image.Image:
-        path = self.folder / "screen.ppm"
-        self.monitor("screendump", filename=str(path), device=device)
-        with Image.open(path) as picture:
-            return picture.convert("RGB")
+        self.await_boot()
