@@ -47,6 +47,7 @@ include src/cli/module.am
 include src/preview/module.am
 include src/console/module.am
 include src/editor/module.am
+include src/sync/module.am
 include conf/module.am
 include systemd/module.am
 include docs/module.am
@@ -59,5 +60,6 @@ include tests/install/module.am
 
 # What clang-tidy needs to read any source file.
 lint-flags:
-	@echo -I$(abs_builddir) $(subst $(srcdir)/,$(abs_srcdir)/,$(AM_CPPFLAGS)) $(SDL_CFLAGS) $(CONSOLE_CFLAGS) -std=gnu11
+	@echo -I$(abs_builddir) $(subst $(srcdir)/,$(abs_srcdir)/,$(AM_CPPFLAGS)) $(SDL_CFLAGS) $(CONSOLE_CFLAGS) \
+	    $(SYNC_CFLAGS) -std=gnu11
 .PHONY: lint-flags

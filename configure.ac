@@ -37,6 +37,9 @@ PKG_CHECK_MODULES([VIDEO], [libavcodec >= 59.24 libavformat libavutil libswresam
 VIDEO_CFLAGS=$(echo " $VIDEO_CFLAGS" | $SED 's/ -I/ -isystem /g')
 VIDEO_LIBS="$VIDEO_LIBS -lyuv"
 AM_CONDITIONAL([HAVE_VIDEO], [test "$have_video" = yes])
+PKG_CHECK_MODULES([SYNC], [libpq], [have_sync=yes], [have_sync=no])
+SYNC_CFLAGS=$(echo " $SYNC_CFLAGS" | $SED 's/ -I/ -isystem /g')
+AM_CONDITIONAL([HAVE_SYNC], [test "$have_sync" = yes])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 
 # The compiler is asked, since a Pi's 32-bit system runs on a 64-bit kernel and uname misleads.
@@ -64,4 +67,5 @@ AC_MSG_NOTICE([
     preview   $have_sdl
     video     $have_video
     console   $have_console
+    sync      $have_sync
     tests     $have_cmocka])

@@ -70,3 +70,13 @@ const char *json_text_of(const json_object *object, const char *key)
 {
     return json_object_get_string(json_object_object_get(object, key)) ?: "";
 }
+
+int64_t json_integer_of(const json_object *object, const char *key)
+{
+    return json_object_get_int64(json_object_object_get(object, key));
+}
+
+bool json_flag_of(const json_object *object, const char *key)
+{
+    return json_object_get_boolean(json_object_object_get(object, key));
+}

@@ -17,3 +17,6 @@ void json_add_integer(json_object *object, const char *key, int64_t number);
 void json_add_flag(json_object *object, const char *key, bool flag);
 /* A member as text; "" if it, or `object`, is missing or null. */
 const char *json_text_of(const json_object *object, const char *key);
+/* Likewise 0, and false. */
+int64_t json_integer_of(const json_object *object, const char *key);
+bool json_flag_of(const json_object *object, const char *key);

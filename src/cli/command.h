@@ -18,6 +18,7 @@ int command_publish(int argc, char **argv);
 int command_render(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_schema(int argc, char **argv);
+int command_sync(int argc, char **argv);
 
 /* --scene, --seed, --threads, --rotate and --size. Zero means that none was given. */
 typedef struct {

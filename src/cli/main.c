@@ -22,6 +22,7 @@ static const struct {
     {"ctl", command_ctl, "Talk to the running show"},
     {"prizes", command_prizes, "List, export, redeem and restock prizes"},
     {"console", command_console, "Serve the pages that run a kiosk from a phone"},
+    {"sync", command_sync, "Share prizes with other kiosks, through PostgreSQL"},
 };
 
 static void print_help(FILE *stream)

@@ -9,6 +9,7 @@
 #include "cli/command.h"
 #include "store/backup.h"
 #include "store/export.h"
+#include "store/group.h"
 #include "store/redeem.h"
 #include "store/stock.h"
 
@@ -63,7 +64,9 @@ static void add_line(GPtrArray *cells, const StockLine *line)
     else
         add_number(cells, line->stock);
     add_number(cells, line->won);
-    if (!line->offered)
+    if (line->elsewhere && !line->shared)
+        add_text(cells, "elsewhere");
+    else if (!line->offered && !line->elsewhere)
         add_text(cells, "withdrawn");
     else if (line->stock == PRIZE_UNLIMITED)
         add_text(cells, "unlimited");
@@ -78,11 +81,33 @@ static void add_line(GPtrArray *cells, const StockLine *line)
     add_text(cells, line->label);
 }
 
+/* Takes `caveat`, which may be NULL. */
+static int succeed_with(char *caveat)
+{
+    fflush(stdout);
+    if (caveat)
+        fprintf(stderr, "diorama: %s\n", caveat);
+    g_free(caveat);
+    return EXIT_SUCCESS;
+}
+
+static void print_scope(const StockLine *line)
+{
+    if (line->offered && line->shared && line->group_won < 0)
+        printf("\"%s\" is shared, and is left out until this kiosk has joined a group\n",
+               line->name);
+    else if (line->group_won > line->won)
+        printf("\"%s\" is not shared, so its row is this kiosk's. At all kiosks: %" PRId64
+               " won, %" PRId64 " redeemed\n",
+               line->name, line->group_won, line->group_redeemed);
+}
+
 static int list(const Request *request)
 {
     static const char *const headings[COLUMNS] = {"POOL", "NAME",  "STOCK",    "WON",
                                                   "LEFT", "TODAY", "REDEEMED", "LABEL"};
     g_autoptr(GError) error = NULL;
+    g_autofree char *caveat = group_refresh(request->store);
     g_autoptr(GArray) lines = store_list(request->store, &request->now, &error);
     if (!lines)
         return command_fail(error);
@@ -92,7 +117,9 @@ static int list(const Request *request)
     for (unsigned i = 0; i < lines->len; i++)
         add_line(cells, &g_array_index(lines, StockLine, i));
     print_table(cells);
-    return EXIT_SUCCESS;
+    for (unsigned i = 0; i < lines->len; i++)
+        print_scope(&g_array_index(lines, StockLine, i));
+    return succeed_with(g_steal_pointer(&caveat));
 }
 
 static int export(const Request *request)
@@ -105,8 +132,10 @@ static int export(const Request *request)
             "add > and its name",
             what);
     g_autoptr(GError) error = NULL;
-    return store_export(request->store, table, STDOUT_FILENO, &error) ? EXIT_SUCCESS
-                                                                      : command_fail(error);
+    g_autofree char *caveat = NULL;
+    if (!store_export(request->store, table, STDOUT_FILENO, &caveat, &error))
+        return command_fail(error);
+    return succeed_with(g_steal_pointer(&caveat));
 }
 
 static int redeem(const Request *request)
@@ -137,7 +166,7 @@ static int restock(const Request *request)
         printf("The show's stock is %" PRId64 " below what was won already, which used that many "
                "up\n",
                amount - left);
-    return EXIT_SUCCESS;
+    return succeed_with(group_refresh(request->store));
 }
 
 static int backup(const Request *request)
@@ -161,6 +190,25 @@ static int restore(const Request *request)
     return EXIT_SUCCESS;
 }
 
+static int forget(const Request *request)
+{
+    g_autoptr(GError) error = NULL;
+    if (!group_forget(request->store, request->arguments[0], &error))
+        return command_fail(error);
+    printf("The group no longer waits for %s. The wins that it sent still count\n",
+           request->arguments[0]);
+    return EXIT_SUCCESS;
+}
+
+static int leave(const Request *request)
+{
+    g_autoptr(GError) error = NULL;
+    if (!group_leave(request->store, &error))
+        return command_fail(error);
+    puts("This kiosk is on its own. It redeems its own codes, and cannot tell the group's tills");
+    return EXIT_SUCCESS;
+}
+
 static const struct Verb {
     const char *name, *parameters;
     int min_arguments, max_arguments;
@@ -173,6 +221,8 @@ static const struct Verb {
     {"restock", "POOL NAME N", 3, 3, STORE_WRITE, restock},
     {"backup", "FILE", 1, 1, STORE_READ, backup},
     {"restore", "FILE", 1, 1, STORE_WRITE, restore},
+    {"forget", "KIOSK", 1, 1, STORE_READ, forget},
+    {"leave", "nothing more", 0, 0, STORE_WRITE, leave},
 };
 
 static int run_verb(const struct Verb *verb, const char *state_dir, bool force, int count,
@@ -205,7 +255,9 @@ int command_prizes(int argc, char **argv)
             "  restock POOL NAME N   Add N to a prize's stock\n"
             "  export [WHAT]         As CSV: wins (the default), or the play by days or hours\n"
             "  backup FILE           Copy the whole store to a private file\n"
-            "  restore FILE          Put such a copy in the store's place",
+            "  restore FILE          Put such a copy in the store's place\n"
+            "  forget KIOSK          Tell this kiosk's group that another has gone for good\n"
+            "  leave                 Take this kiosk out of its group",
         .examples = "  diorama prizes redeem K7M3P-XW94C\n"
                     "  diorama prizes restock lucky coffee 50\n"
                     "  diorama prizes export > wins.csv\n",
@@ -227,5 +279,6 @@ int command_prizes(int argc, char **argv)
         return command_misuse("prizes has no verb \"%s\"; did you mean \"%s\"?", argv[1],
                               nearest.best);
     return command_misuse(
-        "prizes takes list, redeem, restock, export, backup or restore, not \"%s\"", argv[1]);
+        "prizes takes list, redeem, restock, export, backup, restore, forget or leave, not \"%s\"",
+        argv[1]);
 }

@@ -9,6 +9,7 @@
 #include "base/json_text.h"
 #include "store/backup.h"
 #include "store/export.h"
+#include "store/group.h"
 #include "store/plays.h"
 #include "store/redeem.h"
 #include "store/stock.h"
@@ -32,13 +33,13 @@ static bool need_store(const PrizeRequest *request, GError **error)
 
 static int64_t number_of(const PrizeRequest *request, const char *name, int64_t max)
 {
-    const int64_t number = json_object_get_int64(json_object_object_get(request->arguments, name));
+    const int64_t number = json_integer_of(request->arguments, name);
     return CLAMP(number, 1, max);
 }
 
 static bool flag_of(const PrizeRequest *request, const char *name)
 {
-    return json_object_get_boolean(json_object_object_get(request->arguments, name));
+    return json_flag_of(request->arguments, name);
 }
 
 static void add_unless(json_object *object, const char *key, int64_t number, bool is_null)
@@ -46,19 +47,25 @@ static void add_unless(json_object *object, const char *key, int64_t number, boo
     json_object_object_add(object, key, is_null ? NULL : json_object_new_int64(number));
 }
 
+/* Takes `caveat`, which may be NULL. */
+static void add_caveat(const PrizeRequest *request, char *caveat)
+{
+    if (caveat)
+        json_add_text(request->answer, "caveat", caveat);
+    g_free(caveat);
+}
+
 static bool check_code(const PrizeRequest *request, TillAction action, GError **error)
 {
-    static const char *const verdicts[] = {
-        [VERDICT_UNKNOWN] = "unknown",   [VERDICT_VOID] = "void", [VERDICT_USED] = "used",
-        [VERDICT_NO_PRIZE] = "no_prize", [VERDICT_GOOD] = "good", [VERDICT_REDEEMED] = "redeemed",
-    };
     g_auto(CodeReport) report = {VERDICT_UNKNOWN};
     if (has_store(request) &&
         !store_check_code(request->store, json_text_of(request->arguments, "code"), action,
                           &request->now, &report, error))
         return false;
-    json_add_text(request->answer, "verdict", verdicts[report.verdict]);
-    if (report.verdict == VERDICT_UNKNOWN)
+    json_add_text(request->answer, "verdict", verdict_name(report.verdict));
+    if (report.doubt)
+        json_add_text(request->answer, "doubt", report.doubt);
+    if (report.verdict == VERDICT_UNKNOWN || report.verdict == VERDICT_UNSURE)
         return true;
     json_add_text(request->answer, "code", report.code.text);
     json_add_text(request->answer, "label", report.label);
@@ -95,7 +102,8 @@ static double weight_of(const Show *show, const StockLine *line)
 
 static bool is_in_play(const StockLine *line)
 {
-    return line->offered && (line->stock == PRIZE_UNLIMITED || line->won < line->stock) &&
+    return line->offered && !(line->shared && line->group_won < 0) &&
+           (line->stock == PRIZE_UNLIMITED || line->won < line->stock) &&
            (line->per_day == PRIZE_UNLIMITED || line->won_today < line->per_day);
 }
 
@@ -106,6 +114,10 @@ static json_object *describe_line(const StockLine *line, double weight, double c
     json_add_text(entry, "name", line->name);
     json_add_text(entry, "label", line->label);
     json_add_flag(entry, "offered", line->offered);
+    json_add_flag(entry, "shared", line->shared);
+    json_add_flag(entry, "elsewhere", line->elsewhere);
+    add_unless(entry, "group_won", line->group_won, line->group_won < 0);
+    add_unless(entry, "group_redeemed", line->group_redeemed, line->group_won < 0);
     json_add_integer(entry, "won", line->won);
     json_add_integer(entry, "won_today", line->won_today);
     json_add_integer(entry, "redeemed", line->redeemed);
@@ -136,6 +148,7 @@ static bool list(const PrizeRequest *request, GError **error)
     json_object_object_add(request->answer, "prizes", prizes);
     if (!has_store(request))
         return true;
+    add_caveat(request, group_refresh(request->store));
     g_autoptr(GArray) array = store_list(request->store, &request->now, error);
     if (!array)
         return false;
@@ -157,6 +170,7 @@ static bool restock(const PrizeRequest *request, GError **error)
                        number_of(request, "amount", MAX_RESTOCK), &request->now, &left, error))
         return false;
     json_add_integer(request->answer, "left", MAX(left, 0));
+    add_caveat(request, group_refresh(request->store));
     return true;
 }
 
@@ -176,8 +190,11 @@ static bool count_plays(const PrizeRequest *request, GError **error)
     const int count = (int)number_of(request, "days", MAX_PLAYS_DAYS);
     const Day first = request->now.day - count + 1;
     g_autofree Plays *plays = g_new0(Plays, 1);
-    if (has_store(request) && !store_count_plays(request->store, first, count, plays, error))
+    g_autofree char *caveat = NULL;
+    if (has_store(request) &&
+        !store_count_plays(request->store, first, count, plays, &caveat, error))
         return false;
+    add_caveat(request, g_steal_pointer(&caveat));
     json_object *days = json_object_new_array(), *hours = json_object_new_array();
     for (int i = 0; i < count; i++) {
         g_autoptr(GDateTime) day =
@@ -197,8 +214,11 @@ static bool export(const PrizeRequest *request, GError **error)
     ExportTable table;
     if (!export_table_parse(json_text_of(request->arguments, "table"), &table))
         return error_set(error, "the table must be \"wins\", \"days\" or \"hours\"");
-    return need_store(request, error) &&
-           store_export(request->store, table, request->file_fd, error);
+    char *caveat = NULL;
+    const bool done = need_store(request, error) &&
+                      store_export(request->store, table, request->file_fd, &caveat, error);
+    add_caveat(request, caveat);
+    return done;
 }
 
 /* Takes `own_fd`, which is one of the two. */

@@ -17,6 +17,7 @@ typedef struct {
     /* The strictest that any entry of this prize gives. */
     int64_t stock, per_day; /* or PRIZE_UNLIMITED */
     bool paced;             /* spread per_day over the opening hours */
+    bool shared;            /* its limits are those of a group of kiosks; never without any */
     int scene;              /* an index in Show.scenes, or -1 to stay */
 } Prize;
 

@@ -40,6 +40,8 @@ static const Key keys[] = {
      ABOUT(WHOLE, "How many may go in a day")},
     {"paced", read_bool, FIELD(Prize, paced), .initial = "false",
      ABOUT(BOOLEAN, "Spreads `per_day` over the opening hours")},
+    {"shared", read_bool, FIELD(Prize, shared), .initial = "false",
+     ABOUT(BOOLEAN, "Makes `stock` and `per_day` those of a whole group of kiosks")},
     {"scene", read_scene_name, FIELD(Prize, scene), .refers = "scene", .otherwise = "stay",
      ABOUT(NAME, "Shown once the result is safely stored")},
     {"each", NULL, .refers = "table",
@@ -80,6 +82,7 @@ static void take_limits(Prize *prize, const Prize *from)
     prize->stock = stricter(prize->stock, from->stock);
     prize->per_day = stricter(prize->per_day, from->per_day);
     prize->paced |= from->paced;
+    prize->shared |= from->shared;
 }
 
 /* `firsts` has each prize's first entry by its key, which gathers the limits of them all. */
@@ -104,6 +107,7 @@ static void settle_pool(Loader *loader, Origin origin, GHashTable *firsts, Prize
     bool possible = false;
     for (int i = 0; i < pool->prize_count; i++) {
         take_limits(&prizes[i], g_hash_table_lookup(firsts, prizes[i].key));
+        prizes[i].shared &= prize_is_limited(&prizes[i]);
         possible |= prizes[i].weight > 0;
         if (pool->fallback < 0 && !prize_is_limited(&prizes[i]))
             pool->fallback = i;

@@ -81,11 +81,15 @@ bool store_backup(Store *store, const char *path, GError **error)
     return false;
 }
 
-/* Whatever was on the screen when the backup was made has long since been dealt with. */
-static bool close_open_wins(Store *copy, GError **error)
+/*
+ * Whatever was on the screen when the backup was made has long since been dealt with. A group takes
+ * the store for a new kiosk's, so that it cannot issue again the codes that it has forgotten.
+ */
+static bool retire_past(Store *copy, GError **error)
 {
     database_begin(copy, TRANSACTION_WRITE);
-    database_next(copy, database_query(copy, "DELETE FROM open_wins", NULL));
+    database_run(copy, "DELETE FROM open_wins");
+    database_run(copy, "UPDATE kiosk SET id = NULL");
     return database_end(copy, error);
 }
 
@@ -149,7 +153,7 @@ bool store_restore(const char *folder, const char *path, bool force, char **asid
     g_autoptr(Store) copy = store_new_at(copy_path, STORE_WRITE);
     /* Whatever the umask, the group redeems. */
     const bool done = (chmod(copy_path, 0660) == 0 || fail_system(error, copy_path)) &&
-                      schema_give_to_service(copy_path, error) && close_open_wins(copy, error) &&
+                      schema_give_to_service(copy_path, error) && retire_past(copy, error) &&
                       replace(live, copy, force, aside, error);
     if (!done)
         unlink(copy_path);

@@ -1,7 +1,6 @@
 #include "store/calendar.h"
 
-#include <time.h>
-
+#include "base/clock.h"
 #include "base/wall_clock.h"
 
 /* A clock that is slewed or nudged may reach midnight this much early. */
@@ -36,9 +35,8 @@ Moment moment_from(GDateTime *local, int64_t uptime_seconds, bool trusted)
 
 Moment moment_now(GDateTime *local)
 {
-    struct timespec uptime;
-    clock_gettime(CLOCK_BOOTTIME, &uptime);
-    Moment now = moment_from(local, uptime.tv_sec, wall_clock_is_trusted());
+    Moment now =
+        moment_from(local, clock_read_usec(CLOCK_BOOTTIME) / USEC_PER_SEC, wall_clock_is_trusted());
     now.boot = wall_clock_boot();
     return now;
 }

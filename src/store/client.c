@@ -1,12 +1,14 @@
 /* The client's life, the order of its work, and the store's health. */
 #include <poll.h>
 
+#include "base/json_text.h"
 #include "base/log.h"
 #include "store/client_internal.h"
 #include "store/offers.h"
 
 /* The one wait: a show's first actions may read its kept counters. */
 #define KEPT_WAIT_MSEC 3000
+#define GROUP_CHECK_USEC USEC_PER_SEC
 
 StoreClient *store_client_new(const StoreClientOptions *options)
 {
@@ -15,6 +17,7 @@ StoreClient *store_client_new(const StoreClientOptions *options)
     client->state_dir = g_strdup(options->state_dir);
     client->rehearsal = options->rehearsal;
     client->doubts = problems_new();
+    client->group_check_usec = USEC_NEVER;
     client_wins_init(&client->wins);
     client_records_init(&client->records);
     return client;
@@ -31,6 +34,7 @@ void store_client_free(StoreClient *client)
     store_thread_free(client->thread);
     g_clear_pointer(&client->show, show_unref);
     g_ptr_array_unref(client->doubts);
+    json_object_put(client->group);
     g_free(client->failure);
     g_free(client->state_dir);
     g_free(client);
@@ -100,6 +104,26 @@ static void note_health(StoreClient *client, const StoreRequest *request)
     client->clock_doubted = request->win.clock_doubted;
 }
 
+/* Only a kiosk that has to do with a group keeps asking, so that any other can sleep. */
+static void note_group(StoreClient *client, StoreRequest *request)
+{
+    if (request->win.in_group && !client->group && !client->rehearsal)
+        client->group_check_usec = client->now_usec;
+    if (request->kind != REQUEST_GROUP_STATUS && request->kind != REQUEST_SET_POOLS)
+        return;
+    const char *state = json_text_of(request->group, "state");
+    if (request->group && !g_str_equal(state, json_text_of(client->group, "state"))) {
+        if (g_str_equal(state, "online"))
+            log_info("the group's server is in reach");
+        else
+            log_warning("shared prizes are left out: %s", json_text_of(request->group, "error"));
+    }
+    json_object_put(client->group);
+    client->group = g_steal_pointer(&request->group);
+    client->group_check_usec =
+        client->group && !client->rehearsal ? client->now_usec + GROUP_CHECK_USEC : USEC_NEVER;
+}
+
 static void wait_for_kept(StoreClient *client)
 {
     struct pollfd done = {store_thread_fd(client->thread), POLLIN, 0};
@@ -164,8 +188,13 @@ void store_client_poll(StoreClient *client, World *world, int64_t now_usec)
     client->now_usec = now_usec;
     for (StoreRequest *request; (request = next_done(client)); store_request_free(request)) {
         note_health(client, request);
+        note_group(client, request);
         client_records_take(client, request);
         client_wins_take(client, world, request);
+    }
+    if (now_usec >= client->group_check_usec) {
+        client->group_check_usec = USEC_NEVER;
+        store_thread_send(client->thread, (StoreRequest){.kind = REQUEST_GROUP_STATUS});
     }
     client_records_poll(client, world);
     client_wins_poll(client, world);
@@ -178,7 +207,7 @@ int store_client_fd(const StoreClient *client)
 
 int64_t store_client_deadline_usec(const StoreClient *client)
 {
-    return MIN(client_wins_deadline_usec(&client->wins),
+    return MIN(MIN(client_wins_deadline_usec(&client->wins), client->group_check_usec),
                client_records_deadline_usec(&client->records));
 }
 
@@ -200,6 +229,8 @@ json_object *store_client_describe(const StoreClient *client)
     add_text(status, "error", client->failure);
     add_text(status, "temporary_file_system", client->volatile_file_system);
     add_text(status, "clock", client->clock_doubted ? "doubted" : NULL);
+    if (client->group)
+        json_object_object_add(status, "group", json_object_get(client->group));
     if (client->doubts->len) {
         json_object *held_back = json_object_new_array();
         for (unsigned i = 0; i < client->doubts->len; i++)

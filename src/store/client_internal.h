@@ -57,6 +57,8 @@ struct StoreClient {
     const char *volatile_file_system;
     bool clock_doubted;
     Problems *doubts;
+    json_object *group;       /* see group_status */
+    int64_t group_check_usec; /* when to ask for that again */
 
     ClientWins wins;
     ClientRecords records;

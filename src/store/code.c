@@ -20,6 +20,17 @@ Code code_from_bits(uint64_t bits)
     return code;
 }
 
+Code code_in_slot(Code code, const CodeSlot *slot)
+{
+    g_autofree char *text = g_strdup_printf("%s%.8s", slot->secret, code.text);
+    g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    hash[6] = '\0';
+    uint64_t end = g_ascii_strtoull(hash, NULL, 16) + slot->number;
+    for (int i = CODE_SYMBOLS - 3; i < CODE_SYMBOLS; i++, end /= RADIX)
+        put_symbol(&code, i, CODE_ALPHABET[end % RADIX]);
+    return code;
+}
+
 bool code_parse(const char *typed, Code *code)
 {
     g_autofree char *valid = g_utf8_make_valid(typed, -1);

@@ -13,5 +13,19 @@ typedef struct {
 } Code;
 
 Code code_from_bits(uint64_t bits);
+
+/*
+ * Each kiosk of a group has one of 8,000 slots, which the last three characters of its codes give
+ * away only to those who know the group's secret. So two kiosks cannot issue one code, even with no
+ * server to ask, and a code is no easier to guess.
+ */
+typedef struct {
+    int number;
+    char secret[40];
+} CodeSlot;
+
+/* `code`, with its end changed to put it in `slot`. */
+Code code_in_slot(Code code, const CodeSlot *slot);
+
 /* Takes any case, spaces, dashes and full-width letters. False if that cannot be a code. */
 bool code_parse(const char *typed, Code *code);

@@ -178,7 +178,7 @@ const char *database_text(sqlite3_stmt *row, int column)
     return (const char *)sqlite3_column_text(row, column) ?: "";
 }
 
-static void run(Store *store, const char *sql)
+void database_run(Store *store, const char *sql)
 {
     database_next(store, database_query(store, sql, NULL));
 }
@@ -239,12 +239,12 @@ static void upgrade(Store *store)
         disconnect(store);
         store->connection = copy;
     }
-    run(store, "BEGIN IMMEDIATE");
+    database_run(store, "BEGIN IMMEDIATE");
     /* Another program may have got there first. */
     const int version = (int)ask_number(store, "PRAGMA user_version");
     if (!store->failure && !schema_upgrade(store->connection, version))
         fail_sqlite(store);
-    run(store, "COMMIT");
+    database_run(store, "COMMIT");
 }
 
 /*
@@ -307,9 +307,9 @@ static void connect_file(Store *store)
     }
     sqlite3_busy_timeout(store->connection, LOCK_WAIT_MSEC);
     /* EXTRA also syncs the folder, without which a power cut could bring the journal back. */
-    run(store, "PRAGMA synchronous = EXTRA");
-    run(store, "PRAGMA cache_size = -256");
-    run(store, "PRAGMA temp_store = MEMORY");
+    database_run(store, "PRAGMA synchronous = EXTRA");
+    database_run(store, "PRAGMA cache_size = -256");
+    database_run(store, "PRAGMA temp_store = MEMORY");
     check_contents(store);
 }
 
@@ -329,13 +329,13 @@ void database_begin(Store *store, Transaction kind)
         connect_file(store);
     else if (!store->connection)
         store->connection = schema_new_database();
-    run(store, kind == TRANSACTION_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
+    database_run(store, kind == TRANSACTION_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
 }
 
 bool database_end(Store *store, GError **error)
 {
     reset_statements(store);
-    run(store, "COMMIT");
+    database_run(store, "COMMIT");
     if (!store->failure)
         return true;
 

@@ -43,6 +43,9 @@ sqlite3_stmt *database_query(Store *store, const char *sql, const SqlValue *valu
 /* Moves to the next row, if there is one. */
 bool database_next(Store *store, sqlite3_stmt *rows);
 
+/* For SQL with no parameters. */
+void database_run(Store *store, const char *sql);
+
 /* One value for each parameter of the SQL. */
 #define SQL_QUERY(store, sql, ...) database_query(store, sql, (const SqlValue[]){__VA_ARGS__})
 #define SQL_RUN(store, ...) database_next(store, SQL_QUERY(store, __VA_ARGS__))
@@ -52,6 +55,10 @@ bool database_next(Store *store, sqlite3_stmt *rows);
 int64_t database_number(Store *store, sqlite3_stmt *rows);
 /* Never NULL. Valid until the next row. */
 const char *database_text(sqlite3_stmt *row, int column);
+
+#define SQL_RANDOM_TOKEN "lower(hex(randomblob(16)))"
+/* A member of the JSON object in the column `value`, as json_each gives it. */
+#define JSON_COLUMN(name) " value ->> '" name "' AS " name
 
 /* Reads every page, and fails the transaction if any is damaged. */
 void database_check_whole(Store *store);

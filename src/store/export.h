@@ -12,5 +12,8 @@ typedef enum {
 /* "wins", "days" or "hours", in any letter case. */
 bool export_table_parse(const char *name, ExportTable *table);
 
-/* The store is not locked while `fd` is written, so a slow reader holds up no draw. */
-bool store_export(Store *store, ExportTable table, int fd, GError **error);
+/*
+ * The whole group's rows, or else sets `caveat` (store/group.h). The store is not locked while `fd`
+ * is written, so a slow reader holds up no draw.
+ */
+bool store_export(Store *store, ExportTable table, int fd, char **caveat, GError **error);

@@ -15,7 +15,7 @@ typedef struct {
 } Row;
 
 typedef struct {
-    bool has_history;  /* wins or restocks */
+    bool has_history;  /* wins or restocks, which for a shared one may be at other kiosks */
     const char *owner; /* the key under which this show offers it, or NULL */
     const char *heir;  /* the key that it is being renamed to, or NULL */
 } Family;
@@ -80,7 +80,7 @@ static void read_rows(Store *store, Plan *plan)
     sqlite3_stmt *found =
         database_query(store,
                        "SELECT id, dense_rank() OVER (ORDER BY family), pool, name, label,"
-                       " position NOTNULL, won > 0 OR id IN (SELECT prize FROM restocks)"
+                       " position NOTNULL, won > 0 OR shared OR id IN (SELECT prize FROM restocks)"
                        " FROM prizes ORDER BY family, id",
                        NULL);
     while (database_next(store, found)) {
@@ -332,18 +332,20 @@ static Plan make_plan(Store *store, const Show *show, Problems *doubts)
 static int64_t write_offer(Store *store, const Offer *offer, int position, int64_t relative)
 {
     const Prize *prize = offer->prize;
+    g_autofree char *was = prize->was ? prize_key(prize->was) : NULL;
     SQL_RUN(store,
-            "INSERT INTO prizes (pool, name, label, stock, per_day, position, family)"
-            " VALUES (?1, ?2, ?3, nullif(?4, ?7), nullif(?5, ?7), ?6,"
+            "INSERT INTO prizes (pool, name, label, stock, per_day, position, shared, was, key,"
+            "  family) VALUES (?1, ?2, ?3, nullif(?4, ?7), nullif(?5, ?7), ?6, ?9, ?10, ?11,"
             "  coalesce((SELECT family FROM prizes WHERE id = ?8),"
             "   (SELECT max(family) + 1 FROM prizes), 1))"
-            " ON CONFLICT (pool, name) DO UPDATE SET (label, stock, per_day, position) ="
-            "  (?3, excluded.stock, excluded.per_day, ?6)"
-            " WHERE (label, stock, per_day, position) IS NOT"
-            "  (?3, excluded.stock, excluded.per_day, ?6)",
+            " ON CONFLICT (pool, name) DO UPDATE SET (label, stock, per_day, position, shared, was)"
+            "  = (?3, excluded.stock, excluded.per_day, ?6, ?9, coalesce(?10, was))"
+            " WHERE (label, stock, per_day, position, shared, was) IS NOT"
+            "  (?3, excluded.stock, excluded.per_day, ?6, ?9, coalesce(?10, was))",
             SQL_TEXT(offer->pool), SQL_TEXT(prize->name), SQL_TEXT(prize->labels[0]),
             SQL_INT(prize->stock), SQL_INT(prize->per_day), SQL_INT(position),
-            SQL_INT(PRIZE_UNLIMITED), SQL_INT(relative));
+            SQL_INT(PRIZE_UNLIMITED), SQL_INT(relative), SQL_INT(prize->shared), SQL_TEXT(was),
+            SQL_TEXT(prize->key));
     return SQL_NUMBER(store, "SELECT id FROM prizes WHERE pool = ? AND name = ?",
                       SQL_TEXT(offer->pool), SQL_TEXT(prize->name));
 }

@@ -1,6 +1,7 @@
 #include "store/plays.h"
 
 #include "store/database.h"
+#include "store/group.h"
 
 /* Each row has a day, an hour and the four counts. */
 static void add_rows(Store *store, sqlite3_stmt *row, Day first, Plays *plays)
@@ -20,7 +21,7 @@ static void add_rows(Store *store, sqlite3_stmt *row, Day first, Plays *plays)
 
 #define IN_DAYS(column) " typeof(" column ") = 'integer' AND " column " BETWEEN ?1 AND ?2"
 
-bool store_count_plays(Store *store, Day first, int count, Plays *plays, GError **error)
+static bool count_own(Store *store, Day first, int count, Plays *plays, GError **error)
 {
     const SqlValue from = SQL_INT(first), to = SQL_INT(first + count - 1);
     database_begin(store, TRANSACTION_READ);
@@ -50,4 +51,25 @@ bool store_count_plays(Store *store, Day first, int count, Plays *plays, GError 
                  first, plays);
     }
     return false;
+}
+
+bool store_count_plays(Store *store, Day first, int count, Plays *plays, char **caveat,
+                       GError **error)
+{
+    const Day last = first + count - 1;
+    json_object *question = sync_question("plays");
+    json_add_integer(question, "first", first);
+    json_add_integer(question, "last", last);
+    g_autoptr(json_object) report = group_report(store, question, caveat);
+    if (!report)
+        return count_own(store, first, count, plays, error);
+    database_begin(store, TRANSACTION_READ);
+    add_rows(store,
+             SQL_QUERY(store,
+                       "SELECT value ->> 'day' AS day, value ->> 'hour', value ->> 'rounds',"
+                       " value ->> 'taps', value ->> 'draws', value ->> 'wins' FROM json_each(?3)"
+                       " WHERE" IN_DAYS("day"),
+                       SQL_INT(first), SQL_INT(last), SQL_TEXT(json_text_of(report, "rows"))),
+             first, plays);
+    return database_end(store, error);
 }

@@ -17,5 +17,6 @@ typedef struct {
     PlayCounts hours[HOURS_PER_DAY]; /* over all those days */
 } Plays;
 
-/* Adds `count` days, from `first` on, to `plays`. */
-bool store_count_plays(Store *store, Day first, int count, Plays *plays, GError **error);
+/* Adds `count` days, from `first` on, to `plays`: the whole group's, or else sets `caveat`. */
+bool store_count_plays(Store *store, Day first, int count, Plays *plays, char **caveat,
+                       GError **error);

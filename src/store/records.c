@@ -8,7 +8,7 @@ bool store_add_activity(Store *store, Activity activity, GError **error)
 {
     database_begin(store, TRANSACTION_WRITE);
     SQL_RUN(store,
-            "INSERT INTO plays VALUES (?1, ?2, ?3, ?4, 0)"
+            "INSERT INTO plays (day, hour, rounds, taps) VALUES (?1, ?2, ?3, ?4)"
             " ON CONFLICT DO UPDATE SET rounds = rounds + ?3, taps = taps + ?4",
             SQL_INT(activity.day), SQL_INT(activity.hour), SQL_INT(activity.rounds),
             SQL_INT(activity.taps));

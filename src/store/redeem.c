@@ -2,12 +2,25 @@
 
 #include "base/error.h"
 #include "store/database.h"
+#include "store/group.h"
+
+static const char *const verdict_names[] = {
+    [VERDICT_UNKNOWN] = "unknown",   [VERDICT_VOID] = "void", [VERDICT_USED] = "used",
+    [VERDICT_NO_PRIZE] = "no_prize", [VERDICT_GOOD] = "good", [VERDICT_REDEEMED] = "redeemed",
+    [VERDICT_UNSURE] = "unsure",
+};
+
+const char *verdict_name(Verdict verdict)
+{
+    return verdict_names[verdict];
+}
 
 void code_report_finish(CodeReport *report)
 {
     g_free(report->label);
     g_free(report->pool);
     g_free(report->name);
+    g_free(report->doubt);
 }
 
 static void look_up(Store *store, CodeReport *report)
@@ -30,6 +43,80 @@ static void look_up(Store *store, CodeReport *report)
     report->verdict = (Verdict)sqlite3_column_int(row, 5);
 }
 
+static char *doubt_of(json_object *answer, Verdict verdict)
+{
+    const char *absent = json_text_of(answer, "absent"), *till = json_text_of(answer, "till");
+    if (verdict == VERDICT_UNKNOWN)
+        return g_strdup_printf("if it was won on a kiosk that is cut off from the group%s%s%s, it "
+                               "will work once that is back",
+                               *absent ? " (" : "", absent, *absent ? ")" : "");
+    if (verdict != VERDICT_UNSURE)
+        return NULL;
+    if (*till)
+        return g_strdup_printf("the till at %s has begun to redeem it, and has yet to say whether "
+                               "it did",
+                               till);
+    return g_strdup(json_text_of(answer, "trouble"));
+}
+
+/* `token` is NULL to look it up. Returns whether the server answered. */
+static bool ask_group(Store *store, TillAction action, const char *token, CodeReport *report)
+{
+    json_object *question = sync_question("code");
+    json_add_text(question, "code", report->code.text);
+    json_add_flag(question, "any", action == TILL_REDEEM_ANY);
+    if (token)
+        json_add_text(question, "token", token);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_object) answer =
+        group_ask(store, question, g_get_monotonic_time() + GROUP_WAIT_USEC, &error);
+    report->verdict = VERDICT_UNSURE;
+    if (!answer) {
+        report->doubt = g_strdup_printf("the group's server is out of reach (%s)", error->message);
+        return false;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(verdict_names); i++) {
+        if (g_str_equal(verdict_names[i], json_text_of(answer, "verdict")))
+            report->verdict = (Verdict)i;
+    }
+    code_report_finish(report);
+    *report = (CodeReport){report->verdict,
+                           report->code,
+                           g_strdup(json_text_of(answer, "label")),
+                           g_strdup(json_text_of(answer, "pool")),
+                           g_strdup(json_text_of(answer, "name")),
+                           json_integer_of(answer, "won_at"),
+                           json_integer_of(answer, "redeemed_at"),
+                           doubt_of(answer, report->verdict)};
+    return true;
+}
+
+/* Ends the transaction. It is redeemed if, and only if, this store comes to say so. */
+static bool redeem_in_group(Store *store, TillAction action, const Moment *now, CodeReport *report,
+                            GError **error)
+{
+    g_autofree char *token = g_uuid_string_random();
+    const GroupRequest request = {"redeem", token, report->code, now->unix_seconds};
+    group_open_request(store, &request);
+    if (!database_end(store, error))
+        return false;
+    const bool answered = ask_group(store, action, token, report);
+    const RequestEnd end = report->verdict == VERDICT_REDEEMED ? REQUEST_CONFIRMED
+                           : answered                          ? REQUEST_OVER
+                                                               : REQUEST_TAKEN_BACK;
+    database_begin(store, TRANSACTION_WRITE);
+    if (!group_close_request(store, &request, end) && end == REQUEST_CONFIRMED) {
+        report->verdict = VERDICT_UNSURE;
+        report->doubt = g_strdup("the answer came too late");
+    }
+    if (!database_end(store, error))
+        return false;
+    /* So that the next till hears "used", and not that this one has yet to say. */
+    if (report->verdict == VERDICT_REDEEMED)
+        g_free(group_refresh(store));
+    return true;
+}
+
 bool store_check_code(Store *store, const char *typed, TillAction action, const Moment *now,
                       CodeReport *report, GError **error)
 {
@@ -39,6 +126,14 @@ bool store_check_code(Store *store, const char *typed, TillAction action, const 
         look_up(store, report);
     else
         report->code = (Code){""};
+    if (*report->code.text && report->verdict != VERDICT_USED && group_membership(store).joined) {
+        if (action != TILL_LOOK_UP)
+            return redeem_in_group(store, action, now, report, error);
+        if (!database_end(store, error))
+            return false;
+        ask_group(store, action, NULL, report);
+        return true;
+    }
     if ((report->verdict == VERDICT_GOOD && action != TILL_LOOK_UP) ||
         (report->verdict == VERDICT_NO_PRIZE && action == TILL_REDEEM_ANY)) {
         SQL_RUN(store, "UPDATE wins SET redeemed_at = ? WHERE code = ?", SQL_INT(now->unix_seconds),
@@ -61,8 +156,16 @@ char *store_redeem(Store *store, const char *typed, const Moment *now, GError **
     if (!store_check_code(store, typed, TILL_REDEEM_ANY, now, &report, error))
         return NULL;
     const char *code = report.code.text;
+    if (report.verdict == VERDICT_UNSURE) {
+        error_set(error, "cannot be sure that %s is unused, so it was not redeemed: %s", code,
+                  report.doubt);
+        return NULL;
+    }
     if (report.verdict == VERDICT_UNKNOWN) {
-        if (*code)
+        if (report.doubt)
+            error_set(error, "the group has not heard of the code %s; check it for a slip, but %s",
+                      code, report.doubt);
+        else if (*code)
             error_set(error, "nobody won the code %s; check it for a slip", code);
         else
             error_set(error, "\"%s\" is not a prize code, which has %d of the characters %s", typed,

@@ -12,7 +12,11 @@ typedef enum {
     VERDICT_NO_PRIZE, /* unused, but for an entry with no limit: a "Try again", or a coupon */
     VERDICT_GOOD,
     VERDICT_REDEEMED, /* just now */
+    VERDICT_UNSURE,   /* another till of the group may have redeemed it */
 } Verdict;
+
+/* As in docs/console-api.md. */
+const char *verdict_name(Verdict verdict);
 
 typedef enum {
     TILL_LOOK_UP,
@@ -26,12 +30,13 @@ typedef struct {
     Code code;
     char *label, *pool, *name;
     int64_t won_at, redeemed_at; /* seconds since 1970; 0 for never */
+    char *doubt;                 /* why it is unsure, or may be unknown only for now; or NULL */
 } CodeReport;
 
 void code_report_finish(CodeReport *report);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CodeReport, code_report_finish)
 
-/* Fails only if the store does. */
+/* Fails only if the store does. In a group, only the server can say that a code is unused. */
 bool store_check_code(Store *store, const char *typed, TillAction action, const Moment *now,
                       CodeReport *report, GError **error);
 /* Redeems any unused code and returns what it is for, in words, for g_free. */

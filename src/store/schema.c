@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "show/prize.h"
+#include "store/database.h"
 
 /* clang-format off */
 static const char format_1[] =
@@ -38,15 +39,17 @@ static const char format_1[] =
     "  INSERT INTO daily_wins SELECT new.prize, day, " sign "1\n" \
     "    FROM (SELECT new.day AS day UNION SELECT new.clock_day) WHERE true\n" \
     "    ON CONFLICT DO UPDATE SET won = won + excluded.won;\n" \
-    "  INSERT INTO plays VALUES (new.clock_day, new.hour, 0, 0, " sign "1)\n" \
+    "  INSERT INTO plays (day, hour, draws) VALUES (new.clock_day, new.hour, " sign "1)\n" \
     "    ON CONFLICT DO UPDATE SET draws = draws + excluded.draws;\n"
 
 /* Once this kiosk has joined a group, each change to one of its wins waits to be sent. */
 #define QUEUE_WIN \
-    " WHEN new.kiosk ISNULL AND (SELECT name NOTNULL FROM kiosk) BEGIN\n" \
+    " WHEN (SELECT name NOTNULL FROM kiosk) BEGIN\n" \
     "  INSERT INTO unsent_wins VALUES (new.id, 1)\n" \
     "    ON CONFLICT DO UPDATE SET changes = changes + 1;\n" \
     "END;\n"
+
+#define QUEUE_OFFERS " BEGIN UPDATE kiosk SET unsent_offers = unsent_offers + 1; END;\n"
 
 /* Triggers keep the totals, so that nothing but an export costs more as the wins grow. */
 static const char format_2[] =
@@ -54,8 +57,11 @@ static const char format_2[] =
     "ALTER TABLE prizes ADD redeemed INTEGER NOT NULL DEFAULT 0;\n"
     "ALTER TABLE prizes ADD paced_uptime INTEGER;\n"
     "ALTER TABLE prizes ADD shared INTEGER NOT NULL DEFAULT 0;\n"
+    "ALTER TABLE prizes ADD key TEXT NOT NULL DEFAULT '';\n"
+    "ALTER TABLE prizes ADD was TEXT;\n"
+    "UPDATE prizes SET key = prize_key(name);\n"
     "UPDATE prizes SET family = first FROM (SELECT id,\n"
-    "  min(id) OVER (PARTITION BY prize_key(name)) AS first FROM prizes) AS named\n"
+    "  min(id) OVER (PARTITION BY key) AS first FROM prizes) AS named\n"
     "  WHERE named.id = prizes.id;\n"
     "UPDATE prizes SET redeemed = used FROM (SELECT prize, count(*) AS used FROM wins\n"
     "  WHERE redeemed_at NOTNULL GROUP BY prize) WHERE prize = id;\n"
@@ -64,23 +70,41 @@ static const char format_2[] =
     "ALTER TABLE wins ADD hour INTEGER NOT NULL DEFAULT -1;\n"
     "ALTER TABLE wins ADD returned_at INTEGER;\n"
     "ALTER TABLE wins ADD once TEXT;\n"
-    "ALTER TABLE wins ADD kiosk TEXT;\n"
-    "ALTER TABLE wins ADD shared INTEGER NOT NULL DEFAULT 0;\n"
     "CREATE INDEX wins_by_once ON wins (once) WHERE once NOTNULL;\n"
     "CREATE TABLE open_wins (win INTEGER PRIMARY KEY REFERENCES wins, scene TEXT,\n"
     "  noted_at INTEGER NOT NULL, noted_uptime INTEGER NOT NULL, trusted INTEGER NOT NULL,\n"
     "  noted_boot INTEGER NOT NULL);\n"
 
-    "CREATE TABLE kiosk (id TEXT NOT NULL, name TEXT);\n"
-    "INSERT INTO kiosk VALUES (lower(hex(randomblob(16))), NULL);\n"
+    "ALTER TABLE restocks ADD token TEXT;\n"
+    "ALTER TABLE restocks ADD sent INTEGER NOT NULL DEFAULT 0;\n"
+    "UPDATE restocks SET token = " SQL_RANDOM_TOKEN ";\n"
+
+    "CREATE TABLE kiosk (id TEXT, name TEXT, epoch TEXT, slot INTEGER, secret TEXT,\n"
+    "  session INTEGER NOT NULL DEFAULT 0, answered INTEGER NOT NULL DEFAULT 0,\n"
+    "  cursor INTEGER NOT NULL DEFAULT 0, clock_offset INTEGER NOT NULL DEFAULT 0,\n"
+    "  unsent_offers INTEGER NOT NULL DEFAULT 0);\n"
+    "INSERT INTO kiosk DEFAULT VALUES;\n"
     "CREATE TABLE unsent_wins (win INTEGER PRIMARY KEY REFERENCES wins,\n"
     "  changes INTEGER NOT NULL);\n"
+    "CREATE TABLE group_requests (token TEXT PRIMARY KEY, kind TEXT NOT NULL, code TEXT NOT NULL,\n"
+    "  made_at INTEGER NOT NULL, confirmed INTEGER, sent INTEGER NOT NULL DEFAULT 0,\n"
+    "  made_uptime INTEGER) WITHOUT ROWID;\n"
+    "CREATE INDEX unsent_requests ON group_requests (made_at) WHERE NOT sent;\n"
+    "CREATE TABLE group_kiosks (id TEXT PRIMARY KEY, name TEXT NOT NULL) WITHOUT ROWID;\n"
+    "CREATE TABLE group_prizes (key TEXT PRIMARY KEY, family TEXT, pool TEXT, name TEXT,\n"
+    "  label TEXT, offered INTEGER, shared INTEGER, stock INTEGER, per_day INTEGER, won INTEGER,\n"
+    "  redeemed INTEGER, day INTEGER, won_today INTEGER) WITHOUT ROWID;\n"
+    "CREATE TABLE group_wins (code TEXT PRIMARY KEY, pool TEXT NOT NULL, once TEXT)\n"
+    "  WITHOUT ROWID;\n"
+    "CREATE INDEX group_wins_by_once ON group_wins (once) WHERE once NOTNULL;\n"
 
-    "CREATE TABLE plays (day INTEGER, hour INTEGER, rounds INTEGER NOT NULL,\n"
-    "  taps INTEGER NOT NULL, draws INTEGER NOT NULL, PRIMARY KEY (day, hour)) WITHOUT ROWID;\n"
-    "INSERT INTO plays SELECT day, -1, rounds, taps, 0 FROM days;\n"
-    "INSERT INTO plays SELECT clock_day, strftime('%H', won_at, 'unixepoch', 'localtime'), 0, 0,\n"
-    "  count(*) FROM wins GROUP BY 1, 2;\n"
+    "CREATE TABLE plays (day INTEGER, hour INTEGER, rounds INTEGER NOT NULL DEFAULT 0,\n"
+    "  taps INTEGER NOT NULL DEFAULT 0, draws INTEGER NOT NULL DEFAULT 0, kiosk_id TEXT,\n"
+    "  sent INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (day, hour)) WITHOUT ROWID;\n"
+    "CREATE INDEX unsent_plays ON plays (day) WHERE sent != rounds + taps;\n"
+    "INSERT INTO plays (day, hour, rounds, taps) SELECT day, -1, rounds, taps FROM days;\n"
+    "INSERT INTO plays (day, hour, draws) SELECT clock_day,\n"
+    "  strftime('%H', won_at, 'unixepoch', 'localtime'), count(*) FROM wins GROUP BY 1, 2;\n"
     "DROP TABLE days;\n"
     "ALTER TABLE scores ADD name TEXT NOT NULL DEFAULT '';\n"
     "CREATE TABLE counters (name TEXT PRIMARY KEY, number, text TEXT) WITHOUT ROWID;\n"
@@ -99,7 +123,10 @@ static const char format_2[] =
     "  UPDATE prizes SET redeemed = redeemed + 1 WHERE id = new.prize;\n"
     "END;\n"
     "CREATE TRIGGER queue_new_win AFTER INSERT ON wins" QUEUE_WIN
-    "CREATE TRIGGER queue_changed_win AFTER UPDATE ON wins" QUEUE_WIN;
+    "CREATE TRIGGER queue_changed_win AFTER UPDATE ON wins" QUEUE_WIN
+    "CREATE TRIGGER queue_new_offer AFTER INSERT ON prizes" QUEUE_OFFERS
+    "CREATE TRIGGER queue_changed_offer AFTER UPDATE OF label, stock, per_day, position, family,\n"
+    "  shared, was ON prizes" QUEUE_OFFERS;
 /* clang-format on */
 
 static void sql_prize_key(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)

@@ -2,6 +2,7 @@
 
 #include "base/nearest.h"
 #include "store/database.h"
+#include "store/group.h"
 
 #define IN_FAMILY "(SELECT id FROM prizes WHERE family = entry.family)"
 
@@ -42,6 +43,58 @@ static void clear_line(void *data)
     g_free(line->label);
 }
 
+#define GROUP_FIGURES                                                                              \
+    "SELECT ifnull(stock + (SELECT total(amount) FROM restocks JOIN prizes ON id = prize"          \
+    "  WHERE NOT sent AND key = theirs.key), ?1), ifnull(per_day, ?1), won, redeemed,"             \
+    " iif(day < ?2, 0, won_today), offered, shared, pool, name, label FROM group_prizes AS theirs"
+
+/* `row` is of GROUP_FIGURES. The line's own count may be ahead, with wins that wait to be sent. */
+static void take_group_figures(StockLine *line, sqlite3_stmt *row)
+{
+    line->group_won = MAX(line->won, sqlite3_column_int64(row, 2));
+    line->group_redeemed = MAX(line->redeemed, sqlite3_column_int64(row, 3));
+    line->elsewhere = !line->offered && sqlite3_column_int(row, 5);
+    if (line->elsewhere)
+        line->shared = sqlite3_column_int(row, 6);
+    const bool limited = line->stock != PRIZE_UNLIMITED || line->per_day != PRIZE_UNLIMITED;
+    if (line->offered && limited && !line->shared)
+        return;
+    line->won = line->group_won;
+    line->redeemed = line->group_redeemed;
+    line->won_today = sqlite3_column_int64(row, 4);
+    if (line->elsewhere || (line->shared && sqlite3_column_int(row, 6))) {
+        line->stock = sqlite3_column_int64(row, 0);
+        line->per_day = sqlite3_column_int64(row, 1);
+    }
+}
+
+static void add_group(Store *store, GArray *lines, Day today)
+{
+    g_autoptr(json_object) listed = json_object_new_array();
+    for (unsigned i = 0; i < lines->len; i++) {
+        StockLine *line = &g_array_index(lines, StockLine, i);
+        g_autofree char *key = prize_key(line->name);
+        sqlite3_stmt *row = SQL_QUERY(store, GROUP_FIGURES " WHERE key = ?3",
+                                      SQL_INT(PRIZE_UNLIMITED), SQL_INT(today), SQL_TEXT(key));
+        if (database_next(store, row))
+            take_group_figures(line, row);
+        json_object_array_add(listed, json_object_new_string(key));
+    }
+    sqlite3_stmt *row = SQL_QUERY(
+        store,
+        GROUP_FIGURES " WHERE family NOT IN (SELECT family FROM group_prizes"
+                      "  WHERE key IN (SELECT value FROM json_each(?3)))"
+                      " GROUP BY family HAVING max(offered) OR won > 0 ORDER BY pool, name",
+        SQL_INT(PRIZE_UNLIMITED), SQL_INT(today), SQL_TEXT(json_object_to_json_string(listed)));
+    while (database_next(store, row)) {
+        StockLine line = {g_strdup(database_text(row, 7)), g_strdup(database_text(row, 8)),
+                          g_strdup(database_text(row, 9)), .stock = PRIZE_UNLIMITED,
+                          .per_day = PRIZE_UNLIMITED};
+        take_group_figures(&line, row);
+        g_array_append_val(lines, line);
+    }
+}
+
 static GArray *read_lines(Store *store, const Moment *now)
 {
     Calendar calendar = stock_calendar(store);
@@ -51,8 +104,8 @@ static GArray *read_lines(Store *store, const Moment *now)
     g_array_set_clear_func(lines, clear_line);
     sqlite3_stmt *row = SQL_QUERY(
         store,
-        "SELECT pool, name, label, position NOTNULL, ifnull(stock, ?1), ifnull(per_day, ?1), used"
-        " FROM prizes JOIN (SELECT family, sum(redeemed) AS used, sum(won) AS all_won,"
+        "SELECT pool, name, label, position NOTNULL, ifnull(stock, ?1), ifnull(per_day, ?1), used,"
+        " shared FROM prizes JOIN (SELECT family, sum(redeemed) AS used, sum(won) AS all_won,"
         "  count(position) AS offers, max(id) AS last FROM prizes GROUP BY family) USING (family)"
         " WHERE position NOTNULL OR (offers = 0 AND all_won > 0 AND id = last)"
         " ORDER BY position NULLS LAST, id",
@@ -66,6 +119,9 @@ static GArray *read_lines(Store *store, const Moment *now)
             .stock = sqlite3_column_int64(row, 4),
             .per_day = sqlite3_column_int64(row, 5),
             .redeemed = sqlite3_column_int64(row, 6),
+            .shared = sqlite3_column_int(row, 7),
+            .group_won = -1,
+            .group_redeemed = -1,
         };
         const Tally tally = stock_tally(store, line.pool, line.name, calendar.day, now->day);
         line.won = tally.won;
@@ -74,6 +130,10 @@ static GArray *read_lines(Store *store, const Moment *now)
             line.stock += tally.restocked;
         g_array_append_val(lines, line);
     }
+    const Membership membership = group_membership(store);
+    if (membership.joined)
+        add_group(store, lines,
+                  (Day)((now->unix_seconds + membership.clock_offset_seconds) / SECONDS_PER_DAY));
     return lines;
 }
 
@@ -121,6 +181,7 @@ static const StockLine *find_line(Store *store, const GArray *lines, const char 
 bool store_restock(Store *store, const char *pool, const char *name, int64_t amount,
                    const Moment *now, int64_t *left, GError **error)
 {
+    g_free(group_refresh(store));
     database_begin(store, TRANSACTION_WRITE);
     g_autoptr(GArray) lines = read_lines(store, now);
     const StockLine *line = find_line(store, lines, pool, name);
@@ -128,7 +189,8 @@ bool store_restock(Store *store, const char *pool, const char *name, int64_t amo
         database_refuse(store, "\"%s\" has no stock to add to: it never runs out", name);
     else if (line)
         SQL_RUN(store,
-                "INSERT INTO restocks SELECT id, ?, ? FROM prizes WHERE pool = ? AND name = ?",
+                "INSERT INTO restocks SELECT id, ?, ?, " SQL_RANDOM_TOKEN ", 0 FROM prizes"
+                " WHERE pool = ? AND name = ?",
                 SQL_INT(amount), SQL_INT(now->unix_seconds), SQL_TEXT(line->pool),
                 SQL_TEXT(line->name));
     if (!database_end(store, error) || !line)

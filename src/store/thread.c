@@ -2,6 +2,7 @@
 
 #include "base/worker.h"
 #include "store/draw.h"
+#include "store/group.h"
 #include "store/offers.h"
 
 struct StoreThread {
@@ -18,6 +19,7 @@ void store_request_free(StoreRequest *request)
     g_clear_pointer(&request->show, show_unref);
     g_clear_pointer(&request->doubts, g_ptr_array_unref);
     g_clear_pointer(&request->table, g_hash_table_unref);
+    json_object_put(request->group);
     g_free(request->once);
     g_free(request->failure);
     g_free(request);
@@ -37,6 +39,7 @@ static void make_draw(StoreThread *thread, StoreRequest *request, GDateTime *loc
         .seeded = thread->rehearsal ? &thread->seeded : NULL,
         .scene = request->scene,
         .once = request->once,
+        .began_usec = request->sent_usec,
     };
     store_draw(thread->store, &draw, &request->win, error);
     thread->last_code = request->win.code;
@@ -54,6 +57,7 @@ static void carry_out(void *data)
     case REQUEST_SET_POOLS:
         request->doubts = problems_new();
         store_set_pools(store, request->show, request->doubts, &error);
+        request->group = error ? NULL : group_status(store);
         break;
     case REQUEST_REOPEN:
         store_reopen(store, request->show, &now, &request->open, &error);
@@ -82,6 +86,9 @@ static void carry_out(void *data)
         break;
     case REQUEST_KEEP:
         store_keep(store, request->table, &error);
+        break;
+    case REQUEST_GROUP_STATUS:
+        request->group = group_status(store);
         break;
     }
     request->failure = error ? g_strdup(error->message) : NULL;
@@ -125,6 +132,7 @@ const StoreRequest *store_thread_send(StoreThread *thread, StoreRequest request)
     if (copy->show)
         show_ref(copy->show);
     copy->thread = thread;
+    copy->sent_usec = g_get_monotonic_time();
     worker_submit(thread->worker, carry_out, file_as_done, copy);
     return copy;
 }

@@ -1,6 +1,8 @@
 /* Does the store's work on a thread of its own, in the order that it was asked for. */
 #pragma once
 
+#include <json.h>
+
 #include "store/records.h"
 #include "store/wins.h"
 
@@ -8,7 +10,7 @@ typedef struct StoreThread StoreThread;
 
 /* Each kind's comment names what it reads from its StoreRequest, then what it leaves there. */
 typedef enum {
-    REQUEST_SET_POOLS,    /* show; doubts */
+    REQUEST_SET_POOLS,    /* show; doubts, group */
     REQUEST_REOPEN,       /* show; open */
     REQUEST_DRAW,         /* show, win.pool, scene, once; win */
     REQUEST_UNDO_DRAW,    /* nothing, as it returns the last win; news */
@@ -18,6 +20,7 @@ typedef enum {
     REQUEST_ADD_ACTIVITY, /* activity */
     REQUEST_LOAD_KEPT,    /* nothing; table, of KeptCounters */
     REQUEST_KEEP,         /* table, of KeptCounters */
+    REQUEST_GROUP_STATUS, /* nothing; group */
 } RequestKind;
 
 /* Names are interned. It owns whatever else it points to. */
@@ -35,10 +38,12 @@ typedef struct {
     Score score;
     Activity activity;
     GHashTable *table;
+    json_object *group; /* see group_status */
 
     char *failure;                    /* NULL if it was done */
     const char *volatile_file_system; /* see store_volatile_file_system */
     StoreThread *thread;
+    int64_t sent_usec;
 } StoreRequest;
 
 void store_request_free(StoreRequest *request);

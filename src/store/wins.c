@@ -70,7 +70,7 @@ static OpenWin find_awaited(Store *store, const Show *show, const Moment *now)
         "SELECT code, entry.pool, entry.name, shown, scene, noted_at, noted_uptime, trusted,"
         " noted_boot FROM open_wins JOIN wins ON wins.id = win JOIN prizes AS old ON old.id = prize"
         " JOIN prizes AS entry ON entry.family = old.family AND entry.position NOTNULL"
-        " WHERE win = (SELECT id FROM wins WHERE kiosk ISNULL ORDER BY id DESC LIMIT 1)"
+        " WHERE win = (SELECT max(id) FROM wins)"
         " AND redeemed_at ISNULL ORDER BY entry.pool != old.pool, entry.position",
         NULL);
     OpenWin open = {0};
