@@ -1,0 +1,5 @@
+---
+diorama_extras: [diorama-video]
+diorama_package_folder: ""
+diorama_show: ""
+diorama_keep_settings: true
