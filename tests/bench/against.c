@@ -4,8 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define TURNS 5
-#define TURN_FRAMES "60"
+#define TURNS 3
+/* Enough for the caches of both programs to be full in most of them. */
+#define TURN_FRAMES "240"
 
 static double median_ms(const char *program, const char *config, Rotation rotation)
 {
