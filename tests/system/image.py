@@ -21,7 +21,7 @@ def output_of(*command: str | Path, cwd: Path | None = None) -> str:
 
 def linked_libraries(build_dir: Path) -> list[Path]:
     """The shared libraries that configure chose."""
-    flags = " ".join(re.findall(r"^(?:DEPS|CONSOLE)_LIBS = (.*)",
+    flags = " ".join(re.findall(r"^(?:DEPS|CONSOLE|SYNC)_LIBS = (.*)",
                                 (build_dir / "Makefile").read_text(), re.MULTILINE))
     names = sorted(set(re.findall(r"(?:^| )-l(\S+)", flags)) - {"m"})
     return [Path(output_of("cc", f"-print-file-name=lib{name}.so").strip()).resolve()
@@ -48,6 +48,7 @@ def prepare(build_dir: Path, release: str) -> Path:
     if release.removesuffix("-backports") == HOST_RELEASE:
         packages += packages_holding(linked_libraries(build_dir))
         packages += declared_dependencies("diorama-console") + ["systemd-timesyncd", "tzdata"]
+        packages += declared_dependencies("diorama-sync")
         packages += declared_dependencies("diorama-metrics") + ["openssh-server", "python3", "sudo"]
     else:
         # Another release has other versions, so the program takes the host's along.
