@@ -127,11 +127,11 @@ class Till {
     const panel = drawVerdict(
       report,
       verdict === "good" && button("Redeem", () => this.redeem(report), { class: "redeem" }),
-      verdict === "unchecked" && button("Check again", () => this.check(code)),
+      ["unchecked", "unsure"].includes(verdict) && button("Check again", () => this.check(code)),
       verdict === "unknown" && !this.usesCamera && button("Correct the code", correct),
       button(verdict === "good" ? "Not now" : "Next code", next, { class: "next" }),
       verdict === "no_prize" &&
-        button("Use as a coupon…", () => this.redeem(report), { class: "quiet" }),
+        button("Use as a coupon…", () => this.redeem(report)),
     );
     this.show(panel);
     // Never on "Redeem": some scanners send Enter twice. Nor away from a code that is arriving.

@@ -42,3 +42,11 @@ export function moment(seconds) {
 export function titleOf(name) {
   return name.replace(/[_-]+/g, " ").replace(/^./u, (letter) => letter.toUpperCase());
 }
+
+/**
+ * One of the daemon's messages, standing by itself.
+ * @param {string} message
+ */
+export function sentence(message) {
+  return `${message.replace(/^./u, (letter) => letter.toUpperCase())}.`;
+}

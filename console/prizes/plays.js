@@ -3,6 +3,7 @@ import { api } from "../lib/api.js";
 import { el, fill } from "../lib/dom.js";
 import { empty, messageOf, notice } from "../lib/ui.js";
 import { amount, count } from "../lib/words.js";
+import { caveatNotice } from "./caveat.js";
 import { chart } from "./chart.js";
 
 /** @typedef {{rounds: number, taps: number, draws: number, wins: number}} Counts */
@@ -82,8 +83,9 @@ export function playsCard() {
   const period = el("select", { "aria-label": "Period" }, options);
   const refresh = async () => {
     const days = period.value;
-    const content = await api("GET", `/api/prizes/plays?days=${days}`).then(drawPlays, (error) =>
-      notice("error", messageOf(error)),
+    const content = await api("GET", `/api/prizes/plays?days=${days}`).then(
+      (plays) => [caveatNotice(plays), ...drawPlays(plays)],
+      (error) => notice("error", messageOf(error)),
     );
     if (days === period.value) fill(body, content);
   };

@@ -10,6 +10,10 @@ import { amount, titleOf } from "../lib/words.js";
  * @property {string} name
  * @property {string} label
  * @property {boolean} offered
+ * @property {boolean} shared
+ * @property {boolean} elsewhere
+ * @property {number | null} group_won
+ * @property {number | null} group_redeemed
  * @property {number} won
  * @property {number} won_today
  * @property {number} redeemed
@@ -24,10 +28,13 @@ import { amount, titleOf } from "../lib/words.js";
 const LOW_SHARE = 0.1;
 
 /** @param {Prize} prize */
-function drawBadge({ offered, stock, left, weight, per_day: perDay, won_today: today }) {
+function drawBadge(prize) {
+  const { offered, stock, left, weight, per_day: perDay, won_today: today } = prize;
   /** @type {[boolean, string, string][]} */
   const states = [
+    [prize.elsewhere, "", "On other kiosks"],
     [!offered, "", "No longer offered"],
+    [prize.shared && prize.group_won === null, "error", "Not in a group"],
     [left === 0, "error", "Run out"],
     [weight === 0, "", "Paused"],
     [perDay !== null && today >= perDay, "warning", "Gone for today"],
@@ -76,11 +83,18 @@ function drawPrize(prize, refresh) {
     ["Won in all", amount(prize.won)],
     ["Redeemed", amount(prize.redeemed)],
   ];
+  if ((prize.group_won ?? 0) > prize.won)
+    figures.push(
+      ["Won at all kiosks", amount(prize.group_won ?? 0)],
+      ["Redeemed at all kiosks", amount(prize.group_redeemed ?? 0)],
+    );
+  const where = prize.shared ? " for all kiosks" : prize.group_won === null ? "" : " on this kiosk";
+  const unlimited = prize.elsewhere && !prize.shared ? "Not shared" : "No limit";
   const supply =
     stock === null || left === null
-      ? [el("span", { class: "muted" }, perDay === null ? "No limit" : "A daily limit only")]
+      ? [el("span", { class: "muted" }, perDay === null ? unlimited : `A daily limit only${where}`)]
       : [
-          el("span", {}, el("b", {}, amount(left)), ` left of ${amount(stock)}`),
+          el("span", {}, el("b", {}, amount(left)), ` left of ${amount(stock)}${where}`),
           el("progress", { max: stock || 1, value: left, "aria-hidden": "true" }),
         ];
   const attributes = { "aria-label": `Restock ${label}`, value: `${prize.pool} ${prize.name}` };

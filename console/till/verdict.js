@@ -1,6 +1,6 @@
 // What the till says of a code. Each verdict has its own words, sign and border, as well as colour.
 import { el, icon } from "../lib/dom.js";
-import { moment } from "../lib/words.js";
+import { moment, sentence } from "../lib/words.js";
 
 /**
  * @typedef {object} Report
@@ -10,6 +10,7 @@ import { moment } from "../lib/words.js";
  * @property {number} [won_at]
  * @property {number | null} [redeemed_at]
  * @property {string} [error]  why it could not be checked
+ * @property {string} [doubt]  why a group of kiosks cannot be sure of it
  */
 
 /** @type {Record<string, {sign: import("../lib/dom.js").IconName, title: string, advice: string}>} */
@@ -21,7 +22,11 @@ const VERDICTS = {
     advice: "Hand it over",
   },
   used: { sign: "cross", title: "Already used", advice: "Do not hand anything over." },
-  no_prize: { sign: "dash", title: "No prize", advice: "This play won nothing from the stock." },
+  no_prize: {
+    sign: "dash",
+    title: "No prize, or a coupon",
+    advice: "It is not from the stock. If these words promise something, use it as a coupon.",
+  },
   void: {
     sign: "cross",
     title: "Cancelled",
@@ -30,7 +35,12 @@ const VERDICTS = {
   unknown: {
     sign: "question",
     title: "Unknown code",
-    advice: "Nobody has won with this code. Check each character.",
+    advice: "No win with this code is known. Check each character.",
+  },
+  unsure: {
+    sign: "warning",
+    title: "Cannot be sure",
+    advice: "It may have been used at another till. Do not hand anything over yet.",
   },
   unchecked: {
     sign: "warning",
@@ -60,6 +70,7 @@ export function drawVerdict(report, ...buttons) {
       : null,
     verdict === "unchecked" && report.error && el("strong", {}, report.error),
     el("p", { class: "advice" }, advice),
+    report.doubt && el("p", {}, sentence(report.doubt)),
     el(
       "p",
       { class: "facts" },

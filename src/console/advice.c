@@ -3,6 +3,8 @@
 #include "base/json_text.h"
 
 #define ANY_TEXT NULL
+#define OUT_OF_REACH                                                                               \
+    "The group's server is out of reach, so no shared prize is won and no code redeemed."
 #define LOW_STOCK_SHARE 10
 
 typedef struct {
@@ -48,6 +50,31 @@ static const struct {
      "/store/held_back",
      {"error", "A prize is left out of the draw, as it is unclear whether it is new or renamed.",
       "Settle that in the show, as the detail says.", "show"}},
+    {"/store/group/state",
+     "none",
+     NULL,
+     {"error", "Shared prizes are left out of the draw, as this kiosk is in no group.",
+      "Ask whoever set it up to join it to the others, or take “shared” off those prizes.",
+      "show"}},
+    {"/store/group/state",
+     "recovering",
+     "/store/group/error",
+     {"error", "The group's server has lost data, so shared prizes and the till are waiting.",
+      "Switch on every kiosk of the group. They put the data back by themselves.", NULL}},
+    {"/store/group/state",
+     "offline",
+     "/store/group/error",
+     {"error", OUT_OF_REACH, "Check the network and the server. The kiosk catches up by itself.",
+      NULL}},
+    {"/store/group/state",
+     "stopped",
+     "/store/group/error",
+     {"error", OUT_OF_REACH, "If this lasts a minute, switch the kiosk off and on.", NULL}},
+    {"/store/group/warning",
+     ANY_TEXT,
+     NULL,
+     {"warning", "Another kiosk of the group has this one's name, so reports mix them up.",
+      "Ask whoever set it up to give it another.", NULL}},
     {"/art/state",
      "failing",
      "/art/faults",

@@ -120,7 +120,8 @@ static void download(Call *call, const char *what, const char *table, const char
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *date = g_date_time_format(now, "%F");
     g_autofree char *name =
-        g_strdup_printf("%s-%s-%s.%s", g_get_host_name(), table ?: what, date, extension);
+        g_strdup_printf("%s-%s-%s%s.%s", g_get_host_name(), table ?: what, date,
+                        *json_text_of(answer, "caveat") ? "-incomplete" : "", extension);
     call_name_download(call, name);
     call_send_file(call, type, fd);
 }

@@ -79,7 +79,7 @@ static void note_doubts(StoreClient *client, Problems *doubts)
 
 static void note_health(StoreClient *client, const StoreRequest *request)
 {
-    if (!needs_store(client))
+    if (!needs_store(client) || request->kind == REQUEST_GROUP_STATUS)
         return;
     /* The others may have had nothing to write, which works on a full disk too. */
     const bool wrote = *request->win.code.text || *request->news.code.text ||
@@ -104,24 +104,29 @@ static void note_health(StoreClient *client, const StoreRequest *request)
     client->clock_doubted = request->win.clock_doubted;
 }
 
-/* Only a kiosk that has to do with a group keeps asking, so that any other can sleep. */
-static void note_group(StoreClient *client, StoreRequest *request)
+static void take_group_status(StoreClient *client, json_object *status)
 {
-    if (request->win.in_group && !client->group && !client->rehearsal)
-        client->group_check_usec = client->now_usec;
-    if (request->kind != REQUEST_GROUP_STATUS && request->kind != REQUEST_SET_POOLS)
-        return;
-    const char *state = json_text_of(request->group, "state");
-    if (request->group && !g_str_equal(state, json_text_of(client->group, "state"))) {
+    const char *state = json_text_of(status, "state");
+    if (status && !g_str_equal(state, json_text_of(client->group, "state"))) {
         if (g_str_equal(state, "online"))
             log_info("the group's server is in reach");
         else
-            log_warning("shared prizes are left out: %s", json_text_of(request->group, "error"));
+            log_warning("shared prizes are left out: %s", json_text_of(status, "error"));
     }
     json_object_put(client->group);
-    client->group = g_steal_pointer(&request->group);
-    client->group_check_usec =
-        client->group && !client->rehearsal ? client->now_usec + GROUP_CHECK_USEC : USEC_NEVER;
+    client->group = status;
+}
+
+/* A kiosk with no group asks only after a draw, whether it has joined one, so that it can sleep. */
+static void note_group(StoreClient *client, StoreRequest *request)
+{
+    const bool is_answer =
+        request->kind == REQUEST_GROUP_STATUS || request->kind == REQUEST_SET_POOLS;
+    if (is_answer && !request->failure)
+        take_group_status(client, g_steal_pointer(&request->group));
+    if (!client->rehearsal && (client->group ? is_answer : request->kind == REQUEST_DRAW))
+        client->group_check_usec =
+            MIN(client->group_check_usec, client->now_usec + GROUP_CHECK_USEC);
 }
 
 static void wait_for_kept(StoreClient *client)

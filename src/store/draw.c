@@ -277,9 +277,7 @@ bool store_draw(Store *store, const DrawRequest *request, Win *win, GError **err
         offers_note(store, request->show, doubts);
         read_tallies(&draw);
     }
-    Win drawn = {.pool = request->pool,
-                 .clock_doubted = draw.day != request->now.day,
-                 .in_group = draw.membership.joined};
+    Win drawn = {.pool = request->pool, .clock_doubted = draw.day != request->now.day};
     if (!has_drawn(&draw, false)) {
         drawn.prize = pick(&draw, random_bits(store, request->seeded));
         drawn.code = unused_code(&draw);

@@ -45,7 +45,7 @@ static void add_unless_empty(json_object *object, const char *key, const char *t
         json_add_text(object, key, text);
 }
 
-json_object *group_status(Store *store)
+json_object *group_status(Store *store, GError **error)
 {
     if (!store_path(store))
         return NULL;
@@ -57,13 +57,13 @@ json_object *group_status(Store *store)
         NULL);
     g_autofree char *name = database_next(store, row) ? g_strdup(database_text(row, 0)) : NULL;
     const int64_t unsent = name ? sqlite3_column_int64(row, 1) : 0;
-    if (!database_end(store, NULL) || !name)
+    if (!database_end(store, error) || !name)
         return NULL;
 
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) silence = NULL;
     g_autoptr(json_object) link =
-        ask_within(store, sync_question("status"), STATUS_WAIT_USEC, &error);
-    const bool stopped = g_error_matches(error, SYNC_NOT_RUNNING, 0);
+        ask_within(store, sync_question("status"), STATUS_WAIT_USEC, &silence);
+    const bool stopped = g_error_matches(silence, SYNC_NOT_RUNNING, 0);
     json_object *status = json_object_new_object();
     json_add_text(status, "state",
                   link       ? json_text_of(link, "state")
@@ -72,7 +72,7 @@ json_object *group_status(Store *store)
                              : "none");
     add_unless_empty(status, "name", name);
     json_add_integer(status, "unsent", unsent);
-    add_unless_empty(status, "error", error ? error->message : json_text_of(link, "trouble"));
+    add_unless_empty(status, "error", silence ? silence->message : json_text_of(link, "trouble"));
     add_unless_empty(status, "warning", json_text_of(link, "warning"));
     return status;
 }

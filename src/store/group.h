@@ -16,9 +16,9 @@
 
 /*
  * `state`, `name`, `unsent`, `error` and `warning`, as in docs/shared-stock.md. NULL for a kiosk
- * that has nothing to do with any group.
+ * that has nothing to do with any group, or with `error` set if the store cannot tell.
  */
-json_object *group_status(Store *store);
+json_object *group_status(Store *store, GError **error);
 
 /*
  * A caveat is NULL if figures are whole and up to date, or else says why not, for g_free. This

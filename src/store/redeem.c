@@ -91,6 +91,12 @@ static bool ask_group(Store *store, TillAction action, const char *token, CodeRe
     return true;
 }
 
+static void mark_redeemed(Store *store, const CodeReport *report)
+{
+    SQL_RUN(store, "UPDATE wins SET redeemed_at = ? WHERE code = ?", SQL_INT(report->redeemed_at),
+            SQL_TEXT(report->code.text));
+}
+
 /* Ends the transaction. It is redeemed if, and only if, this store comes to say so. */
 static bool redeem_in_group(Store *store, TillAction action, const Moment *now, CodeReport *report,
                             GError **error)
@@ -109,6 +115,8 @@ static bool redeem_in_group(Store *store, TillAction action, const Moment *now, 
         report->verdict = VERDICT_UNSURE;
         report->doubt = g_strdup("the answer came too late");
     }
+    if (report->verdict == VERDICT_REDEEMED)
+        mark_redeemed(store, report);
     if (!database_end(store, error))
         return false;
     /* So that the next till hears "used", and not that this one has yet to say. */
@@ -136,10 +144,9 @@ bool store_check_code(Store *store, const char *typed, TillAction action, const 
     }
     if ((report->verdict == VERDICT_GOOD && action != TILL_LOOK_UP) ||
         (report->verdict == VERDICT_NO_PRIZE && action == TILL_REDEEM_ANY)) {
-        SQL_RUN(store, "UPDATE wins SET redeemed_at = ? WHERE code = ?", SQL_INT(now->unix_seconds),
-                SQL_TEXT(report->code.text));
         report->verdict = VERDICT_REDEEMED;
         report->redeemed_at = now->unix_seconds;
+        mark_redeemed(store, report);
     }
     return database_end(store, error);
 }

@@ -61,7 +61,7 @@ static void take_group_figures(StockLine *line, sqlite3_stmt *row)
         return;
     line->won = line->group_won;
     line->redeemed = line->group_redeemed;
-    line->won_today = sqlite3_column_int64(row, 4);
+    line->won_today = MAX(line->shared ? 0 : line->won_today, sqlite3_column_int64(row, 4));
     if (line->elsewhere || (line->shared && sqlite3_column_int(row, 6))) {
         line->stock = sqlite3_column_int64(row, 0);
         line->per_day = sqlite3_column_int64(row, 1);
@@ -76,6 +76,8 @@ static void add_group(Store *store, GArray *lines, Day today)
         g_autofree char *key = prize_key(line->name);
         sqlite3_stmt *row = SQL_QUERY(store, GROUP_FIGURES " WHERE key = ?3",
                                       SQL_INT(PRIZE_UNLIMITED), SQL_INT(today), SQL_TEXT(key));
+        line->group_won = line->won;
+        line->group_redeemed = line->redeemed;
         if (database_next(store, row))
             take_group_figures(line, row);
         json_object_array_add(listed, json_object_new_string(key));

@@ -57,7 +57,7 @@ static void carry_out(void *data)
     case REQUEST_SET_POOLS:
         request->doubts = problems_new();
         store_set_pools(store, request->show, request->doubts, &error);
-        request->group = error ? NULL : group_status(store);
+        request->group = error ? NULL : group_status(store, &error);
         break;
     case REQUEST_REOPEN:
         store_reopen(store, request->show, &now, &request->open, &error);
@@ -88,7 +88,7 @@ static void carry_out(void *data)
         store_keep(store, request->table, &error);
         break;
     case REQUEST_GROUP_STATUS:
-        request->group = group_status(store);
+        request->group = group_status(store, &error);
         break;
     }
     request->failure = error ? g_strdup(error->message) : NULL;

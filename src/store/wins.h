@@ -14,7 +14,6 @@ typedef struct {
     int pool, prize;
     Code code;
     bool clock_doubted; /* it came out of another day's allowance than the clock's */
-    bool in_group;      /* its kiosk has joined one */
 } Win;
 
 /* What has become of a win. Telling the store twice does no harm. */

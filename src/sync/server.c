@@ -146,12 +146,17 @@ static void ignore_notice(void *data G_GNUC_UNUSED, const char *message G_GNUC_U
 {
 }
 
+/* Given any, libpq would verify the server even where the URI says not to. */
+static const char *trusted_certificates(const Server *server)
+{
+    if (server->unverified || g_getenv("PGSSLROOTCERT"))
+        return NULL;
+    return g_file_test(OWN_CERTIFICATE, G_FILE_TEST_EXISTS) ? OWN_CERTIFICATE : PUBLIC_CERTIFICATES;
+}
+
 static bool open_connection(Server *server, int64_t deadline_usec, GError **error)
 {
-    const char *certificates = g_getenv("PGSSLROOTCERT")
-                                   ?: g_file_test(OWN_CERTIFICATE, G_FILE_TEST_EXISTS)
-                                      ? OWN_CERTIFICATE
-                                      : PUBLIC_CERTIFICATES;
+    const char *certificates = trusted_certificates(server);
     /* The URI overrides what comes before it. Kerberos would take the place of TLS. */
     const char *const keywords[] = {"sslmode",          "sslrootcert", "gssencmode",
                                     "application_name", "password",    "dbname",

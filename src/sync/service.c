@@ -20,7 +20,9 @@
 #include "store/sync_socket.h"
 
 #define NEWS_USEC (5 * USEC_PER_SEC)
+/* While there is trouble it tries more often, at first. */
 #define RETRY_USEC USEC_PER_SEC
+#define RETRYING_USEC (60 * USEC_PER_SEC)
 /* For work that nobody is waiting for. */
 #define PATIENCE_USEC (10 * USEC_PER_SEC)
 /* A win is stored, and a frame later is shown. The two go together. */
@@ -124,7 +126,7 @@ static bool is_offline(const Service *service)
 static void *talk_to_server(void *data)
 {
     Service *service = data;
-    int64_t news_usec = 0, send_usec = USEC_NEVER;
+    int64_t news_usec = 0, send_usec = USEC_NEVER, well_usec = g_get_monotonic_time();
     for (;;) {
         const int64_t now_usec = g_get_monotonic_time();
         const int64_t wait_usec = MAX(MIN(news_usec, send_usec) - now_usec, 0);
@@ -143,7 +145,9 @@ static void *talk_to_server(void *data)
             news_usec = kind == EXCHANGE_WITH_NEWS ? g_get_monotonic_time() + NEWS_USEC : news_usec;
             send_usec = USEC_NEVER;
         }
-        if (service->trouble)
+        if (!service->trouble)
+            well_usec = now_usec;
+        else if (now_usec < well_usec + RETRYING_USEC)
             news_usec = MIN(news_usec, g_get_monotonic_time() + RETRY_USEC);
         if (!is_offline(service) && member_standing(service->member)->behind)
             news_usec = 0;

@@ -119,7 +119,7 @@ void branch_stop(Branch *branch, int signal_number)
 
 const char *branch_status(Branch *branch, const char *field)
 {
-    g_autoptr(json_object) status = group_status(branch->store);
+    g_autoptr(json_object) status = group_status(branch->store, NULL);
     return g_intern_string(json_text_of(status, field));
 }
 

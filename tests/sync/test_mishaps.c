@@ -44,6 +44,7 @@ TEST(only_a_verified_server_is_used)
                             "&sslrootcert=FOLDER/server.crt"),
                     "as its certificate does");
     assert_string_equal(try_uri(PLAIN_URI "?sslrootcert=FOLDER/server.crt"), "");
+    assert_string_equal(try_uri(PLAIN_URI "?sslmode=require"), "");
     assert_string_equal(try_uri("postgresql:///NAME?host=FOLDER&port=PORT&user=kiosk"), "");
 
     postgres_sql("postgres", "ALTER SYSTEM SET ssl = off");
