@@ -100,9 +100,10 @@ static double weight_of(const Show *show, const StockLine *line)
     return 0;
 }
 
-static bool is_in_play(const StockLine *line)
+/* `in_touch`: with its group's server, if it has one. */
+static bool is_in_play(const StockLine *line, bool in_touch)
 {
-    return line->offered && !(line->shared && line->group_won < 0) &&
+    return line->offered && (!line->shared || (in_touch && line->group_won >= 0)) &&
            (line->stock == PRIZE_UNLIMITED || line->won < line->stock) &&
            (line->per_day == PRIZE_UNLIMITED || line->won_today < line->per_day);
 }
@@ -129,15 +130,15 @@ static json_object *describe_line(const StockLine *line, double weight, double c
     return entry;
 }
 
-static void describe_pool(const Show *show, const StockLine *lines, unsigned count,
+static void describe_pool(const Show *show, const StockLine *lines, unsigned count, bool in_touch,
                           json_object *prizes)
 {
     double total = 0;
     for (unsigned i = 0; i < count; i++)
-        total += is_in_play(&lines[i]) ? weight_of(show, &lines[i]) : 0;
+        total += is_in_play(&lines[i], in_touch) ? weight_of(show, &lines[i]) : 0;
     for (unsigned i = 0; i < count; i++) {
         const double weight = weight_of(show, &lines[i]);
-        const double chance = is_in_play(&lines[i]) && total > 0 ? weight / total : 0;
+        const double chance = is_in_play(&lines[i], in_touch) && total > 0 ? weight / total : 0;
         json_object_array_add(prizes, describe_line(&lines[i], weight, chance));
     }
 }
@@ -148,7 +149,9 @@ static bool list(const PrizeRequest *request, GError **error)
     json_object_object_add(request->answer, "prizes", prizes);
     if (!has_store(request))
         return true;
-    add_caveat(request, group_refresh(request->store));
+    char *caveat = group_refresh(request->store);
+    const bool in_touch = !caveat;
+    add_caveat(request, caveat);
     g_autoptr(GArray) array = store_list(request->store, &request->now, error);
     if (!array)
         return false;
@@ -156,7 +159,7 @@ static bool list(const PrizeRequest *request, GError **error)
     for (unsigned first = 0, end = 0; first < array->len; first = end) {
         while (end < array->len && g_str_equal(lines[end].pool, lines[first].pool))
             end++;
-        describe_pool(request->show, lines + first, end - first, prizes);
+        describe_pool(request->show, lines + first, end - first, in_touch, prizes);
     }
     return true;
 }

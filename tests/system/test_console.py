@@ -1,4 +1,7 @@
-"""The console's package in a guest, used from the host's Chromium through a forwarded port."""
+"""The console's package in a guest, used from the host's Chromium through a forwarded port.
+
+The package diorama-sync is tried in the same guest, which spares a boot.
+"""
 
 import re
 import time
@@ -13,6 +16,17 @@ from machine import wait_for
 SHOW = shows.buttons("""prizes = { lucky = (
       { name = "coffee"; label = "A free coffee"; weight = 1; stock = 5; },
       { name = "nothing"; weight = 0; }); };""")
+
+# Stands in for PostgreSQL as far as asking for the password. tests/sync has the real one.
+SERVER = r"""
+import socketserver
+def serve(kiosk, *_):
+    kiosk.recv(1000)
+    kiosk.send(b"R\0\0\0\x08\0\0\0\x03")
+    with open("/run/heard", "ab") as heard:
+        heard.write(kiosk.recv(1000)[5:-1])
+socketserver.TCPServer(("127.0.0.1", 5432), serve).serve_forever()
+"""
 
 
 class Console(PackagedKiosk):
@@ -116,3 +130,20 @@ class Console(PackagedKiosk):
         link = re.findall(r"/join/\w+", self.machine.run("diorama console invite"))[0]
         self.browser.join(self.origin + link, "Deputy", "some other words")
         self.assertEqual(len(self.browser.api("GET", "/api/people")["people"]), 2)
+
+    def test_6_sync_starts_once_it_is_set_up_and_sends_its_credential(self) -> None:
+        self.share_package("diorama-sync")
+        (self.machine.folder / "server.py").write_text(SERVER)
+        self.machine.run("""systemd-run python3 /mnt/server.py
+                            dpkg --install /mnt/diorama-sync.deb""")
+        state = self.machine.run("systemctl show --value --property=ActiveState diorama-sync")
+        self.assertEqual(state, "inactive")
+        self.machine.run("""cd /etc/diorama-sync
+            sed -i 's|^DATABASE=|&postgresql://kiosk@127.0.0.1/prizes?sslmode=disable|' sync.conf
+            echo 'open sesame' | install -m 600 /dev/stdin password
+            systemctl restart diorama-sync""")
+        wait_for("the password", lambda: "open sesame" in self.machine.run("cat /run/heard || :"))
+        self.reload(SHOW.replace("stock = 5;", "stock = 5; shared = true;"))
+        wait_for("the show to hear of the link", lambda: "port 5432" in str(self.status()["store"]))
+        self.assertNotIn("sesame", self.machine.run("journalctl --unit diorama-sync"))
+        self.assertNotIn("libpq", self.machine.run("ldd /usr/bin/diorama"))
