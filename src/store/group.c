@@ -45,6 +45,21 @@ static void add_unless_empty(json_object *object, const char *key, const char *t
         json_add_text(object, key, text);
 }
 
+/* NULL unless this show gives from a stock of its own what other kiosks share. */
+static char *warn_of_own_stock(Store *store)
+{
+    sqlite3_stmt *row =
+        database_query(store,
+                       "SELECT own.name FROM prizes AS own JOIN group_prizes USING (key)"
+                       " WHERE group_prizes.shared AND NOT own.shared AND position NOTNULL",
+                       NULL);
+    if (!database_next(store, row))
+        return NULL;
+    return g_strdup_printf("other kiosks share \"%s\", but this one gives it from a stock of its "
+                           "own; add shared = true; to it",
+                           database_text(row, 0));
+}
+
 json_object *group_status(Store *store, GError **error)
 {
     if (!store_path(store))
@@ -57,6 +72,7 @@ json_object *group_status(Store *store, GError **error)
         NULL);
     g_autofree char *name = database_next(store, row) ? g_strdup(database_text(row, 0)) : NULL;
     const int64_t unsent = name ? sqlite3_column_int64(row, 1) : 0;
+    g_autofree char *warning = warn_of_own_stock(store);
     if (!database_end(store, error) || !name)
         return NULL;
 
@@ -73,7 +89,7 @@ json_object *group_status(Store *store, GError **error)
     add_unless_empty(status, "name", name);
     json_add_integer(status, "unsent", unsent);
     add_unless_empty(status, "error", silence ? silence->message : json_text_of(link, "trouble"));
-    add_unless_empty(status, "warning", json_text_of(link, "warning"));
+    add_unless_empty(status, "warning", warning ?: json_text_of(link, "warning"));
     return status;
 }
 

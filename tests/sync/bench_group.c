@@ -111,9 +111,10 @@ static void draw(Simulated *kiosk, int64_t came_usec)
 
 static int64_t next_visitor_usec(Simulated *kiosk, int64_t last_usec)
 {
-    return kiosk->mean_gap_usec == 0 ? g_get_monotonic_time()
-                                     : last_usec - llround(log1p(-random_fraction(&kiosk->random)) *
-                                                           kiosk->mean_gap_usec);
+    return kiosk->mean_gap_usec == 0
+               ? g_get_monotonic_time()
+               : last_usec -
+                     llround(log1pf(-random_fraction(&kiosk->random)) * kiosk->mean_gap_usec);
 }
 
 static void *play(void *data)

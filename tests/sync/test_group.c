@@ -53,6 +53,10 @@ TEST(a_prize_that_is_not_shared_has_a_stock_on_each_kiosk)
     const char *list = PRIZES(cafe, "list").out;
     assert_contains(list, "tv       2      2    0");
     assert_contains(list, "At all kiosks: 4 won");
+    branch_load(door, THREE);
+    assert_int_equal(branch_draw_all(door), 0);
+    branch_settle(cafe);
+    assert_contains(branch_status(cafe, "warning"), "add shared = true");
 }
 
 TEST(a_kiosk_that_joins_brings_its_wins_restocks_keys_and_plays)

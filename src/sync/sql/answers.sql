@@ -114,8 +114,8 @@ BEGIN
     UPDATE kiosks SET retired = true, changed = nextval('changes')
         WHERE lower(name) = lower(ask ->> 'name') AND slot != me;
     known := FOUND;
-    DELETE FROM redemptions
-        WHERE NOT confirmed AND kiosk IN (SELECT slot FROM kiosks WHERE retired);
+    DELETE FROM redemptions WHERE NOT confirmed AND kiosk != me
+        AND kiosk IN (SELECT slot FROM kiosks WHERE lower(name) = lower(ask ->> 'name'));
     PERFORM settle_limits();
     RETURN jsonb_build_object('forgotten', known, 'kiosks', (
         SELECT string_agg(DISTINCT name, ', ') FROM kiosks WHERE NOT retired AND slot != me));
