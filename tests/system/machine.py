@@ -88,7 +88,8 @@ class Qemu:
         return int(status), output.decode(errors="replace")
 
     def await_boot(self) -> None:
-        while self._read_answer() != (0, "booted"):
+        # A serial port may say something of its own first.
+        while not self._read_answer()[1].endswith("booted"):
             pass
         self.run("systemctl is-system-running --wait || true; udevadm settle")
 

@@ -65,6 +65,9 @@ class Pi(Qemu):
         # This initrd knows no PARTUUID, and the serial port is the agent's.
         options = re.sub(r"root=\S+|console=serial\S+", "", card.read("cmdline.txt").strip())
         options += " root=/dev/mmcblk0p2 rw quiet mitigations=off cryptomgr.notests"
+        # The emulated hub never wakes from sleep.
+        options += " usbcore.autosuspend=-1"
+        self.console_port = free_port()
         screen = f"xres={SIZE[0]}", f"yres={SIZE[1]}", "bpp=32", "pixo=0"
         super().__init__(firmware, card.folder, [
             *"qemu-system-aarch64 -machine raspi3b -no-reboot -dtb pi.dtb".split(),
@@ -72,18 +75,20 @@ class Pi(Qemu):
             *("-drive", f"file={card.path},format=raw,if=sd,cache=unsafe"),
             *(word for setting in screen for word in ("-global", f"bcm2835-fb.{setting}")),
             *"-serial null -serial chardev:agent -device usb-tablet".split(),
+            # The guest can reach nothing: the one way through is inwards.
+            *("-netdev", f"user,id=net,restrict=on,hostfwd=tcp:127.0.0.1:{self.console_port}-:443"),
+            *("-device", "usb-net,netdev=net"),
         ])
 
     def await_restart(self) -> None:
         wait_for("the Pi to restart", lambda: self._qemu.poll() is not None)
 
-    def plug_in_network(self) -> int:
-        """One that leads only inwards. Returns the host's port for the console."""
-        port = free_port()
-        self.monitor("netdev_add", type="user", id="net", restrict=True,
-                     hostfwd=[{"str": f"tcp:127.0.0.1:{port}-:443"}])
-        self.monitor("device_add", driver="usb-net", netdev="net")
-        return port
+    def set_cable(self, plugged_in: bool) -> None:
+        self.monitor("set_link", name="net", up=plugged_in)
+
+    def renew_address(self) -> None:
+        self.run("""systemctl restart systemd-networkd
+                    until ip -4 -o address | grep -q 10.0.2; do sleep 1; done""")
 
     def tap(self, x: int, y: int) -> None:
         place = [{"type": "abs", "data": {"axis": axis, "value": value * TABLET_RANGE // side}}
