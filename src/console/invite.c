@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "daemon/asking.h"
+#include "daemon/notices.h"
 #include "editor/owner.h"
 
 #define HTTPS_PORT 443
@@ -106,10 +107,10 @@ static bool notice_keep_up(Notice *notice, const char *request, GError **error)
 /* Nobody could use a link yet, so there is none to photograph, and its time has not begun. */
 static bool await_network(People *people, const char *origin, Notice *notice, GError **error)
 {
-    g_autofree char *request = g_strconcat(
-        "show-link ", origin,
-        " This kiosk is not on a network yet. Plug in a cable, and its link will appear here.",
-        NULL);
+    g_autofree char *request = g_strdup_printf(
+        "show-link " NO_LINK_YET " Plug in a cable, or write the card again with the right Wi-Fi. "
+        "The link to its console, at %s, will then appear here.",
+        origin);
     for (int64_t seconds = 0; !people_have_manager(people); seconds++, sleep(1)) {
         g_autofree char *address = find_address();
         if (address)
@@ -134,9 +135,11 @@ static bool show_on_screen(People *people, const char *origin, const char *socke
     for (; token && people_invitation_stands(people, token); sleep(1)) {
         /* Not every phone finds a .local name. */
         g_autofree char *address = find_address();
-        g_autofree char *request = g_strconcat(
-            "show-link ", origin, JOIN_PATH, token, " Your phone must be on the same network.",
-            address ? " If the name is not found, put " : NULL, address, " in its place.", NULL);
+        g_autofree char *request = g_strconcat("show-link ", origin, JOIN_PATH, token,
+                                               " Use a phone on the same network. It will warn "
+                                               "that it does not know this kiosk: choose to go on.",
+                                               address ? " If the name is not found, put " : NULL,
+                                               address, " in its place.", NULL);
         if (!notice_keep_up(&notice, request, error))
             return false;
     }

@@ -139,17 +139,22 @@ Player *notice_new_link(const char *text, Panel panel)
     g_auto(GStrv) parts = g_strsplit(text, " ", 2);
     g_autofree char *link = quote(parts[0]);
     g_autoptr(GString) layers = g_string_new(NULL);
-    g_string_printf(layers, "{ at = (%d, %d); sprite = { qr = \"%s\"; size = (240, 240); }; }", x,
-                    y - 55, link);
-    add_text(layers, "Scan to set up this kiosk",
+    const bool has_link = !g_str_equal(parts[0], NO_LINK_YET);
+    if (has_link)
+        g_string_printf(layers,
+                        ", { at = (%d, %d); sprite = { qr = \"%s\"; size = (240, 240); }; }", x,
+                        y - 55, link);
+    add_text(layers, has_link ? "Scan to set up this kiosk" : "This kiosk is waiting for a network",
              "font = \"Sans Bold 28\"; color = \"#ffc94d\"; align = \"center\";",
-             (Rect){x, y - 206, width, 0});
-    add_text(layers, parts[0], "font = \"Sans 14\"; color = \"#fff\"; align = \"center\";",
-             (Rect){x, y + 88, width, 0});
+             (Rect){x, has_link ? y - 206 : y - 60, width, 0});
+    if (has_link)
+        add_text(layers, parts[0], "font = \"Sans 14\"; color = \"#fff\"; align = \"center\";",
+                 (Rect){x, y + 88, width, 0});
     g_autofree char *words =
         g_strconcat(parts[1] ?: "", "\nTouch the screen to see the show.", NULL);
     add_text(layers, words,
              "font = \"Sans 15\"; color = \"#a9b4cc\"; align = \"center\"; anchor = (0.5, 0);",
-             (Rect){x, y + 112, width, 0});
-    return play("invitation", layers->str, panel);
+             (Rect){x, has_link ? y + 112 : y, width, 0});
+    /* Each layer begins with a comma. */
+    return play("invitation", layers->str + 1, panel);
 }
