@@ -3,10 +3,8 @@
 
 #include "../console/rig.h"
 
-#define SCENE(name) "scenes = { " name " = {}; };\n"
-#define SQUARE                                                                                     \
-    "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'><rect width='9' "                \
-    "height='9'/></svg>"
+#define SCENE(name) ("scenes = { " name " = {}; };\n")
+#define SQUARE "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>"
 /* What a Mac writes beside each file on a card. */
 #define APPLE_DOUBLE "\x01\x05\x16\x07 Mac OS X"
 
@@ -104,7 +102,7 @@ static void a_bad_show_is_refused_with_its_reasons_and_the_old_one_plays_on(void
 {
     const Rig *rig = *state;
     const char *const two_mistakes =
-        FOLDER("diorama.conf", SCENE("a") "stage = { sise = 1; };\nstrat = \"a\";");
+        FOLDER("diorama.conf", "scenes = { a = {}; };\nstage = { sise = 1; };\nstrat = \"a\";");
     const char *const cases[][2] = {
         {two_mistakes, "\ndiorama.conf:2:"},
         {two_mistakes, "\ndiorama.conf:3:"},
@@ -133,7 +131,7 @@ static void a_bad_show_is_refused_with_its_reasons_and_the_old_one_plays_on(void
 static void once_leaves_later_edits_alone_until_the_show_itself_changes(void **state)
 {
     const Rig *rig = *state;
-    kiosk_write(rig->kiosk, "sound = { volume = 0.25; };" SCENE("shop"));
+    kiosk_write(rig->kiosk, "sound = { volume = 0.25; }; scenes = { shop = {}; };");
     kiosk_stop(rig->kiosk, SIGTERM);
     assert_outcome(PUBLISH(rig, "--once", "--keep-settings", FOLDER("diorama.conf", SCENE("a"))),
                    "published");
