@@ -64,6 +64,7 @@ class Fleet(PackagedKiosk):
             ansible_ssh_common_args: -F none -o UserKnownHostsFile=/dev/null
             diorama_package_folder: {cls.packages.parent}
             diorama_extras: [diorama-metrics]
+            diorama_keep_files: [the till.csv]
             diorama_show: "{cls.show}"\n""")
         cls.assert_role("changed=2 .* failed=0")
 
@@ -120,10 +121,13 @@ class Fleet(PackagedKiosk):
 
     def test_4_a_changed_show_is_mirrored_but_not_in_check_mode(self) -> None:
         (self.show / "spare/old.png").rename(self.show / "spare/new.png")
+        (self.show / "the till.csv").write_text("old")
+        self.machine.run("echo new >'/etc/diorama/the till.csv'")
         self.push(shows.RESTING, "changed=1 .* failed=0", "--check")
         self.assertEqual(self.machine.run("ls /etc/diorama/spare"), "old.png")
         self.push(shows.RESTING, "changed=1 .* failed=0")
         self.assertEqual(self.machine.run("ls /etc/diorama/spare"), "new.png")
+        self.assertEqual(self.machine.run("cat '/etc/diorama/the till.csv'"), "new")
         self.await_picture(shows.RESTING)
         self.machine.run("cd /etc/diorama; runuser -u diorama-console -- "
                          "test -w . -a -w spare -a -w diorama.conf")

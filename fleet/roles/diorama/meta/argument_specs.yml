@@ -16,3 +16,7 @@ argument_specs:
       diorama_keep_settings:
         type: bool
         description: Whether the kiosk keeps its own screen, touch, sound and hours where the show gives none.
+      diorama_keep_files:
+        type: list
+        elements: str
+        description: Files or folders of the show that are written on the kiosk, and so are not replaced.

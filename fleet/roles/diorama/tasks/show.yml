@@ -10,6 +10,7 @@
     cmd: >-
       publish-show {{ diorama_archive }} {{ '--dry-run' if ansible_check_mode else '' }}
       {{ '--keep-settings' if diorama_keep_settings | bool else '' }}
+      {{ diorama_keep_files | map('quote') | join(' ') }}
   when: not (ansible_check_mode and diorama_installing | default({}) is changed)
   register: diorama_publishing
   check_mode: false
