@@ -174,7 +174,7 @@ static void add_prizes(Report *report, const json_object *lines)
     g_autoptr(GPtrArray) prizes = g_ptr_array_new();
     for (size_t i = 0; i < length_of(lines); i++) {
         json_object *line = json_object_array_get_idx(lines, i);
-        if (json_object_get_boolean(json_object_object_get(line, "offered")) &&
+        if (json_flag_of(line, "offered") &&
             g_hash_table_add(seen, prize_key(json_text_of(line, "name"))))
             g_ptr_array_add(prizes, line);
     }

@@ -118,8 +118,7 @@ static bool reload(void *socket, GError **error)
         fprintf(stderr, "diorama: not reloaded: %s\n", absence->message);
         return true;
     }
-    g_autofree char *line = asking_read_line(stream);
-    g_autoptr(json_object) answer = line ? json_tokener_parse(line) : NULL;
+    g_autoptr(json_object) answer = asking_read_answer(stream);
     const char *const problem = answer ? json_text_of(answer, "error") : "It did not answer.";
     return !*problem ||
            error_set(error, "The kiosk refused the show, and plays on as before.\n%s", problem);

@@ -94,6 +94,17 @@ TEST(a_name_stays_inside_its_label)
     await(has(kiosk, "\ndiorama_prize_won{prize=\"55\\\" télé\\\\\\n} 1\"} 0\n"));
 }
 
+TEST(only_a_kiosk_with_shared_prizes_can_be_cut_off)
+{
+    Kiosk *const kiosk = *state;
+    kiosk_start(kiosk, "prizes = { a = (" TEA ", " NOTHING "); };" STILL_SHOW);
+    assert_false(has(kiosk, "diorama_group"));
+    kiosk_write(kiosk, "prizes = { a = ({ name = 'tv'; stock = 3; shared = true; }, " NOTHING
+                       "); };" STILL_SHOW);
+    assert_int_equal(CTL(kiosk, "reload").status, 0);
+    await(has(kiosk, "\ndiorama_group_online 0\n"));
+}
+
 TEST(a_table_that_goes_bad_is_named)
 {
     Kiosk *const kiosk = *state;
@@ -151,6 +162,7 @@ int main(void)
         KIOSK_TEST(a_broken_show_and_a_refused_reload_are_told_apart),
         KIOSK_TEST(a_prize_of_two_pools_is_counted_once),
         KIOSK_TEST(a_name_stays_inside_its_label),
+        KIOSK_TEST(only_a_kiosk_with_shared_prizes_can_be_cut_off),
         KIOSK_TEST(a_table_that_goes_bad_is_named),
         KIOSK_TEST(a_damaged_store_leaves_the_other_figures),
         KIOSK_TEST(a_daemon_that_is_hung_or_gone_leaves_no_old_figures),
