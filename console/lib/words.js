@@ -44,9 +44,9 @@ export function titleOf(name) {
 }
 
 /**
- * One of the daemon's messages, standing by itself.
+ * One of the daemon's messages, standing by itself, without the technical cause on its second line.
  * @param {string} message
  */
 export function sentence(message) {
-  return `${message.replace(/^./u, (letter) => letter.toUpperCase())}.`;
+  return `${message.replace(/\n[^]*/, "").replace(/^./u, (letter) => letter.toUpperCase())}.`;
 }

@@ -96,7 +96,7 @@ json_object *group_status(Store *store, GError **error)
 static char *caveat_of(json_object *answer, const GError *error, const char *consequence)
 {
     if (error)
-        return g_strdup_printf("the group's server is out of reach, so %s (%s)", consequence,
+        return g_strdup_printf("the group's server is out of reach, so %s\n%s", consequence,
                                error->message);
     return *json_text_of(answer, "trouble") ? g_strdup(json_text_of(answer, "trouble")) : NULL;
 }

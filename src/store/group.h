@@ -21,6 +21,8 @@
 json_object *group_status(Store *store, GError **error);
 
 /*
+ * A second line of a caveat or a doubt is its cause, for a technician.
+ *
  * A caveat is NULL if figures are whole and up to date, or else says why not, for g_free. This
  * sends what is waiting, and brings the store's copy of the group's figures up to date.
  */

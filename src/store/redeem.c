@@ -72,7 +72,7 @@ static bool ask_group(Store *store, TillAction action, const char *token, CodeRe
         group_ask(store, question, g_get_monotonic_time() + GROUP_WAIT_USEC, &error);
     report->verdict = VERDICT_UNSURE;
     if (!answer) {
-        report->doubt = g_strdup_printf("the group's server is out of reach (%s)", error->message);
+        report->doubt = g_strdup_printf("the group's server is out of reach\n%s", error->message);
         return false;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(verdict_names); i++) {
