@@ -1,19 +1,42 @@
 #include "show/pool_rows.h"
 
+#include <string.h>
+
 #include "base/nearest.h"
 #include "show/read_tables.h"
 #include "show/values.h"
+#include "table/number.h"
+
+/* Odds are often kept as percentages. Weights are only shares, so 30% may as well be 30. */
+static bool read_percentage(const char *text, double *weight)
+{
+    if (!g_str_has_suffix(text, "%"))
+        return false;
+    g_autofree char *digits = g_strndup(text, strlen(text) - 1);
+    CellNumber number;
+    if (!cell_number_parse(digits, '.', &number) || number.is_ambiguous)
+        return false;
+    *weight = number.value;
+    return true;
+}
+
+static bool takes_text(const Key *key)
+{
+    return key->takes == TAKES_TEXT || key->takes == TAKES_NAME;
+}
 
 static Node node_of_cell(const Key *key, const Cell *cell, Origin origin)
 {
-    const bool takes_text = key->takes == TAKES_TEXT || key->takes == TAKES_NAME;
-    if (takes_text || !cell_is_number(cell))
+    double weight;
+    if (g_str_equal(key->name, "weight") && read_percentage(cell->text, &weight))
+        return (Node){NODE_NUMBER, .key = key->name, .origin = origin, .number = weight};
+    if (takes_text(key) || !cell_is_number(cell))
         return (Node){NODE_STRING, .key = key->name, .origin = origin, .string = cell->text};
     return (Node){key->takes == TAKES_BOOLEAN ? NODE_BOOL : NODE_NUMBER, .key = key->name,
                   .origin = origin, .number = value_double(*cell)};
 }
 
-/* Returns false if the row says nothing for that key. */
+/* Returns false if the row says nothing of use for that key. */
 static bool read_cells(Loader *loader, const Table *table, int row, const Key *key, Origin origin,
                        Node *member)
 {
@@ -24,6 +47,11 @@ static bool read_cells(Loader *loader, const Table *table, int row, const Key *k
     Node *items = ARENA_NEW(loader->scratch, Node, count);
     for (int language = 0; language < count; language++)
         items[language] = node_of_cell(key, table_cell(table, row, column, language), origin);
+    /* The usual advice, to drop the quotes, means nothing in a spreadsheet. */
+    if (items[0].string && !takes_text(key))
+        return loader_fail(loader, origin, "\"%s\" must be %s or an empty cell, not \"%s\"",
+                           key->name, key->takes == TAKES_BOOLEAN ? "yes, no" : "a number",
+                           items[0].string);
     *member = count == 1 ? items[0] : (Node){NODE_LIST, count, key->name, origin, .items = items};
     return true;
 }

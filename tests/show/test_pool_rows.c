@@ -42,10 +42,23 @@ TEST(each_row_is_a_prize_and_the_entry_fills_its_empty_cells)
     assert_true(g_strv_contains(show->files, scratch_path("gifts.csv")));
 }
 
+TEST(weights_may_be_percentages)
+{
+    const char *path =
+        write_show("Name;Weight;Stock\r\ntea;2,5 %;3\r\nnone;97.50%;\r\n", "{ each = \"gifts\"; }");
+    g_autoptr(Problems) problems = problems_new();
+    g_autoptr(Show) show = show_load(path, problems);
+    assert_non_null(show);
+    assert_true(show->pools[0].prizes[0].weight == 2.5 && show->pools[0].prizes[1].weight == 97.5);
+}
+
 TEST(a_mistake_is_refused_with_its_line_in_the_spreadsheet)
 {
     static const char *const cases[][2] = {
-        {"name,stock\nnone,\ntea,lots\n", "gifts.csv:3: \"stock\" must be"},
+        {"name,stock\nnone,\ntea,lots\n", "gifts.csv:3: \"stock\" must be a number or an empty"},
+        {"name,stock\nnone,\ntea,5%\n", "gifts.csv:3: \"stock\" must be a number"},
+        {"name;stock;weight\nnone;;1,250%\n", "gifts.csv:2: \"weight\" must be a number"},
+        {"name,stock,paced\nnone,,x\n", "gifts.csv:2: \"paced\" must be yes, no"},
         {"name,stock\nnone,\ntea,-1\n", "gifts.csv:3: \"stock\" must be"},
         {"name,stock\nnone,\ntea,1\ntea,2\n",
          "gifts.csv:4: \"tea\" is in the pool \"lucky\" twice"},
@@ -72,6 +85,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_row_is_a_prize_and_the_entry_fills_its_empty_cells),
+        cmocka_unit_test(weights_may_be_percentages),
         cmocka_unit_test(a_mistake_is_refused_with_its_line_in_the_spreadsheet),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
