@@ -49,13 +49,13 @@ TEST(it_is_the_same_at_any_frame_rate)
     take_assert_same_at_any_rate(take_template("menu"), MORNING "--at 24.5");
 }
 
-TEST(the_owner_s_own_export_fills_a_second_page)
+TEST(the_owner_s_own_export_fills_a_second_page_whatever_its_groups)
 {
     assert_int_equal(RUN_DIORAMA("new", "menu", scratch_path("mine")).status, 0);
     scratch_write(
         "mine/menu.csv",
         "\ufeffTill 2\r\n\r\nNAME;GROUP;NOTE;PRICE;SOLD OUT\r\na;Food;;1;\r\nb;Food;;1;\r\n"
-        "c;Food;;1;\r\nd;Food;;1;\r\ne;Food;;1;\r\nf;Food;;1;\r\nPie;Food;Hot;4,5;FALSE\r\n");
+        "c;Food;;1;\r\nd;Food;;1;\r\ne;Food;;1;\r\nf;Food;;1;\r\nPie;Pastry;Hot;4,5;FALSE\r\n");
     assert_string_equal(shown(scratch_path("mine/diorama.conf"), "11", "food"), "Pie|Hot|£4.50");
 }
 
@@ -110,7 +110,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_shows_prices_the_time_and_each_photo_in_turn),
         cmocka_unit_test(it_is_the_same_at_any_frame_rate),
-        cmocka_unit_test(the_owner_s_own_export_fills_a_second_page),
+        cmocka_unit_test(the_owner_s_own_export_fills_a_second_page_whatever_its_groups),
         cmocka_unit_test(the_ticker_is_never_short_of_words),
         cmocka_unit_test(the_manual_s_slideshow_takes_under_ten_lines),
     };

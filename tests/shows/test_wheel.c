@@ -82,10 +82,26 @@ TEST(a_row_that_neither_wins_nor_loses_is_refused_here_and_on_the_scratch_card)
         g_autofree char *csv = g_build_filename(templates[i], "prizes.csv", NULL);
         g_autofree char *show = g_build_filename(templates[i], "diorama.conf", NULL);
         assert_int_equal(RUN_DIORAMA("new", templates[i], scratch_path(templates[i])).status, 0);
-        scratch_write(
-            csv, "Name,Label,Colour,Picture,Wins,Stock\nnone,Sorry,red,art/confetti.svg,non,\n");
+        scratch_write(csv, "Name,Label,Colour,Picture,Wins,Stock,Per "
+                           "day\nnone,Sorry,red,art/confetti.svg,non,,\n");
         assert_contains(RUN_DIORAMA("check", scratch_path(show)).err,
                         "prizes.csv:2: the show reads \"wins\" as a number");
+    }
+}
+
+TEST(a_limited_prize_has_a_code_though_its_wins_cell_was_left_empty)
+{
+    static const char *const templates[] = {"wheel", "scratch"}, *const limits[] = {"5,", ",5"};
+    for (size_t i = 0; i < G_N_ELEMENTS(templates); i++) {
+        const char *folder = scratch_path(limits[i]);
+        g_autofree char *csv = g_build_filename(limits[i], "prizes.csv", NULL);
+        g_autofree char *show = g_build_filename(folder, "diorama.conf", NULL);
+        g_autofree char *rows = g_strdup_printf("Name,Label,Colour,Picture,Wins,Weight,Stock,Per "
+                                                "day\ntea,Tea,red,,,1,%s\nnone,No,red,,,0,,\n",
+                                                limits[i]);
+        assert_int_equal(RUN_DIORAMA("new", templates[i], folder).status, 0);
+        scratch_write(csv, rows);
+        assert_int_equal(count_codes(take_play(show, SMALL "--line 1,7 --tap 1,9,9 --at 7")), 1);
     }
 }
 
@@ -97,6 +113,7 @@ int main(void)
         cmocka_unit_test(each_receipt_plays_once),
         cmocka_unit_test(it_is_the_same_at_any_frame_rate),
         cmocka_unit_test(a_row_that_neither_wins_nor_loses_is_refused_here_and_on_the_scratch_card),
+        cmocka_unit_test(a_limited_prize_has_a_code_though_its_wins_cell_was_left_empty),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
