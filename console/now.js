@@ -63,10 +63,25 @@ function liveScreen(signal) {
     URL.revokeObjectURL(before);
     if (!picture.isConnected) fill(frame, picture);
   };
+  const touchable = el("input", { type: "checkbox" });
+  picture.onclick = ({ offsetX, offsetY }) => {
+    if (!touchable.checked) return;
+    const [x, y] = [offsetX / picture.clientWidth, offsetY / picture.clientHeight].map((share) =>
+      Math.round(1000 * Math.min(1, Math.max(0, share))),
+    );
+    api("POST", "/api/tap", { x, y }).catch((error) => toast(messageOf(error), "error"));
+  };
+  const touch = el(
+    "label",
+    { class: "row touch" },
+    touchable,
+    el("span", {}, "Play by touching this picture"),
+    el("small", {}, "Prizes won are real."),
+  );
   signal.addEventListener("abort", () => URL.revokeObjectURL(picture.src));
   const start = () =>
     poll(signal, SCREEN_MS, refresh, (error) => fill(frame, empty("No picture", error.message)));
-  return { frame, start };
+  return { frame, touch, start };
 }
 
 /** @param {() => Promise<void>} refresh */
@@ -177,7 +192,7 @@ export function open(view, { signal }) {
       "div",
       { class: "columns" },
       problems,
-      el("div", { class: "live" }, screen.frame, foot),
+      el("div", { class: "live" }, screen.frame, foot, screen.touch),
       el("div", { class: "stack" }, scenes.element, volume.element),
     ),
   );

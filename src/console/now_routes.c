@@ -43,6 +43,16 @@ static void go_to_scene(Call *call)
         call_fail(call, SOUP_STATUS_BAD_REQUEST, "That is not the name of a scene.");
 }
 
+static void tap(Call *call)
+{
+    int64_t x, y;
+    if (!call_integer(call, "x", 0, 1000, &x) || !call_integer(call, "y", 0, 1000, &y))
+        return;
+    g_autofree char *request =
+        g_strdup_printf("tap %d.%d%% %d.%d%%", (int)x / 10, (int)x % 10, (int)y / 10, (int)y % 10);
+    daemon_relay(call, request);
+}
+
 static void set_volume(Call *call)
 {
     int64_t percent;
@@ -61,6 +71,7 @@ static const Route routes[] = {
     {"GET", "/api/status", ROLE_MANAGER, 0, get_status, .waits = true},
     {"GET", "/api/screen", ROLE_MANAGER, 0, screen_send, .waits = true},
     {"POST", "/api/scene", ROLE_MANAGER, FORM_BYTES, go_to_scene, .waits = true},
+    {"POST", "/api/tap", ROLE_MANAGER, FORM_BYTES, tap, .waits = true},
     {"PUT", "/api/volume", ROLE_MANAGER, FORM_BYTES, set_volume, .waits = true},
     {"POST", "/api/reload", ROLE_MANAGER, FORM_BYTES, reload, .waits = true},
     {0},

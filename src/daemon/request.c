@@ -45,17 +45,25 @@ bool request_kind_parse(const char *word, RequestKind *kind, GError **error)
     return error_set(error, "there is no verb \"%.40s\"; the verbs are %s", word, known);
 }
 
-static bool take_coordinate(char **rest, float *coordinate)
+static bool take_coordinate(char **rest, const char *unit, float *coordinate)
 {
     const char *word = strtok_r(NULL, SPACES, rest);
     if (!word)
         return false;
     char *end;
     const double number = g_ascii_strtod(word, &end);
-    if (!(fabs(number) <= MAX_COORDINATE) || *end)
+    if (!(fabs(number) <= MAX_COORDINATE) || end == word || strcmp(end, unit) != 0)
         return false;
     *coordinate = (float)number;
     return true;
+}
+
+static bool take_place(char **rest, Request *request)
+{
+    request->on_screen = strchr(*rest, '%');
+    const char *unit = request->on_screen ? "%" : "";
+    return take_coordinate(rest, unit, &request->at.x) &&
+           take_coordinate(rest, unit, &request->at.y);
 }
 
 static bool take_percent(char **rest, int *percent)
@@ -91,8 +99,7 @@ bool request_parse(char *line, Request *request, GError **error)
         return true;
     if (request->kind == REQUEST_VOLUME && !take_percent(&rest, &request->percent))
         return error_set(error, "volume needs a percentage from 0 to 100, such as: volume 60");
-    if (request->kind == REQUEST_TAP &&
-        !(take_coordinate(&rest, &request->at.x) && take_coordinate(&rest, &request->at.y)))
+    if (request->kind == REQUEST_TAP && !take_place(&rest, request))
         return error_set(error, "tap needs X and Y in stage pixels, such as: tap 960 540");
     return !*rest || error_set(error, "did not expect \"%s\"", rest);
 }

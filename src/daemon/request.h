@@ -38,6 +38,7 @@ typedef struct {
     RequestKind kind;
     const char *text; /* what follows the verb; points into the request */
     Point at;         /* to tap */
+    bool on_screen;   /* `at` is in percent of the upright screen, and not in stage pixels */
     int percent;      /* of the volume */
     int file_fd;      /* a regular file that came with it, open until its handler returns; or -1 */
 } Request;

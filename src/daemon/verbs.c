@@ -107,7 +107,8 @@ static void play_request(Verbs *verbs, Client *client, const Request *request)
         return;
     }
     if (request->kind == REQUEST_TAP) {
-        player_tap(player, request->at, now_usec);
+        player_tap(player, request->on_screen ? player_stage_at(player, request->at) : request->at,
+                   now_usec);
     } else if (request->kind == REQUEST_LINE) {
         player_line(player, request->text, now_usec);
     } else if (!player_send(player, request->text, now_usec, &error)) {

@@ -366,6 +366,14 @@ void player_tap(Player *player, Point at, int64_t time_usec)
     world_finger_up(player->world, PRETEND_FINGER);
 }
 
+Point player_stage_at(const Player *player, Point percent)
+{
+    const Size screen = panel_screen_size(baked_show_panel(player->baked));
+    return framing_to_stage(
+        baked_show_framing(player->baked),
+        (Point){percent.x * (float)screen.width / 100, percent.y * (float)screen.height / 100});
+}
+
 void player_key(Player *player, int code, int64_t time_usec)
 {
     world_key(world_at(player, time_usec), code);

@@ -71,6 +71,8 @@ void player_touch(Player *player, const Touch *touch);
 void player_finger(Player *player, TouchPhase phase, uint32_t finger, Point at, int64_t time_usec);
 /* A finger that lands on a stage pixel and lifts again. */
 void player_tap(Player *player, Point at, int64_t time_usec);
+/* The stage pixel that is so many percent across and down the upright screen. */
+Point player_stage_at(const Player *player, Point percent);
 void player_key(Player *player, int code, int64_t time_usec);
 void player_line(Player *player, const char *line, int64_t time_usec);
 bool player_send(Player *player, const char *action, int64_t time_usec, GError **error);

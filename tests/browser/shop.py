@@ -56,6 +56,7 @@ class Shop(unittest.TestCase):
 
     template = "promo"
     show: str | None = None
+    options: tuple[str, ...] = ()  # of the daemon
     browser: Browser
     folder: Path
     config: Path
@@ -89,7 +90,8 @@ class Shop(unittest.TestCase):
     def start_daemon(cls) -> None:
         socket = cls.folder / "control"
         cls.daemon = Program(RESULTS / f"{cls.__name__}-daemon.log", "run", cls.config, "--display",
-                             "headless", "--state", cls.folder / "state", "--socket", socket)
+                             "headless", "--state", cls.folder / "state", "--socket", socket,
+                             *cls.options)
         wait_for("the daemon", lambda: not subprocess.run(
             [BUILD / "diorama", "ctl", "--socket", socket, "status"],
             capture_output=True).returncode)

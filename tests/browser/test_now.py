@@ -1,6 +1,9 @@
 """The Now page."""
 
+from typing import Any
+
 from browser import PHONE, wait_for
+from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.keys import Keys
 from shop import Shop
 
@@ -46,3 +49,26 @@ class Now(Shop):
         self.start_daemon()
         browser.await_text("Playing")
         self.await_picture()
+
+
+class Touching(Shop):
+    """A square stage between the bars of a wider screen, which is on its side."""
+
+    show = """stage = { size = (400, 400); }; display = { rotate = 90; };
+scenes = { a = { layers = ({ sprite = { box = "red"; size = (20, 20); }; at = (40, 100);
+                             on_tap = "add taps 1"; }); }; };"""
+    options = ("--size", "400x800")
+
+    def test_the_picture_takes_touches_only_when_asked_to(self) -> None:
+        self.browser.resize(PHONE)
+        self.visit("now")
+        picture = self.browser.find(".screen img")
+        width, height = self.browser.script(
+            "return [arguments[0].clientWidth, arguments[0].clientHeight]", picture)
+        for _ in range(2):
+            chain: Any = ActionChains
+            chain(self.browser.driver).move_to_element_with_offset(
+                picture, -width // 5, -height // 4).click().perform()
+            self.browser.press("Play by touching this picture")
+        wait_for("the tap", lambda: self.status()["counters"].get("taps"))
+        self.assertEqual(self.status()["counters"]["taps"], 1)

@@ -197,6 +197,8 @@ static void scenes_volume_and_the_clock_reach_the_daemon(void **state)
     assert_status(MANAGE(rig, "POST", "/api/scene", .body = "{'name': 'back'}"), 200U);
     assert_string_equal(kiosk_status(rig->kiosk, "/scene"), "back");
     assert_status(MANAGE(rig, "PUT", "/api/volume", .body = "{'percent': 40}"), 200U);
+    assert_status(MANAGE(rig, "POST", "/api/tap", .body = "{'x': 1000, 'y': 0}"), 200U);
+    assert_status(MANAGE(rig, "POST", "/api/tap", .body = "{'x': 1001, 'y': 0}"), 400U);
     assert_status(MANAGE(rig, "POST", "/api/calibrate"), 409U);
 
     /* With no timedated, a clock that is out cannot be set, and so must not be vouched for. */
