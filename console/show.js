@@ -65,11 +65,14 @@ function drawMistakes({ draft, openText }) {
   const { mistakes } = draft;
   const lines = mistakes.slice(0, MAX_MISTAKES_SHOWN).map((mistake) => {
     const { file, line, words } = locate(mistake);
+    // Uploads are sorted into folders, which whoever types a file's name cannot know.
+    const elsewhere = draft.pathOf(/([^/]+): No such file/.exec(words)?.[1] ?? "");
     return el(
       "p",
       {},
       file && button(`${file}, line ${line}`, () => openText(file, line), { class: "link" }),
       words,
+      elsewhere && `. Write ${elsewhere}`,
     );
   });
   const count = mistakes.length === 1 ? "A mistake" : `${mistakes.length} mistakes`;

@@ -4,6 +4,7 @@ import { el, fill, icon } from "./dom.js";
 /** @typedef {import("./dom.js").Child} Child */
 
 const TOAST_MS = 5000;
+const SAVING_MS = 60000;
 
 /** @param {unknown} error */
 export function messageOf(error) {
@@ -20,6 +21,17 @@ export function toast(text, level = "good") {
   const note = el("p", { class: `toast ${level}` }, picture, text);
   document.getElementById("toasts")?.replaceChildren(note);
   setTimeout(() => note.remove(), level === "good" ? TOAST_MS : 2 * TOAST_MS);
+}
+
+/**
+ * Puts it among the browser's downloads.
+ * @param {Blob} content
+ * @param {string} name
+ */
+export function saveFile(content, name) {
+  const href = URL.createObjectURL(content);
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
 }
 
 /**

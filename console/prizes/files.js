@@ -1,9 +1,7 @@
 // Reports, backup and restore.
 import { ApiError, api, request } from "../lib/api.js";
 import { el, icon } from "../lib/dom.js";
-import { ask, button, card, notice, toast } from "../lib/ui.js";
-
-const SAVING_MS = 60000;
+import { ask, button, card, notice, saveFile, toast } from "../lib/ui.js";
 
 /**
  * Not a plain link, with which a browser would save a failure as if it were the file.
@@ -14,9 +12,7 @@ function downloadButton(label, path) {
   return button([icon("download"), label], async () => {
     const response = await request("GET", path, undefined, { patience: 0 });
     const name = /filename="?([^";]+)/.exec(response.headers.get("Content-Disposition") ?? "");
-    const href = URL.createObjectURL(await response.blob());
-    el("a", { href, download: name?.[1] ?? true }).click();
-    setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
+    saveFile(await response.blob(), name?.[1] ?? "");
   });
 }
 

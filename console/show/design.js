@@ -12,13 +12,16 @@ import { inWords, isGroup, member } from "./values.js";
 
 /**
  * What a layer is called, and what kind it is.
+ * @param {import("./draft.js").Draft} draft
  * @param {unknown} layer
  */
-function describe(layer) {
+function describe(draft, layer) {
   const sprite = member(layer, "sprite");
+  const named = typeof sprite === "string" && draft.named("sprites").get(sprite);
+  const looks = named ? draft.get(named) : sprite;
   const first = (/** @type {unknown} */ value) =>
     value === undefined ? "" : `${[value].flat(2)[0] ?? ""}`;
-  const words = first(member(sprite, "text"));
+  const words = first(member(looks, "text"));
   const file = first(
     isGroup(sprite) ? (member(sprite, "file") ?? member(sprite, "files")) : sprite,
   );
@@ -27,8 +30,8 @@ function describe(layer) {
     inWords(first(member(layer, "type"))) ||
     (member(layer, "each") && "Table") ||
     (words && "Words") ||
-    (member(sprite, "box") && "Panel") ||
-    (member(sprite, "qr") && "QR code") ||
+    (member(looks, "box") && "Panel") ||
+    (member(looks, "qr") && "QR code") ||
     (sprite ? "Picture" : "Actor");
   return {
     kind,
@@ -96,7 +99,7 @@ async function addScene({ draft, stage }) {
 function drawScene(editor, forms, scene) {
   const { draft, stage } = editor;
   const rows = draft.layers(stage.scene).map((place, index) => {
-    const { title, kind } = describe(draft.get(place));
+    const { title, kind } = describe(draft, draft.get(place));
     const attributes = { "aria-label": title, "data-key": "layer" };
     const row = button(
       [el("span", {}, title), el("small", {}, kind)],
@@ -152,7 +155,7 @@ function drawLayer({ draft, stage }, forms, place) {
     el(
       "div",
       { class: "row apart title" },
-      el("h2", {}, describe(layer).title),
+      el("h2", {}, describe(draft, layer).title),
       button("Done", () => stage.select(-1), { class: "quiet", "data-key": "layer" }),
     ),
     ...forms.group("layer", place),

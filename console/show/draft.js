@@ -206,6 +206,11 @@ export class Draft extends EventTarget {
     return this.state.files.find((file) => file.path === path)?.id ?? "";
   }
 
+  /** @param {string} name  of a file, in whichever folder */
+  pathOf(name) {
+    return this.state.files.find(({ path }) => path.split("/").at(-1) === name)?.path;
+  }
+
   /** @param {string[]} mistakes */
   setMistakes(mistakes) {
     if (mistakes.join("\n") === this.mistakes.join("\n")) return;

@@ -1,7 +1,7 @@
 // The Files tab, and all that goes up to the kiosk.
 import { ApiError, api } from "../lib/api.js";
 import { el, icon } from "../lib/dom.js";
-import { ask, button, toast } from "../lib/ui.js";
+import { ask, button, field, toast } from "../lib/ui.js";
 import { MAIN_FILE, PATIENT, address } from "./draft.js";
 import { attempt, redraw } from "./inputs.js";
 import { sizeInWords } from "./values.js";
@@ -11,6 +11,7 @@ import { sizeInWords } from "./values.js";
 const SHOWN_AT_FIRST = 100;
 const MAX_PREVIEW_BYTES = 4e6;
 const FONT = /\.(ttf|otf|ttc|otc|woff2?)$/i;
+const SHEET = /\.[ct]sv$/i;
 const AT_THE_TOP = /\.(csv|tsv|json|conf)$/i;
 
 /**
@@ -64,6 +65,53 @@ async function addZip(editor, file) {
 }
 
 /**
+ * A spreadsheet seldom has the name that the show reads, and under its own it would change nothing.
+ * @param {string} own  the path that it would have as a new file
+ * @param {string[]} tables
+ * @returns {Promise<string | undefined>} the path to give it
+ */
+async function askWhichTable(own, tables) {
+  const stem = (/** @type {string} */ path) => path.replace(/^.*\/|\.\w+$/g, "").toLowerCase();
+  const menu = el(
+    "select",
+    {},
+    tables.map((path) => el("option", { value: path }, path)),
+    el("option", { value: own }, "Nothing: it is a new table"),
+  );
+  menu.value = tables.find((path) => stem(own).includes(stem(path))) ?? tables[0];
+  const hint = el("p");
+  const describe = async () => {
+    const path = menu.value;
+    const sheet = await api("GET", address("table", path)).catch(() => undefined);
+    const columns = sheet?.rows[sheet.header]?.join(", ");
+    if (path === menu.value)
+      hint.textContent = columns ? `Give it the same column names: ${columns}.` : "";
+  };
+  menu.onchange = describe;
+  await describe();
+  const question = { title: `Use ${own}?`, verb: "Use it" };
+  return (await ask(question, field("In place of", menu), hint)) ? menu.value : undefined;
+}
+
+/**
+ * @param {import("./draft.js").Draft} draft
+ * @param {string} name
+ * @param {string} folder  "" to go by its kind
+ * @returns {Promise<string | undefined>} where a file is to go, unless the user thinks better of it
+ */
+async function choosePath(draft, name, folder) {
+  const paths = draft.state.files.map(({ path }) => path);
+  const usual = FONT.test(name) ? `fonts/${name}` : AT_THE_TOP.test(name) ? name : `art/${name}`;
+  const path = folder ? `${folder}/${name}` : (draft.pathOf(name) ?? usual);
+  const tables = paths.filter((each) => SHEET.test(each));
+  if (paths.includes(path)) {
+    const words = el("p", {}, `The show already has ${path}.`);
+    return (await ask({ title: "Replace the file?", verb: "Replace" }, words)) ? path : undefined;
+  }
+  return SHEET.test(name) && tables.length > 0 ? askWhichTable(path, tables) : path;
+}
+
+/**
  * @param {Editor} editor
  * @param {File} file
  * @param {string} folder  "" to go by its kind
@@ -71,17 +119,14 @@ async function addZip(editor, file) {
  */
 async function addFile(editor, file, folder) {
   const { draft } = editor;
-  const name = file.name.normalize();
-  const namesake = draft.state.files.find(({ path }) => path.split("/").at(-1) === name)?.path;
-  const usual = FONT.test(name) ? `fonts/${name}` : AT_THE_TOP.test(name) ? name : `art/${name}`;
-  const path = folder ? `${folder}/${name}` : (namesake ?? usual);
-  const id = draft.idOf(path);
-  const words = el("p", {}, `The show already has ${path}.`);
-  if (id && !(await ask({ title: "Replace the file?", verb: "Replace" }, words))) return undefined;
+  const ids = new Map(draft.state.files.map(({ path, id }) => [path, id]));
+  const path = await choosePath(draft, file.name.normalize(), folder);
+  if (!path) return undefined;
+  const id = ids.get(path) ?? "";
   // Outside the queue, so that editing goes on while a video is sent.
   await upload(editor, `${address("files", path)}?id=${id}`, file);
   await draft.change(() => api("GET", "/api/show"));
-  toast(`Added ${path}.`);
+  toast(`${id ? "Replaced" : "Added"} ${path}.`);
   return id ? undefined : path;
 }
 

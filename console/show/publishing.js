@@ -9,6 +9,7 @@ import { redraw } from "./inputs.js";
 /** @typedef {{number: number, time: number, who: string | null, note: string, revision: string}} Version */
 
 const MAX_LISTED = 8;
+const MAX_NAMED = 4;
 
 /** @param {import("./draft.js").State} state */
 function announce({ daemon }) {
@@ -26,18 +27,26 @@ export async function publish(draft) {
   // After anything that is still being saved.
   const { changed } = await draft.change(async () => draft.state);
   const note = el("input", { maxlength: 200 });
-  const items = changed
-    .slice(0, MAX_LISTED)
-    .map(({ path, id }) => el("li", {}, path, !id && " (removed)"));
+  const kept = changed.filter(({ id }) => id).map(({ path }) => path);
+  const removed = changed.filter(({ id }) => !id).map(({ path }) => path);
+  /** @type {(title: string, paths: string[]) => HTMLElement | false} */
+  const list = (title, paths) =>
+    paths.length > 0 &&
+    el(
+      "p",
+      {},
+      el("b", {}, `${title}: `),
+      paths.slice(0, MAX_NAMED).join(", "),
+      paths.length > MAX_NAMED && ` and ${paths.length - MAX_NAMED} more`,
+    );
+  // The show and its tables, which are at the top, before their art.
+  kept.sort((a, b) => a.split("/").length - b.split("/").length);
   const action = async () => announce(await draft.act("publish", { note: note.value }));
   await ask(
     { title: "Publish to the screen?", verb: "Publish", action },
-    el(
-      "ul",
-      {},
-      items,
-      changed.length > MAX_LISTED && el("li", {}, `and ${changed.length - MAX_LISTED} more`),
-    ),
+    list("New or changed", kept),
+    list("Removed", removed),
+    el("p", { class: "muted" }, "The show that is playing now stays under Versions."),
     field("Note", note, "Optional. It helps you find this version again."),
   );
 }

@@ -1,8 +1,9 @@
 // The Tables tab: a CSV file as a grid.
-import { api } from "../lib/api.js";
+import { api, request } from "../lib/api.js";
 import { el, icon } from "../lib/dom.js";
-import { ask, button, empty, field, messageOf, notice } from "../lib/ui.js";
+import { ask, button, empty, field, messageOf, notice, saveFile } from "../lib/ui.js";
 import { PATIENT, address } from "./draft.js";
+import { chooseFiles } from "./files.js";
 import { attempt, redraw, textBox } from "./inputs.js";
 
 const PAGE_ROWS = 50;
@@ -26,11 +27,21 @@ function readPasted(text) {
   return rows;
 }
 
+/**
+ * With a byte order mark, without which Excel garbles £ and é.
+ * @param {string} path
+ */
+async function download(path) {
+  const text = await (await request("GET", address("files", path))).text();
+  saveFile(new Blob(["\ufeff", text], { type: "text/csv" }), path.replace(/^.*\//, ""));
+}
+
 class Grid {
   element = el("div", { class: "stack" });
   #scroller = el("div", { class: "grid" });
   #top = el("div", { class: "row apart" });
   #bottom = el("div", { class: "row" });
+  #paths = "";
   #path = "";
   #first = 0;
   #saving = 0;
@@ -49,8 +60,9 @@ class Grid {
       .filter((file) => file.kind === "table")
       .map((file) => file.path);
     const path = (this.#path = paths.includes(this.#path) ? this.#path : paths[0]);
-    if (this.#saving || (path && this.#sheet?.path === path && this.#sheet.id === draft.idOf(path)))
-      return;
+    const isCurrent = path && this.#sheet?.path === path && this.#sheet.id === draft.idOf(path);
+    if (this.#saving || (isCurrent && this.#paths === paths.join())) return;
+    this.#paths = paths.join();
     const menu = el(
       "select",
       { "aria-label": "Table", "data-key": "table" },
@@ -60,11 +72,16 @@ class Grid {
       [this.#path, this.#first] = [menu.value, 0];
       this.update();
     };
+    const quiet = { class: "quiet" };
     redraw(
       this.#top,
-      path
-        ? [menu, button("Open as text", () => this.editor.openText(path, 0), { class: "quiet" })]
-        : [],
+      path ? [menu, button("Open as text", () => this.editor.openText(path, 0), quiet)] : [],
+      el(
+        "div",
+        { class: "row" },
+        button([icon("upload"), "Use my CSV"], () => chooseFiles(this.editor, false)),
+        this.#paths && button([icon("download"), "Download"], () => download(path)),
+      ),
     );
     try {
       const sheet = path && {
@@ -78,7 +95,7 @@ class Grid {
         this.#scroller,
         empty(
           "This show has no table",
-          "Prices and questions can come from a spreadsheet. Save it as CSV and drop it here.",
+          "Prices and questions can come from a spreadsheet. Save it as CSV UTF-8.",
         ),
       );
     } catch (error) {

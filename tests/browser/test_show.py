@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-from browser import LAPTOP, wait_for
+from browser import LAPTOP, PHONE, wait_for
 from selenium.webdriver.common.keys import Keys
 from shop import SOURCE, Shop
 
@@ -227,3 +227,31 @@ scenes = {
         browser.press("Ball")
         self.publish()
         self.assertEqual(self.config.read_text(), (SOURCE / "conf/ball/diorama.conf").read_text())
+
+
+class OwnPrizes(ShowPage):
+    template = "scratch"
+
+    def test_a_spreadsheet_of_any_name_takes_the_place_of_the_examples(self) -> None:
+        browser, file = self.browser, self.folder / "Spring (1).csv"
+        file.write_text("Name,Picture,Wins,Weight,Stock,Per day\r\n"
+                        "Café crème,coffee.svg,,30%,20,\r\nSorry,,,70%,,\r\n")
+        browser.resize(PHONE)
+        self.open()
+        self.assertIn("Words", browser.find("button", "Scratch and win").text)
+        browser.press("Tables")
+        self.send("Use my CSV", file)
+        browser.await_text("Name, Label, Picture", "dialog")
+        browser.press("Use it")
+        browser.await_text("Write art/coffee.svg")
+        self.retype("Picture, row 1", "art/coffee.svg" + Keys.ENTER)
+        self.await_draft("art/coffee.svg", "prizes.csv")
+        browser.press("Download")
+        self.assertEqual(browser.await_download("prizes.csv").read_text()[:5], "\ufeffName")
+        self.publish()
+        self.assertIn("Café crème", self.prizes("list"))
+
+        self.send("Use my CSV", file)
+        browser.choose("In place of", "Nothing: it is a new table")
+        browser.press("Use it")
+        browser.await_text(file.name, "select[aria-label=Table]")
