@@ -206,6 +206,13 @@ export class Draft extends EventTarget {
     return this.state.files.find((file) => file.path === path)?.id ?? "";
   }
 
+  /** The paths of the CSV files, in the order that the show names them, and then any others. */
+  tables() {
+    const paths = this.state.files.filter(({ kind }) => kind === "table").map(({ path }) => path);
+    const named = [...this.named("tables").values()].map((place) => this.get(place));
+    return [...new Set([...named.filter((path) => paths.includes(path)), ...paths])];
+  }
+
   /** @param {string} name  of a file, in whichever folder */
   pathOf(name) {
     return this.state.files.find(({ path }) => path.split("/").at(-1) === name)?.path;

@@ -100,11 +100,10 @@ async function askWhichTable(own, tables) {
  * @returns {Promise<string | undefined>} where a file is to go, unless the user thinks better of it
  */
 async function choosePath(draft, name, folder) {
-  const paths = draft.state.files.map(({ path }) => path);
   const usual = FONT.test(name) ? `fonts/${name}` : AT_THE_TOP.test(name) ? name : `art/${name}`;
   const path = folder ? `${folder}/${name}` : (draft.pathOf(name) ?? usual);
-  const tables = paths.filter((each) => SHEET.test(each));
-  if (paths.includes(path)) {
+  const tables = draft.tables();
+  if (draft.idOf(path)) {
     const words = el("p", {}, `The show already has ${path}.`);
     return (await ask({ title: "Replace the file?", verb: "Replace" }, words)) ? path : undefined;
   }

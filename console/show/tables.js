@@ -56,9 +56,7 @@ class Grid {
 
   async update() {
     const { draft } = this.editor;
-    const paths = draft.state.files
-      .filter((file) => file.kind === "table")
-      .map((file) => file.path);
+    const paths = draft.tables();
     const path = (this.#path = paths.includes(this.#path) ? this.#path : paths[0]);
     const isCurrent = path && this.#sheet?.path === path && this.#sheet.id === draft.idOf(path);
     if (this.#saving || (isCurrent && this.#paths === paths.join())) return;

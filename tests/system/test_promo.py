@@ -16,11 +16,10 @@ DONE = (1 - 1600 / 1920, 0.5)
 
 
 def promo(won_transition_seconds: float = 0.3) -> str:
-    """With a shorter round, and a prize for every draw."""
+    """With a shorter round."""
     text = TEMPLATE.read_text()
     for pattern, change in [
         (r"(round = \{[^}]*?duration = )\d+", r"\g<1>8"),
-        (r'(name = "nothing";[^}]*weight = )\d+', r"\g<1>0"),
         (r"(won = \{[^}]*?transition = )[\d.]+", rf"\g<1>{won_transition_seconds}"),
     ]:
         text, count = re.subn(pattern, change, text, count=1)
@@ -56,7 +55,9 @@ class Promo(Kiosk):
         panel.tap(*PACKETS)
 
     def test_every_win_is_seen_or_back_in_stock(self) -> None:
-        self.machine.run(f"""diorama new promo /tmp/promo; cp -r /tmp/promo/. {self.config.parent}
+        self.machine.run(f"""diorama new promo /tmp/promo
+                             sed -i '/^nothing,/s/,30,/,0,/' /tmp/promo/prizes.csv
+                             cp -r /tmp/promo/. {self.config.parent}
                              date --set=12:00""")
         self.play(promo())
         self.ctl("trust-clock")
