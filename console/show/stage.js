@@ -1,7 +1,7 @@
 // The draft, playing. The kiosk draws each frame when it is asked, so it rests when nobody looks.
 import { ApiError, api } from "../lib/api.js";
 import { el, fill } from "../lib/dom.js";
-import { button } from "../lib/ui.js";
+import { ask, button, field } from "../lib/ui.js";
 import { PATIENT } from "./draft.js";
 import { attempt } from "./inputs.js";
 import { isNumbers, member } from "./values.js";
@@ -26,6 +26,7 @@ export class Stage extends EventTarget {
   #isTrying = false;
   #isPaused = false;
   #restart = false;
+  #line = "";
   #content = "";
   /** @type {Thing[]} */
   #things = [];
@@ -38,6 +39,7 @@ export class Stage extends EventTarget {
   #canvas = el("canvas", { width: 16, height: 9 });
   #marks = el("div", { class: "marks" });
   #hint = el("small");
+  #scanner = el("div");
   #controls = el("div", { class: "row" });
   #picture = el(
     "div",
@@ -45,7 +47,14 @@ export class Stage extends EventTarget {
     this.#canvas,
     this.#marks,
   );
-  element = el("div", { class: "stack stage" }, this.#picture, this.#controls, this.#hint);
+  element = el(
+    "div",
+    { class: "stack stage" },
+    this.#picture,
+    this.#controls,
+    this.#scanner,
+    this.#hint,
+  );
 
   /** @param {import("./draft.js").Draft} draft */
   constructor(draft) {
@@ -56,6 +65,10 @@ export class Stage extends EventTarget {
     picture.onpointermove = (event) => this.#slide(event);
     picture.onpointerup = picture.onpointercancel = (event) => this.#lift(event);
     picture.onkeydown = (event) => this.#nudge(event);
+    fill(
+      this.#scanner,
+      button("Scan a barcode", () => this.#scan()),
+    );
     draft.addEventListener("change", () => {
       this.#drawControls();
       this.#hurry();
@@ -86,6 +99,14 @@ export class Stage extends EventTarget {
   #hurry() {
     this.#isWanted = true;
     this.#wake();
+  }
+
+  /** Offers a new number each time, as a new receipt would have. */
+  async #scan() {
+    const line = el("input", { required: true, value: `${Date.now()}` });
+    if (!(await ask({ title: "Scan a barcode", verb: "Scan" }, field("It reads", line)))) return;
+    this.#line = line.value;
+    this.#hurry();
   }
 
   #drawControls() {
@@ -127,6 +148,8 @@ export class Stage extends EventTarget {
     /** @type {HTMLElement | undefined} */ (
       this.#controls.querySelectorAll("button, select")[focused]
     )?.focus();
+    const scene = this.draft.named("scenes").get(this.scene);
+    this.#scanner.hidden = !(this.#isTrying && scene && member(this.draft.get(scene), "on_line"));
     this.#picture.classList.toggle("trying", this.#isTrying);
     this.#hint.textContent = this.#isTrying
       ? "Touch or click as a visitor would. Prizes won here are not real."
@@ -265,7 +288,9 @@ export class Stage extends EventTarget {
       paused: !this.#isTrying && (this.#isPaused || this.isDragging),
       side: wanted > 640 ? 960 : 640,
       touches: this.#touches.splice(0).slice(-500),
+      line: this.#line,
     };
+    this.#line = "";
     this.#restart = false;
     const frame = await api("POST", "/api/show/frame", request, { signal, ...PATIENT });
     if (frame.picture) {

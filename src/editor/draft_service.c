@@ -152,6 +152,7 @@ static bool answer_frame(void *state, GVariant *arguments, HelperReply *reply, G
     g_autoptr(Picture) picture = NULL;
     if (view->player) {
         draft_view_touch(view, json_object_object_get(request, "touches"));
+        draft_view_scan(view, json_text_of(request, "line"));
         if (draft_view_advance(view, step_usec) || is_fresh || flag(request, "redraw"))
             picture = player_capture(view->player);
         draft_view_describe(view, answer);

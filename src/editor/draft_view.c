@@ -1,5 +1,6 @@
 #include "editor/draft_view.h"
 
+#include "input/line.h"
 #include "player/internal.h"
 
 /* The same every time, so that what is scattered stays put from one edit to the next. */
@@ -54,6 +55,13 @@ bool draft_view_advance(DraftView *view, int64_t usec)
 static float coordinate(json_object *number)
 {
     return (float)fmin(fmax(json_object_get_double(number), -1e6), 1e6);
+}
+
+void draft_view_scan(DraftView *view, const char *text)
+{
+    g_autofree char *line = g_strdup(text);
+    if (*line && line_clean(line, NULL))
+        player_line(view->player, line, view->show_usec);
 }
 
 void draft_view_touch(DraftView *view, json_object *touches)

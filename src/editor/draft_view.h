@@ -24,5 +24,7 @@ bool draft_view_start(DraftView *view, Show *show, const char *scene, int side, 
 bool draft_view_advance(DraftView *view, int64_t usec);
 /* Each is [phase, finger, x, y], with a TouchPhase and stage pixels. */
 void draft_view_touch(DraftView *view, json_object *touches);
+/* As a barcode scanner would. What is not one line, or is empty, is passed over. */
+void draft_view_scan(DraftView *view, const char *text);
 /* Adds `stage`, `scene` and `things`. */
 void draft_view_describe(const DraftView *view, json_object *answer);

@@ -255,3 +255,14 @@ class OwnPrizes(ShowPage):
         browser.choose("In place of", "Nothing: it is a new table")
         browser.press("Use it")
         browser.await_text(file.name, "select[aria-label=Table]")
+
+
+class Wheel(ShowPage):
+    template = "wheel"
+
+    def test_it_can_be_tried_with_no_scanner(self) -> None:
+        self.open()
+        for words in "Try it", "Scan a barcode", "Scan":
+            self.browser.press(words)
+        wait_for("the spin", lambda: self.browser.find("select", "Scene").get_property(
+            "value") == "spin")
