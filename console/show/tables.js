@@ -58,7 +58,7 @@ class Grid {
     const { draft } = this.editor;
     const paths = draft.tables();
     const path = (this.#path = paths.includes(this.#path) ? this.#path : paths[0]);
-    const isCurrent = path && this.#sheet?.path === path && this.#sheet.id === draft.idOf(path);
+    const isCurrent = path && this.#sheet?.path === path && this.#sheet?.id === draft.idOf(path);
     if (this.#saving || (isCurrent && this.#paths === paths.join())) return;
     this.#paths = paths.join();
     const menu = el(
