@@ -35,8 +35,8 @@ static const char *shown(const char *show, const char *seconds, const char *laye
 TEST(it_shows_prices_the_time_and_each_photo_in_turn)
 {
     const char *menu = take_template("menu");
-    assert_contains(shown(menu, "0", "drinks"), "Pressed this morning|£3.00");
-    assert_contains(shown(menu, "0", "food"),
+    assert_contains(shown(menu, "0", "first"), "Pressed this morning|3.00");
+    assert_contains(shown(menu, "0", "rest"),
                     "Cheese scone|With chive butter|Sold out|Tomato soup");
     assert_string_equal(shown(menu, "6.5", "photo"), "Butter croissant.svg|Cloudy lemonade.svg");
     assert_string_equal(shown(menu, "20", "caption"), "Strawberry cake");
@@ -54,9 +54,11 @@ TEST(the_owner_s_own_export_fills_a_second_page_whatever_its_groups)
     assert_int_equal(RUN_DIORAMA("new", "menu", scratch_path("mine")).status, 0);
     scratch_write(
         "mine/menu.csv",
-        "\ufeffTill 2\r\n\r\nNAME;GROUP;NOTE;PRICE;SOLD OUT\r\na;Food;;1;\r\nb;Food;;1;\r\n"
+        "\ufeffTill 2\r\n\r\nNAME;GROUP;NOTE;PRICE;SOLD OUT\r\nTea;Hot drinks;Green;2 €;\r\n"
+        "a;Food;;1;\r\nb;Food;;1;\r\n"
         "c;Food;;1;\r\nd;Food;;1;\r\ne;Food;;1;\r\nf;Food;;1;\r\nPie;Pastry;Hot;4,5;FALSE\r\n");
-    assert_string_equal(shown(scratch_path("mine/diorama.conf"), "11", "food"), "Pie|Hot|£4.50");
+    assert_string_equal(shown(scratch_path("mine/diorama.conf"), "11", "first"), "Tea|Green|2.00");
+    assert_string_equal(shown(scratch_path("mine/diorama.conf"), "11", "rest"), "Pie|Hot|4.50");
 }
 
 TEST(the_ticker_is_never_short_of_words)
