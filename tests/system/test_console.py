@@ -139,7 +139,8 @@ class Console(PackagedKiosk):
         state = self.machine.run("systemctl show --value --property=ActiveState diorama-sync")
         self.assertEqual(state, "inactive")
         self.machine.run("""cd /etc/diorama-sync
-            sed -i 's|^DATABASE=|&postgresql://kiosk@127.0.0.1/prizes?sslmode=disable|' sync.conf
+            echo '127.0.0.1 office' >>/etc/hosts
+            sed -i 's|^DATABASE=|&postgresql://kiosk@office/prizes?sslmode=disable|' sync.conf
             echo 'open sesame' | install -m 600 /dev/stdin password
             systemctl restart diorama-sync""")
         wait_for("the password", lambda: "open sesame" in self.machine.run("cat /run/heard || :"))
