@@ -191,7 +191,7 @@ void compile_finish(Loader *loader, const char *path)
     live_files_finish(loader, folder);
     hit_masks_make(loader);
     if (loader->mistake_count == 0)
-        prize_routes_find(loader);
+        prize_reach_find(loader);
     list_counters(loader);
     list_files(loader);
     show->flaws = loader->flaws;

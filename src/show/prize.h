@@ -53,11 +53,11 @@ typedef struct {
     PrizeParts ahead; /* in those, and in the scenes that it leads to before another visit begins */
     bool draws, draws_on_entry;
     bool decides; /* some formula of it asks which prize was won */
-} PrizeRoute;
+} SceneReach;
 
 typedef struct {
-    const PrizeRoute *scenes; /* NULL in a show with no prizes */
+    const SceneReach *scenes; /* NULL in a show with no prizes */
     bool any_shows, any_decides;
-} PrizeRoutes;
+} PrizeReach;
 
 PrizeParts sprite_prize_parts(const Sprite *sprite);

@@ -11,7 +11,7 @@ void read_hours(Loader *loader);
 void read_pools(Loader *loader);
 void read_scenes(Loader *loader);
 /* Once every formula has been resolved. */
-void prize_routes_find(Loader *loader);
+void prize_reach_find(Loader *loader);
 
 /* The index of the sound with a name, or of the one that is added for a path; else -1. */
 int sound_for_music(Loader *loader, const Node *node);

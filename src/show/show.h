@@ -73,7 +73,7 @@ typedef struct {
     int sound_count;
     const PrizePool *pools;
     int pool_count;
-    PrizeRoutes prize_routes;
+    PrizeReach prize_reach;
 
     /* Every file and folder that it was read from, but for its tables. NULL-terminated. */
     const char *const *files;

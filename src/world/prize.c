@@ -28,15 +28,15 @@ static int current_scene(const World *world)
     return (int)(world->written_scene - world->show->scenes);
 }
 
-static PrizeRoute route_of(const World *world, int scene)
+static SceneReach reach_of(const World *world, int scene)
 {
-    const PrizeRoute *const routes = world->show->prize_routes.scenes;
-    return routes ? routes[scene] : (PrizeRoute){0};
+    const SceneReach *const reaches = world->show->prize_reach.scenes;
+    return reaches ? reaches[scene] : (SceneReach){0};
 }
 
-PrizeRoute prize_route(const World *world)
+SceneReach prize_reach(const World *world)
 {
-    return route_of(world, current_scene(world));
+    return reach_of(world, current_scene(world));
 }
 
 const char *prize_label(const World *world)
@@ -54,7 +54,7 @@ bool prize_is_in_own_scene(const World *world)
 
 static bool is_on_display(const World *world)
 {
-    return prize_is_in_own_scene(world) || prize_route(world).shows;
+    return prize_is_in_own_scene(world) || prize_reach(world).shows;
 }
 
 static void note_parts(World *world, PrizeParts parts)
@@ -109,8 +109,8 @@ static bool is_protected(const World *world)
 /* A win that has no text to be seen by shares the fate of the one that follows it. */
 static bool leads_to_next(const World *world)
 {
-    return !world->draws.award.seen && !prize_route(world).shows &&
-           (world->draws.awarding || !world->show->prize_routes.any_shows);
+    return !world->draws.award.seen && !prize_reach(world).shows &&
+           (world->draws.awarding || !world->show->prize_reach.any_shows);
 }
 
 void prize_request_draw(World *world, int pool, const char *once)
@@ -148,21 +148,21 @@ void prize_request_draw(World *world, int pool, const char *once)
 static bool has_business_in(const World *world, int scene)
 {
     const PrizeParts seen = world->draws.award.seen;
-    const PrizeRoute route = route_of(world, scene);
+    const SceneReach reach = reach_of(world, scene);
     const bool is_start = scene == world->start_scene;
     if ((seen & PRIZE_CODE) || (is_start && world->draws.idling))
         return false;
-    if (is_start || (route.draws && scene == world->draws.drawn_in))
-        return !seen && route.shows;
-    if (route.draws)
-        return route.shows & ~seen;
+    if (is_start || (reach.draws && scene == world->draws.drawn_in))
+        return !seen && reach.shows;
+    if (reach.draws)
+        return reach.shows & ~seen;
     /* Where no text lies ahead, formulas may still ask which prize it was. */
-    return !route.ahead || (route.ahead & ~seen);
+    return !reach.ahead || (reach.ahead & ~seen);
 }
 
 bool prize_follow(World *world, int scene)
 {
-    if (route_of(world, scene).draws_on_entry && world->last_input_usec == world->now_usec &&
+    if (reach_of(world, scene).draws_on_entry && world->last_input_usec == world->now_usec &&
         is_protected(world)) {
         world->goes_back = false;
         return false;
@@ -206,7 +206,7 @@ void world_award(World *world, int pool, int prize, const char *code)
     world->draws.awarding = scene >= 0;
     if (scene >= 0)
         scene_enter(world, scene);
-    else if (moved_on && world->show->prize_routes.any_shows &&
+    else if (moved_on && world->show->prize_reach.any_shows &&
              !has_business_in(world, current_scene(world)))
         release(world);
     scene_schedule(world);
@@ -304,7 +304,7 @@ int prize_inherit(World *world, const World *predecessor, int scene)
 bool prize_is_owed(const World *world)
 {
     const Award *const award = &world->draws.award;
-    return award->held && (!award->seen || (prize_route(world).ahead & ~award->seen));
+    return award->held && (!award->seen || (prize_reach(world).ahead & ~award->seen));
 }
 
 /* A result that stays where it was drawn, in a scene with no end, gets only time to be read. */
@@ -313,11 +313,11 @@ bool prize_engages(const World *world)
     const Award *const award = &world->draws.award;
     if (!award->held)
         return false;
-    if (world->now_usec < award->protected_usec || (!award->seen && prize_route(world).ahead))
+    if (world->now_usec < award->protected_usec || (!award->seen && prize_reach(world).ahead))
         return true;
     const int scene = current_scene(world);
     const bool stays = scene == world->draws.drawn_in && !prize_is_in_own_scene(world) &&
-                       !route_of(world, scene).draws_on_entry;
+                       !reach_of(world, scene).draws_on_entry;
     return is_on_display(world) &&
            (!stays || world->scene->idle_usec < USEC_NEVER || scene_seconds_left(world) > 0);
 }

@@ -46,7 +46,7 @@ void prize_let_go(World *world);
  */
 int prize_inherit(World *world, const World *predecessor, int scene);
 /* Of the scene that is showing. */
-PrizeRoute prize_route(const World *world);
+SceneReach prize_reach(const World *world);
 bool prize_is_in_own_scene(const World *world);
 /* In the language of the moment; empty while there is no win. */
 const char *prize_label(const World *world);

@@ -75,13 +75,13 @@ PrizeSighting world_find_prize(const World *world, const Snapshot *snapshot, Fig
 {
     if (!prize_is_owed(world) || snapshot->fade < MIN_FADE)
         return (PrizeSighting){0};
-    const PrizeRoutes *const routes = &world->show->prize_routes;
-    const PrizeRoute route = prize_route(world);
-    PrizeSighting sighting = {world->draws.serial, PRIZE_NOTHING, route.shows && route.decides};
-    if (route.shows)
+    const PrizeReach *const whole = &world->show->prize_reach;
+    const SceneReach reach = prize_reach(world);
+    PrizeSighting sighting = {world->draws.serial, PRIZE_NOTHING, reach.shows && reach.decides};
+    if (reach.shows)
         read_texts(world, snapshot, is_drawn, data, &sighting);
-    else if (!route.ahead &&
-             (prize_is_in_own_scene(world) || routes->any_decides || !routes->any_shows))
+    else if (!reach.ahead &&
+             (prize_is_in_own_scene(world) || whole->any_decides || !whole->any_shows))
         sighting.parts = PRIZE_SCENE;
     return sighting;
 }
