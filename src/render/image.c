@@ -6,6 +6,9 @@
 #include "base/random.h"
 #include "render/kernels.h"
 
+/* The pairs of a larger image would not stay in a processor's cache. */
+#define MAX_PAIRED_PIXELS (256 * 256)
+
 static Image *wrap(Raster raster, Rect part, GDestroyNotify release, void *memory)
 {
     static atomic_uint_fast64_t images_made;
@@ -215,6 +218,17 @@ Image *image_half(Image *image)
     return image->half;
 }
 
+const uint64_t *image_pairs(Image *image)
+{
+    const Raster *const raster = &image->raster;
+    if (!image->pairs && raster->width * raster->height <= MAX_PAIRED_PIXELS) {
+        uint64_t *made = raster_pairs(raster);
+        if (!atomic_compare_exchange_strong(&image->pairs, &(uint64_t *){NULL}, made))
+            g_free(made);
+    }
+    return image->pairs;
+}
+
 Image *image_ref(Image *image)
 {
     atomic_fetch_add(&image->references, 1);
@@ -226,6 +240,7 @@ void image_unref(Image *image)
     while (image && atomic_fetch_sub(&image->references, 1) == 1) {
         Image *half = image->half;
         image->release(image->memory);
+        g_free(image->pairs);
         g_free(image);
         image = half;
     }

@@ -114,3 +114,23 @@ Silhouette raster_find_silhouette(const Raster *raster)
     }
     return (Silhouette){find_core(raster), sqrtf(inner), sqrtf(outer)};
 }
+
+/* Leaves a zero byte after each. */
+static uint64_t spread_channels(uint64_t pixel)
+{
+    pixel = (pixel | pixel << 16) & UINT64_C(0x0000ffff0000ffff);
+    return (pixel | pixel << 8) & UINT64_C(0x00ff00ff00ff00ff);
+}
+
+uint64_t *raster_pairs(const Raster *raster)
+{
+    const int columns = raster->width + 2 * RASTER_BORDER - 1;
+    const int rows = raster->height + 2 * RASTER_BORDER;
+    uint64_t *const pairs = g_new(uint64_t, (size_t)columns * rows);
+    for (int y = 0; y < rows; y++) {
+        const uint32_t *const row = raster_row(raster, y - RASTER_BORDER) - RASTER_BORDER;
+        for (int x = 0; x < columns; x++)
+            pairs[x * rows + y] = spread_channels(row[x]) | spread_channels(row[x + 1]) << 8;
+    }
+    return pairs;
+}

@@ -43,6 +43,11 @@ Raster raster_lay_out(void *memory, Size size, bool opaque);
 void raster_clear_border(const Raster *raster);
 /* Once the pixels are filled. */
 Silhouette raster_find_silhouette(const Raster *raster);
+/*
+ * A copy to filter from, for g_free: each pixel with the one to its right, channel by channel. It
+ * has the border too, and runs down the columns, so that the four pixels of a square lie together.
+ */
+uint64_t *raster_pairs(const Raster *raster);
 
 static inline uint32_t *raster_row(const Raster *raster, int y)
 {

@@ -215,8 +215,9 @@ INLINE Words filter_down(Words top, Words bottom, Words down)
 
 #ifdef __AVX2__
 
-/* The first two of each four pixels, each mixed with the one to its right. A gather is slower. */
-INLINE Words filter_across(const char *pixels, const uint32_t *offsets, Native weights)
+/* For the first two of each four pixels, their pairs as raster_pairs has them. A gather is slower.
+ */
+INLINE Native gather_pairs(const char *pixels, const uint32_t *offsets)
 {
 #if PAINTS_ROWS
     Native pairs = _mm512_set1_epi64((int64_t)load_pair(pixels + offsets[0]));
@@ -233,23 +234,55 @@ INLINE Words filter_across(const char *pixels, const uint32_t *offsets, Native w
 #endif
     const Native by_channel =
         (Native)((LANE_NUMBERS % 2 * 2 + (LANE_NUMBERS & 2) * 4) * 0x01010101 + 0x05010400);
-    return (Words)X86(maddubs_epi16)(X86(shuffle_epi8)(pairs, by_channel), weights);
+    return X86(shuffle_epi8)(pairs, by_channel);
+}
+
+/* The first two of each four pixels if `half` is 0, and otherwise the last two. */
+INLINE Words filter_half(Native upper, Native lower, Pixels fractions, int half)
+{
+    /* In each lane's high word, a byte for the left pixel and one for the right. */
+    const Words weights = ((Words)fractions >> (16 - ACROSS_BITS)) * 255 + (1 << ACROSS_BITS);
+    const Pixels low_words = ((LANE_NUMBERS & 2) * 2 + 8 * half) * 0x01010101 + 0x01000100;
+    const Native across = X86(shuffle_epi8)((Native)weights, (Native)(low_words + 0x02020202));
+    return filter_down(
+        (Words)X86(maddubs_epi16)(upper, across), (Words)X86(maddubs_epi16)(lower, across),
+        (Words)X86(shuffle_epi8)((Native)((Words)fractions >> 1), (Native)low_words));
 }
 
 INLINE Pixels filter(const char *upper, const char *lower, const uint32_t offsets[LANES],
                      Pixels fractions)
 {
-    /* In each lane's high word, a byte for the left pixel and one for the right. */
-    const Words weights = ((Words)fractions >> (16 - ACROSS_BITS)) * 255 + (1 << ACROSS_BITS);
-    const Words down = (Words)fractions >> 1;
+    Words halves[2];
+    UNROLLED
+    for (int i = 0; i < 2; i++, offsets += 2)
+        halves[i] =
+            filter_half(gather_pairs(upper, offsets), gather_pairs(lower, offsets), fractions, i);
+    return (Pixels)X86(packus_epi16)((Native)halves[0], (Native)halves[1]);
+}
+
+/* For the first of each four pixels, its upper pair and its lower one. */
+INLINE Native gather_squares(const uint64_t *pairs, const uint32_t *offsets)
+{
+#define SQUARE(i) _mm_loadu_si128((const void *)((const uint16_t *)pairs + offsets[i]))
+#if PAINTS_ROWS
+    const Native first = _mm512_inserti32x4(_mm512_castsi128_si512(SQUARE(0)), SQUARE(4), 1);
+    return _mm512_inserti32x4(_mm512_inserti32x4(first, SQUARE(8), 2), SQUARE(12), 3);
+#else
+    return _mm256_inserti128_si256(_mm256_castsi128_si256(SQUARE(0)), SQUARE(4), 1);
+#endif
+}
+
+/* `filter` from raster_pairs, with half the loads. `offsets` count as if a pair were one pixel. */
+#define FILTERS_PAIRS
+INLINE Pixels filter_pairs(const uint64_t *pairs, const uint32_t offsets[LANES], Pixels fractions)
+{
     Words halves[2];
     UNROLLED
     for (int i = 0; i < 2; i++, offsets += 2) {
-        const Pixels low_words = ((LANE_NUMBERS & 2) * 2 + 8 * i) * 0x01010101 + 0x01000100;
-        const Native across = X86(shuffle_epi8)((Native)weights, (Native)(low_words + 0x02020202));
-        halves[i] = filter_down(filter_across(upper, offsets, across),
-                                filter_across(lower, offsets, across),
-                                (Words)X86(shuffle_epi8)((Native)down, (Native)low_words));
+        const Native even = gather_squares(pairs, offsets),
+                     odd = gather_squares(pairs, offsets + 1);
+        halves[i] = filter_half(X86(unpacklo_epi64)(even, odd), X86(unpackhi_epi64)(even, odd),
+                                fractions, i);
     }
     return (Pixels)X86(packus_epi16)((Native)halves[0], (Native)halves[1]);
 }

@@ -11,6 +11,10 @@ INLINE Pixels sample(const Sampler *sampler, const Taps *taps, bool filtered)
 #define LANE_PIXEL(i) *(const uint32_t *)(upper + taps->offsets[i])
     if (!filtered)
         return (Pixels){EACH_LANE(LANE_PIXEL)};
+#ifdef FILTERS_PAIRS
+    if (sampler->pairs)
+        return filter_pairs(sampler->pairs, taps->offsets, taps->fractions);
+#endif
     return filter(upper, (const char *)(sampler->corner + sampler->stride), taps->offsets,
                   taps->fractions);
 }
@@ -37,10 +41,8 @@ INLINE const Taps *sample_spans(Tile *tile, const Sampler *sampler, const Taps *
 }
 
 /* In two passes, so that no load waits on the arithmetic that finds its address. */
-void SIMD(kernel_warp_spans)(const Warp *warp, int x, int y, Spans copied, Spans blended,
-                             Tile *tile)
+INLINE void warp_spans(Tile *tile, Sampler sampler, Spans copied, Spans blended, bool filtered)
 {
-    const Sampler sampler = sampler_at(warp, x, y);
     uint32_t u_offsets[TILE_SPANS];
     uint32_t v_offsets[TILE_SPANS];
     list_span_offsets(sampler.u, u_offsets);
@@ -56,13 +58,27 @@ void SIMD(kernel_warp_spans)(const Warp *warp, int x, int y, Spans copied, Spans
                           lane_offsets(sampler.v, i) + v_offsets[span]);
         }
     }
-    if (warp->filtered) {
-        const Taps *rest = sample_spans(tile, &sampler, all_taps, copied, true, false);
-        sample_spans(tile, &sampler, rest, blended, true, true);
-    } else {
-        const Taps *rest = sample_spans(tile, &sampler, all_taps, copied, false, false);
-        sample_spans(tile, &sampler, rest, blended, false, true);
+    const Taps *rest = sample_spans(tile, &sampler, all_taps, copied, filtered, false);
+    sample_spans(tile, &sampler, rest, blended, filtered, true);
+}
+
+void SIMD(kernel_warp_spans)(const Warp *warp, int x, int y, Spans copied, Spans blended,
+                             Tile *tile)
+{
+    Sampler sampler = sampler_at(warp, x, y);
+    if (!warp->filtered) {
+        warp_spans(tile, sampler, copied, blended, false);
+        return;
     }
+#ifdef FILTERS_PAIRS
+    const uint64_t *const pairs = image_pairs(warp->source);
+    if (pairs) {
+        sampler_use_pairs(&sampler, pairs);
+        warp_spans(tile, sampler, copied, blended, true);
+        return;
+    }
+#endif
+    warp_spans(tile, sampler, copied, blended, true);
 }
 
 void SIMD(kernel_warp)(const Raster *to, const Warp *warp, uint32_t tint)

@@ -21,6 +21,7 @@ typedef struct {
     int stride;
     SamplerAxis u, v;
     Shorts last;
+    const uint64_t *pairs; /* if these are read instead, `stride` and `last` go down the columns */
 } Sampler;
 
 INLINE SamplerAxis sampler_axis(WarpAxis axis, int margin, bool filtered, int x, int y)
@@ -43,6 +44,14 @@ INLINE Sampler sampler_at(const Warp *warp, int x, int y)
                      .last = (Shorts)((Pixels){0} + last)};
 }
 
+INLINE void sampler_use_pairs(Sampler *sampler, const uint64_t *pairs)
+{
+    const Pixels last = (Pixels)sampler->last;
+    sampler->pairs = pairs;
+    sampler->stride = sampler->last[1] + RASTER_BORDER;
+    sampler->last = (Shorts)(last << 16 | last >> 16);
+}
+
 /* Where LANES pixels come from. */
 typedef struct {
     _Alignas(VECTOR_BYTES) uint32_t offsets[LANES];
@@ -51,7 +60,8 @@ typedef struct {
 
 INLINE void find_taps(Taps *taps, const Sampler *sampler, Pixels u, Pixels v)
 {
-    const Shorts places = (Shorts)join_high_halves(u, v);
+    const Shorts places =
+        (Shorts)(sampler->pairs ? join_high_halves(v, u) : join_high_halves(u, v));
     store(taps->offsets, offsets_within(places, sampler->last, sampler->stride));
     taps->fractions = join_low_halves(v, u);
 }
