@@ -58,6 +58,12 @@ include tests/system/module.am
 include tests/shows/module.am
 include tests/install/module.am
 
+# For ThreadSanitizer. These folders start no threads of their own, and the others' tests use them.
+UNTHREADED = $(foreach folder,art formula input show shows world,tests/$(folder)/%)
+check-threaded:
+	$(MAKE) check check_PROGRAMS='$(filter-out $(UNTHREADED),$(check_PROGRAMS))'
+.PHONY: check-threaded
+
 # What clang-tidy needs to read any source file.
 lint-flags:
 	@echo -I$(abs_builddir) $(subst $(srcdir)/,$(abs_srcdir)/,$(AM_CPPFLAGS)) $(SDL_CFLAGS) $(CONSOLE_CFLAGS) \
