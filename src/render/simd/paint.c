@@ -25,11 +25,19 @@ INLINE const uint32_t *source_span(PixelSource source, size_t span)
     return source_row(source, span / 2) + span * SPAN_WIDTH;
 }
 
-INLINE void copy_spans(Tile *tile, PixelSource source, Spans spans)
+/* With `distant`, it asks for the same pixels in the tile to the right, which is painted next. */
+INLINE const uint32_t *reading(const uint32_t *pixels, bool distant)
+{
+    if (distant)
+        __builtin_prefetch(pixels + TILE_WIDTH + PAINTED_WIDTH - 1);
+    return pixels;
+}
+
+INLINE void copy_spans(Tile *tile, PixelSource source, Spans spans, bool distant)
 {
     for (spans = spans_to_visit(spans); spans; spans &= spans - 1)
-        copy_vectors(tile_span(tile, lowest_bit(spans)), source_span(source, lowest_bit(spans)),
-                     SPAN_VECTORS);
+        copy_vectors(tile_span(tile, lowest_bit(spans)),
+                     reading(source_span(source, lowest_bit(spans)), distant), SPAN_VECTORS);
 }
 
 /*
@@ -64,7 +72,7 @@ INLINE Span blend_span(Span under, Span over, size_t span, Blend kind, const Ste
 
 /* A plain blend needs no `stencil`. */
 INLINE void blend_spans(Tile *tile, PixelSource source, Spans spans, Blend kind,
-                        const Stencil *stencil)
+                        const Stencil *stencil, bool distant)
 {
     for (Spans left = spans_to_visit(spans); left;) {
         size_t two[2];
@@ -73,7 +81,7 @@ INLINE void blend_spans(Tile *tile, PixelSource source, Spans spans, Blend kind,
         UNROLLED
         for (int i = 0; i < 2; i++) {
             const Span under = load_span(tile_span(tile, two[i]));
-            const Span over = load_span(source_span(source, two[i]));
+            const Span over = load_span(reading(source_span(source, two[i]), distant));
             blended[i] = blend_span(under, over, two[i], kind, stencil);
         }
         UNROLLED
@@ -84,7 +92,7 @@ INLINE void blend_spans(Tile *tile, PixelSource source, Spans spans, Blend kind,
 
 #if PAINTS_ROWS
 /* A row between two that are wanted is clear or hidden, and is quicker to blend than to skip. */
-INLINE void blend_plainly(Tile *tile, const Stroke *stroke, Spans spans)
+INLINE void blend_plainly(Tile *tile, const Stroke *stroke, Spans spans, bool distant)
 {
     if (!spans)
         return;
@@ -93,21 +101,22 @@ INLINE void blend_plainly(Tile *tile, const Stroke *stroke, Spans spans)
     const size_t last = highest_bit(spans) / 2;
     for (size_t y = lowest_bit(spans) / 2; y <= last; y++)
         store_span(tile->pixels[y],
-                   blend(load_span(tile->pixels[y]), load_columns(source_row(source, y), columns)));
+                   blend(load_span(tile->pixels[y]),
+                         load_columns(reading(source_row(source, y), distant), columns)));
 }
 #else
-INLINE void blend_plainly(Tile *tile, const Stroke *stroke, Spans spans)
+INLINE void blend_plainly(Tile *tile, const Stroke *stroke, Spans spans, bool distant)
 {
-    blend_spans(tile, stroke->source, spans, BLEND_PLAIN, NULL);
+    blend_spans(tile, stroke->source, spans, BLEND_PLAIN, NULL, distant);
 }
 #endif
 
-INLINE void paint_plainly(Tile *tile, const Stroke *stroke)
+INLINE void paint_plainly(Tile *tile, const Stroke *stroke, bool distant)
 {
     Spans copied = stroke->copied, blended = stroke->blended;
     fit_plain_spans(&copied, &blended);
-    copy_spans(tile, stroke->source, copied);
-    blend_plainly(tile, stroke, blended);
+    copy_spans(tile, stroke->source, copied, distant);
+    blend_plainly(tile, stroke, blended, distant);
 }
 
 /* (x, y) is the tile's corner. */
@@ -129,12 +138,13 @@ static void paint_through_stencil(Tile *tile, const Stroke *stroke, int x, int y
         source = (PixelSource){(uintptr_t)warped.pixels, sizeof warped.pixels[0]};
     }
     const Stencil stencil = stencil_for(stroke);
+    const bool distant = stroke->manner & MANNER_DISTANT;
     if (stamp->tint >> 24 == 0xff) {
-        blend_spans(tile, source, solid | rest, BLEND_TINTED, &stencil);
+        blend_spans(tile, source, solid | rest, BLEND_TINTED, &stencil, distant);
     } else {
         fit_spans(&solid, &rest);
-        blend_spans(tile, source, solid, BLEND_FADED_SOLID, &stencil);
-        blend_spans(tile, source, rest, BLEND_FADED, &stencil);
+        blend_spans(tile, source, solid, BLEND_FADED_SOLID, &stencil, distant);
+        blend_spans(tile, source, rest, BLEND_FADED, &stencil, distant);
     }
 }
 
@@ -191,14 +201,6 @@ INLINE void fetch_rest(Fetch *fetch)
         fetch_some(fetch);
 }
 
-/* The same rows in the tile to the right, which is painted next. */
-INLINE void fetch_beside(const Stroke *stroke)
-{
-    Fetch fetch = {stroke->source, stroke->copied | stroke->blended};
-    fetch.source.corner += CACHE_LINE_BYTES;
-    fetch_rest(&fetch);
-}
-
 /* Leaves the last solid stroke for the caller to fetch. */
 INLINE Fetch begin_fetch(const Culler *culler, int index)
 {
@@ -238,12 +240,12 @@ void SIMD(kernel_paint)(const Culler *culler, int index, Tile *tile, int ahead)
     for (; stroke != strokes; stroke = &strokes[stroke->next]) {
         if (fetch.spans)
             fetch_some(&fetch);
-        if (stroke->manner & MANNER_DISTANT)
-            fetch_beside(stroke);
         if (stroke->manner & (MANNER_TINTED | MANNER_CUT | MANNER_WARPED))
             paint_specially(tile, stroke, culler->area.x + index * TILE_WIDTH, culler->area.y);
+        else if (stroke->manner & MANNER_DISTANT)
+            paint_plainly(tile, stroke, true);
         else
-            paint_plainly(tile, stroke);
+            paint_plainly(tile, stroke, false);
     }
     fetch_rest(&fetch);
 }
