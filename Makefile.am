@@ -58,8 +58,9 @@ include tests/system/module.am
 include tests/shows/module.am
 include tests/install/module.am
 
-# For ThreadSanitizer. These folders start no threads of their own, and the others' tests use them.
-UNTHREADED = $(foreach folder,art formula input show shows world,tests/$(folder)/%)
+# For ThreadSanitizer. These start no threads of their own, and the others' tests use them.
+UNTHREADED = $(foreach folder,art formula input show shows world,tests/$(folder)/%) \
+	tests/store/test_wins
 check-threaded:
 	$(MAKE) check check_PROGRAMS='$(filter-out $(UNTHREADED),$(check_PROGRAMS))'
 .PHONY: check-threaded
